@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.20)
+project(fewlabel LANGUAGES CXX)
+
+option(FEWLABEL_PYTHON "Build the Python module" ${SKBUILD})
+option(FEWLABEL_OPENMP "Use OpenMP where the compiler has it" ON)
+option(FEWLABEL_WERROR "Treat warnings as errors" OFF)
+option(FEWLABEL_TESTS "Build the C++ tests" OFF)
+option(FEWLABEL_BENCHMARKS "Build the microbenchmarks, which need Google Benchmark" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# Without contraction a sum rounds alike on every instruction set.
+add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno)
+if(FEWLABEL_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+add_subdirectory(cpp)
+if(FEWLABEL_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()
+if(FEWLABEL_BENCHMARKS)
+  add_subdirectory(bench/cpp)
+endif()

@@ -1,0 +1,55 @@
+add_library(fewlabel_core STATIC
+  common/context.cpp
+  graph/neighbors.cpp
+  graph/screened_points.cpp
+  roughset/ball_count.cpp
+  roughset/disambiguation.cpp
+  roughset/measure.cpp
+  roughset/pair_list.cpp
+  roughset/reduct.cpp
+  roughset/stored_search.cpp
+  roughset/table.cpp
+  simd/dispatch.cpp)
+target_include_directories(fewlabel_core PUBLIC .)
+
+if(FEWLABEL_OPENMP)
+  find_package(OpenMP COMPONENTS CXX)
+  if(OpenMP_CXX_FOUND)
+    target_link_libraries(fewlabel_core PUBLIC OpenMP::OpenMP_CXX)
+  endif()
+endif()
+
+# Compiles the kernel sources once more, with the flags that follow the instruction set's name.
+function(add_kernels isa)
+  add_library(kernels_${isa} OBJECT
+    simd/exact_kernels.cpp
+    simd/neighbor_kernels.cpp
+    simd/roughset_kernels.cpp)
+  target_include_directories(kernels_${isa} PRIVATE .)
+  target_compile_definitions(kernels_${isa} PRIVATE FEWLABEL_ISA=${isa})
+  target_compile_options(kernels_${isa} PRIVATE -fno-trapping-math ${ARGN})
+  target_sources(fewlabel_core PRIVATE $<TARGET_OBJECTS:kernels_${isa}>)
+endfunction()
+set_source_files_properties(simd/neighbor_kernels.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+
+add_kernels(baseline)
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__x86_64__ "" FEWLABEL_X86)
+if(FEWLABEL_X86)
+  target_compile_definitions(fewlabel_core PRIVATE FEWLABEL_X86)
+  add_kernels(avx2 -march=x86-64-v3)
+  add_kernels(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
+endif()
+
+if(FEWLABEL_PYTHON)
+  set(PYBIND11_FINDPYTHON ON)
+  find_package(pybind11 CONFIG REQUIRED)
+  # NO_EXTRAS turns off link-time optimisation, which could mix the instruction sets.
+  pybind11_add_module(_core NO_EXTRAS
+    bindings/graph.cpp
+    bindings/module.cpp
+    bindings/roughset.cpp
+    bindings/runtime.cpp)
+  target_link_libraries(_core PRIVATE fewlabel_core)
+  install(TARGETS _core DESTINATION fewlabel)
+endif()

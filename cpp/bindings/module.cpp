@@ -1,0 +1,8 @@
+#include "bindings/bindings.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  module.doc() = "The compiled core of fewlabel. It is private; see _core.pyi.";
+  fewlabel::bindings::register_runtime(module);
+  fewlabel::bindings::register_roughset(module);
+  fewlabel::bindings::register_graph(module);
+}

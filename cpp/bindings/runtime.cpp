@@ -1,0 +1,35 @@
+#include <chrono>
+#include <cstdlib>
+
+#include "bindings/bindings.hpp"
+
+namespace fewlabel::bindings {
+
+Context make_context(int threads) {
+  // OpenMP ends the process if it cannot start the threads that it is asked for.
+  require(1 <= threads && threads <= 1024, "threads must be between 1 and 1024");
+  const char* instruction_set = std::getenv("FEWLABEL_SIMD");
+  using Clock = std::chrono::steady_clock;
+  // Taking the GIL can mean waiting for another thread, so it is done seldom.
+  const auto check_signals = [last = Clock::now()]() mutable {
+    if (Clock::now() - last < std::chrono::milliseconds(50)) return;
+    const py::gil_scoped_acquire held;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    last = Clock::now();
+  };
+  return {threads, &simd::select_kernels(instruction_set ? instruction_set : ""), check_signals};
+}
+
+void register_runtime(py::module_& module) {
+  survive_forks();
+  module.def("openmp_thread_limit", openmp_thread_limit);
+  module.def("openmp_processors", openmp_processors);
+  module.def("instruction_set", [] { return make_context(1).kernels->name; });
+  module.def("supported_instruction_sets", [] {
+    py::list names;
+    for (auto name = simd::supported_instruction_sets(); *name; ++name) names.append(*name);
+    return names;
+  });
+}
+
+}  // namespace fewlabel::bindings

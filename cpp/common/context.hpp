@@ -1,0 +1,26 @@
+// What every long computation needs from its caller.
+#pragma once
+
+#include <functional>
+
+#include "simd/kernels.hpp"
+
+namespace fewlabel {
+
+struct Context {
+  int threads = 1;
+  const simd::Kernels* kernels = &simd::select_kernels("");
+  // Called often, and only on the calling thread. It throws to abandon the computation.
+  std::function<void()> check_interrupt = [] {};
+};
+
+// OpenMP's current limit, which follows OMP_NUM_THREADS and threadpoolctl. 1 without OpenMP.
+int openmp_thread_limit();
+
+// The processors that this thread may run on. 1 without OpenMP.
+int openmp_processors();
+
+// Makes a forked child able to use OpenMP after its parent has. Call it once.
+void survive_forks();
+
+}  // namespace fewlabel

@@ -1,0 +1,233 @@
+#include "graph/neighbors.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "graph/screened_points.hpp"
+
+namespace fewlabel::graph {
+namespace {
+
+constexpr float kUnlimited = std::numeric_limits<float>::max();
+constexpr float kUnderflow = 1e-30f;  // More than all that float32 can lose to underflow.
+
+struct Problem {
+  MatrixView<const double> points;
+  MatrixView<const double> queries;
+  bool skip_self;
+  Index k;
+  double scale;
+};
+
+// The search for one leaf of queries. Scores are half squared distances less the query's half
+// norm, which is what the matrix product gives.
+class TileSearch {
+ public:
+  TileSearch(const Context& context, const Problem& problem, const ScreenedPoints& points,
+             const ScreenedPoints& queries, Index leaf)
+      : kernels_(*context.kernels),
+        problem_(problem),
+        points_(points),
+        panel_(queries.tree().panel(leaf)),
+        half_norms_(queries.half_norms(leaf)),
+        lanes_(queries.tree().points_in_leaf(leaf)),
+        capacity_(4 * problem.k + 32),
+        bounds_(kTile * problem.k, kUnlimited),
+        hopeful_(kTile * capacity_) {
+    for (int lane = 0; lane < kTile; ++lane) {
+      rows_[lane] = queries.row(leaf, lane);
+      limits_[lane] = lane < lanes_ ? kUnlimited : -kUnlimited;
+      box_limits_[lane] = limits_[lane];
+    }
+    // A box test costs a quarter of a leaf's product and seldom succeeds in many dimensions.
+    const Index dimensions = problem.points.columns;
+    untested_leaves_ = dimensions <= 12 ? 1 : dimensions <= 32 ? 2 : 16;
+  }
+
+  void run(Neighbors out) {
+    descend(0);
+    for (int lane = 0; lane < lanes_; ++lane) {
+      drop_hopeless(lane);
+      settle(lane);
+      for (Index j = 0; j < problem_.k; ++j) {
+        out.rows[rows_[lane]][j] = settled_[j].row;
+        out.distances[rows_[lane]][j] = std::sqrt(settled_[j].distance) / problem_.scale;
+      }
+    }
+  }
+
+ private:
+  struct Hopeful {
+    float score;  // A lower bound.
+    std::int32_t row;
+  };
+  struct Settled {
+    double distance;
+    std::int32_t row;
+    float score;
+  };
+
+  void descend(Index id) {
+    const KdTree<float>& tree = points_.tree();
+    const auto& node = tree.node(id);
+    if (node.end_leaf - node.first_leaf <= untested_leaves_) {
+      for (Index leaf = node.first_leaf; leaf < node.end_leaf; ++leaf) scan(leaf);
+      return;
+    }
+    float distances[2][kTile], totals[2];
+    for (int side = 0; side < 2; ++side) {
+      totals[side] = kernels_.neighbors->box_distances(panel_, tree.low(node.left + side),
+                                                       tree.high(node.left + side),
+                                                       tree.dimensions(), distances[side]);
+    }
+    const int nearer = totals[1] < totals[0];
+    for (const int side : {nearer, 1 - nearer}) {
+      int reached = 0;
+      for (int lane = 0; lane < kTile; ++lane)
+        reached |= distances[side][lane] <= box_limits_[lane];
+      if (reached) descend(node.left + side);
+    }
+  }
+
+  void scan(Index leaf) {
+    alignas(64) float scores[kTile * kTile];
+    std::uint32_t hits[kTile];
+    std::uint32_t hit_points =
+        kernels_.neighbors->screen_panel(panel_, points_.tree().panel(leaf), points_.offsets(leaf),
+                                         problem_.points.columns, limits_, scores, hits);
+    for (; hit_points; hit_points &= hit_points - 1) {
+      const int point = __builtin_ctz(hit_points);
+      const auto row = static_cast<std::int32_t>(points_.row(leaf, point));
+      const float doubt = 2 * points_.error() * points_.half_norms(leaf)[point];
+      for (std::uint32_t lanes = hits[point]; lanes; lanes &= lanes - 1) {
+        const int lane = __builtin_ctz(lanes);
+        const float score = scores[point * kTile + lane];
+        if (score > limits_[lane] || (problem_.skip_self && row == rows_[lane])) continue;
+        remember(lane, {score, row});
+        tighten(lane, score + doubt);
+      }
+    }
+  }
+
+  void remember(int lane, Hopeful entry) {
+    if (counts_[lane] == capacity_) {
+      drop_hopeless(lane);
+      // Many near-ties cannot be told apart in float32.
+      if (counts_[lane] > capacity_ / 2) settle(lane);
+    }
+    hopeful_[lane * capacity_ + counts_[lane]++] = entry;
+  }
+
+  // Keeps the k least upper bounds, the greatest of them first.
+  void tighten(int lane, float bound) {
+    float* least = bounds_.data() + lane * problem_.k;
+    if (bound >= least[0]) return;
+    // A sorted insertion without branches, which vectorises.
+    for (Index j = 0; j + 1 < problem_.k; ++j)
+      least[j] = std::min(least[j], std::max(least[j + 1], bound));
+    least[problem_.k - 1] = std::min(least[problem_.k - 1], bound);
+    if (least[0] == kUnlimited) return;
+    const float doubt = 2 * points_.error() * half_norms_[lane] + kUnderflow;
+    limits_[lane] = least[0] + doubt;
+    box_limits_[lane] = 2 * (limits_[lane] + half_norms_[lane] + doubt) * (1 + 2 * points_.error());
+  }
+
+  void drop_hopeless(int lane) {
+    Hopeful* entries = hopeful_.data() + lane * capacity_;
+    Index kept = 0;
+    for (Index at = 0; at < counts_[lane]; ++at) {
+      entries[kept] = entries[at];
+      kept += entries[at].score <= limits_[lane];
+    }
+    counts_[lane] = kept;
+  }
+
+  // Keeps the k that are truly nearest, and leaves them in order in settled_.
+  void settle(int lane) {
+    Hopeful* entries = hopeful_.data() + lane * capacity_;
+    settled_.clear();
+    for (Index at = 0; at < counts_[lane]; ++at) {
+      const double distance = kernels_.exact->squared_distance(
+          problem_.queries[rows_[lane]], problem_.points[entries[at].row], problem_.points.columns,
+          problem_.scale);
+      settled_.push_back({distance, entries[at].row, entries[at].score});
+    }
+    if (counts_[lane] < problem_.k) throw std::logic_error("the screen lost a nearest neighbour");
+    std::sort(settled_.begin(), settled_.end(), [](const Settled& a, const Settled& b) {
+      return std::pair(a.distance, a.row) < std::pair(b.distance, b.row);
+    });
+    counts_[lane] = problem_.k;
+    for (Index j = 0; j < problem_.k; ++j) entries[j] = {settled_[j].score, settled_[j].row};
+  }
+
+  const simd::Kernels& kernels_;
+  const Problem& problem_;
+  const ScreenedPoints& points_;
+  const float* panel_;
+  const float* half_norms_;
+  int lanes_;
+  Index capacity_;
+  Index untested_leaves_;
+  Index rows_[kTile];
+  Index counts_[kTile] = {};
+  float limits_[kTile];      // No score above this is among the k nearest.
+  float box_limits_[kTile];  // The same, as a squared distance.
+  std::vector<float> bounds_;
+  Buffer<Hopeful> hopeful_;
+  std::vector<Settled> settled_;
+};
+
+void search(const Context& context, MatrixView<const double> points,
+            MatrixView<const double> queries, bool skip_self, Neighbors out) {
+  const Index k = out.rows.columns;
+  require(points.columns > 0 && points.columns == queries.columns,
+          "points and queries need the same number of columns, and at least one");
+  require(1 <= k && k <= points.rows - skip_self, "there are fewer points than neighbours wanted");
+  require(points.rows <= std::numeric_limits<std::int32_t>::max(), "X has too many rows");
+  if (queries.rows == 0) return;
+  const Frame frame(context, points, skip_self ? MatrixView<const double>() : queries);
+  const ScreenedPoints screened(context, points, rows_without_excess_copies(context, points, k + 1),
+                                frame);
+  std::optional<ScreenedPoints> separate;
+  if (!skip_self || screened.tree().size() < points.rows) {
+    std::vector<Index> all(queries.rows);
+    std::iota(all.begin(), all.end(), 0);
+    separate.emplace(context, queries, std::move(all), frame);
+  }
+  const ScreenedPoints& asking = separate ? *separate : screened;
+  const Problem problem{points, queries, skip_self, k, frame.scale};
+  parallel_each(context, asking.tree().leaves(), 20'000,
+                [&](Index leaf) { TileSearch(context, problem, screened, asking, leaf).run(out); });
+}
+
+}  // namespace
+
+void find_neighbors(const Context& context, MatrixView<const double> points,
+                    MatrixView<const double> queries, Neighbors out) {
+  search(context, points, queries, false, out);
+}
+
+void find_neighbors(const Context& context, MatrixView<const double> points, Neighbors out) {
+  search(context, points, points, true, out);
+}
+
+void neighbor_spread(const Context& context, MatrixView<const double> values,
+                     MatrixView<const std::int64_t> neighbors, MatrixView<double> out) {
+  require(neighbors.columns >= 2, "a spread needs at least two neighbours");
+  parallel_each(context, neighbors.rows, neighbors.columns * (8 + values.columns), [&](Index row) {
+    std::vector<const double*> near(neighbors.columns);
+    for (Index j = 0; j < neighbors.columns; ++j) {
+      require(0 <= neighbors[row][j] && neighbors[row][j] < values.rows,
+              "a row number is out of range");
+      near[j] = values[neighbors[row][j]];
+    }
+    context.kernels->exact->spread(near.data(), neighbors.columns, values.columns, out[row]);
+  });
+}
+
+}  // namespace fewlabel::graph

@@ -1,0 +1,48 @@
+// The float32 copy of a table that the neighbour search screens with.
+#pragma once
+
+#include <vector>
+
+#include "common/kd_tree.hpp"
+
+namespace fewlabel::graph {
+
+// A shift and a power of two that put all values in [-1, 1] and most rows near the origin, where
+// float32 is finest. Throws if a value is not finite.
+struct Frame {
+  Frame(const Context& context, MatrixView<const double> points, MatrixView<const double> queries);
+
+  std::vector<double> center;
+  double scale;
+};
+
+class ScreenedPoints {
+ public:
+  // Takes the listed rows of `values`.
+  ScreenedPoints(const Context& context, MatrixView<const double> values, std::vector<Index> rows,
+                 const Frame& frame);
+
+  const KdTree<float>& tree() const { return tree_; }
+  Index row(Index leaf, int lane) const { return rows_[tree_.row(leaf, lane)]; }
+
+  // A computed q.p is off by less than error() * (half_norm(q) + half_norm(p)), the rounding of
+  // the points themselves included.
+  float error() const { return error_; }
+  const float* half_norms(Index leaf) const { return half_norms_.data() + leaf * kTile; }
+  // half_norm * (1 - error), and infinity in the padding.
+  const float* offsets(Index leaf) const { return offsets_.data() + leaf * kTile; }
+
+ private:
+  std::vector<Index> rows_;
+  KdTree<float> tree_;
+  float error_;
+  Buffer<float> half_norms_;
+  Buffer<float> offsets_;
+};
+
+// The rows in order, without those that come after `copies` equal rows. Such a row loses every tie
+// to its earlier copies, and searching among thousands of them would take quadratic time.
+std::vector<Index> rows_without_excess_copies(const Context& context,
+                                              MatrixView<const double> values, Index copies);
+
+}  // namespace fewlabel::graph

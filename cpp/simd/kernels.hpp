@@ -1,0 +1,107 @@
+// The inner loops, compiled once for each instruction set and chosen at run time.
+//
+// The kernel sources include this header, so it holds plain data and declarations only: an inline
+// function compiled there could reach the baseline build through the linker.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace fewlabel::simd {
+
+using Size = std::ptrdiff_t;
+
+constexpr int kTile = 32;       // Points in a k-d tree leaf.
+constexpr int kBlock = 32;      // Features screened at once: 64 bytes of 16-bit values.
+constexpr int kLevels = 32000;  // A feature's range, in those 16-bit steps.
+
+// A run of one row's pairs, inside the arrays of Pairs.
+struct Run {
+  Size begin;
+  Size count;
+};
+
+struct RowPairs {
+  Run same;   // Partners of the row's own class.
+  Run other;  // Partners of other classes.
+};
+
+struct Pairs {
+  std::uint32_t* partner;
+  double* distance;  // Squared, on the features chosen so far.
+  // Twice the same 16-bit number: a gap of fewer steps in one more feature surely keeps the pair.
+  std::uint32_t* limit;
+};
+
+enum class Screen {
+  kImpure,   // loss: the rows with a partner of another class. Also fills `other`.
+  kEntropy,  // loss: the sum of s ln(t / s). Also fills `other`.
+  kOther,    // Fills `other` alone.
+  kSame,     // Fills `same` alone.
+};
+
+// For each feature of a block: lower bounds on `loss` and `other`, an upper bound on `same`.
+struct BlockBounds {
+  double loss[kBlock];
+  std::uint32_t other[kBlock];
+  std::uint32_t same[kBlock];
+};
+
+struct RoughsetKernels {
+  // Widens low and high to hold `count` columns of `rows` rows. False if a value is not finite.
+  bool (*column_ranges)(const double* values, Size stride, Size rows, Size count, double* low,
+                        double* high);
+  // Writes round((value - low) * factor), in blocks that lie `block_stride` apart.
+  void (*quantize_row)(const double* values, const double* low, const double* factor, Size count,
+                       std::int16_t* out, Size block_stride);
+  // Adds the listed rows' terms to `bounds`. May stop once every loss is above `cutoff`.
+  void (*screen_block)(Screen screen, const std::int16_t* block, const std::uint32_t* rows,
+                       Size row_count, const RowPairs* row_pairs, Pairs pairs, double cutoff,
+                       BlockBounds* bounds);
+  // Counts the pairs of a run that stay within `reach` when `column` is added.
+  Size (*count_kept)(Pairs pairs, Run run, const double* column, double own, double reach);
+  // Copies those pairs to `to`, which may be the same run, and may write one slot past them.
+  Size (*keep_pairs)(Pairs pairs, Run run, const double* column, double own, double reach, Pairs to,
+                     Size to_begin);
+  void (*set_limits)(Pairs pairs, Run run, double reach);
+  // Whether two unscaled rows are within `reach` once each gap is multiplied by its `scale`.
+  bool (*rows_within)(const double* a, const double* b, const double* scale, Size count,
+                      double reach);
+  // Adds to each query lane's count the first `count` points of `panel` within `reach`.
+  void (*count_in_panel)(const double* queries, const double* panel, int count, Size dimensions,
+                         double reach, std::int64_t* counts);
+};
+
+struct NeighborKernels {
+  // Computes scores[point][lane] = offsets[point] - query . point, and sets bit `lane` of
+  // hits[point] where that is at most limits[lane]. Returns a bit for each point with a hit; the
+  // other points' outputs are undefined.
+  std::uint32_t (*screen_panel)(const float* queries, const float* panel, const float* offsets,
+                                Size dimensions, const float* limits, float* scores,
+                                std::uint32_t* hits);
+  // Writes each query lane's squared distance to a box, and returns their sum.
+  float (*box_distances)(const float* queries, const float* low, const float* high, Size dimensions,
+                         float* distances);
+};
+
+struct ExactKernels {
+  // The squared distance of a and b after multiplying by `scale`, summed in a fixed order.
+  double (*squared_distance)(const double* a, const double* b, Size count, double scale);
+  // The sample standard deviation of each of `count` columns over `row_count` rows.
+  void (*spread)(const double* const* rows, Size row_count, Size count, double* out);
+};
+
+struct Kernels {
+  const char* name;
+  const RoughsetKernels* roughset;
+  const NeighborKernels* neighbors;
+  const ExactKernels* exact;
+};
+
+// The names of the instruction sets that this processor runs, slowest first, then a null pointer.
+const char* const* supported_instruction_sets();
+
+// The named set, or the fastest for an empty name. Throws if this processor cannot run it.
+const Kernels& select_kernels(const char* name);
+
+}  // namespace fewlabel::simd

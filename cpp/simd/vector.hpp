@@ -1,0 +1,86 @@
+// Vector types at the width of the instruction set being compiled. For kernel sources only.
+//
+// Everything is in an unnamed namespace, so that the linker cannot merge it across sets.
+#pragma once
+
+#include <cstdint>
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+#include "simd/kernels.hpp"
+
+namespace fewlabel::simd {
+namespace {
+
+#if defined(__AVX512F__)
+constexpr int kBytes = 64;
+#elif defined(__AVX2__)
+constexpr int kBytes = 32;
+#else
+constexpr int kBytes = 16;
+#endif
+
+using Shorts = std::int16_t __attribute__((vector_size(kBytes)));
+using Words = std::uint32_t __attribute__((vector_size(kBytes)));
+using Longs = std::int64_t __attribute__((vector_size(kBytes)));
+using Floats = float __attribute__((vector_size(kBytes)));
+using Doubles = double __attribute__((vector_size(kBytes)));
+
+constexpr int kShorts = kBytes / 2;
+constexpr int kFloats = kBytes / 4;
+constexpr int kDoubles = kBytes / 8;
+
+template <class Vector>
+inline Vector load(const void* from) {
+  Vector value;
+  __builtin_memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class Vector>
+inline void store(void* to, Vector value) {
+  __builtin_memcpy(to, &value, sizeof value);
+}
+
+template <class Vector>
+inline Vector lesser(Vector a, Vector b) {
+  return a < b ? a : b;
+}
+
+template <class Vector>
+inline Vector greater(Vector a, Vector b) {
+  return a > b ? a : b;
+}
+
+// One bit for each lane where a <= b. The vector extensions have no word for this.
+inline std::uint32_t lanes_at_most(Floats a, Floats b) {
+#if defined(__AVX512F__)
+  return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ);
+#elif defined(__AVX2__)
+  return static_cast<std::uint32_t>(_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LE_OQ)));
+#elif defined(__SSE2__)
+  return static_cast<std::uint32_t>(_mm_movemask_ps(_mm_cmple_ps(a, b)));
+#else
+  std::uint32_t bits = 0;
+  for (int lane = 0; lane < kFloats; ++lane) bits |= std::uint32_t{a[lane] <= b[lane]} << lane;
+  return bits;
+#endif
+}
+
+// Eight running sums whatever the vector width, so that every instruction set rounds alike.
+struct EightSums {
+  static constexpr int kVectors = 8 / kDoubles;
+  Doubles parts[kVectors] = {};
+
+  double total() const {
+    double sums[8];
+    __builtin_memcpy(sums, parts, sizeof sums);
+    return ((sums[0] + sums[4]) + (sums[2] + sums[6])) +
+           ((sums[1] + sums[5]) + (sums[3] + sums[7]));
+  }
+};
+
+}  // namespace
+}  // namespace fewlabel::simd
