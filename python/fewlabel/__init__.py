@@ -1,0 +1,42 @@
+"""Labels and features for tables with many columns and few or ambiguous labels."""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from fewlabel import evaluation as evaluation
+    from fewlabel._disambiguation import disambiguate as disambiguate
+    from fewlabel._knn import PartialLabelKNN as PartialLabelKNN
+    from fewlabel._labels import as_labels as as_labels
+    from fewlabel._multiview import MultiViewReductEnsemble as MultiViewReductEnsemble
+    from fewlabel._reduct import NeighborhoodReduct as NeighborhoodReduct
+    from fewlabel._reduct import neighborhood_measure as neighborhood_measure
+
+del TYPE_CHECKING
+
+# Names load on first use: importing scikit-learn takes a second, and `--help` should not wait.
+_HOMES = {
+    "MultiViewReductEnsemble": "_multiview",
+    "NeighborhoodReduct": "_reduct",
+    "PartialLabelKNN": "_knn",
+    "as_labels": "_labels",
+    "disambiguate": "_disambiguation",
+    "neighborhood_measure": "_reduct",
+}
+_SUBMODULES = ["evaluation"]
+
+__all__ = [*_HOMES]
+
+
+def __getattr__(name: str) -> object:
+    if name in _HOMES:
+        return getattr(_import_module(f"fewlabel.{_HOMES[name]}"), name)
+    if name in _SUBMODULES:
+        return _import_module(f"fewlabel.{name}")
+    if name == "__version__":
+        return _import_module("importlib.metadata").version("fewlabel")
+    raise AttributeError(f"module 'fewlabel' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_SUBMODULES, "__version__"]

@@ -1,0 +1,94 @@
+"""Nearest neighbours that vote for all their candidates (PL-kNN)."""
+
+import numpy as np
+
+from fewlabel import _core
+from fewlabel._base import CandidateClassifier
+from fewlabel._disambiguation import break_ties, nearest_others
+from fewlabel._labels import Labels
+from fewlabel._runtime import thread_count
+from fewlabel._scaling import unchanged, unit_range
+from fewlabel._types import Floats, Ints
+from fewlabel._validation import check_count, check_flag
+
+_TIE_BREAK = 1e-9
+
+
+class PartialLabelKNN(CandidateClassifier):
+    """Nearest-neighbour vote for ambiguous labels (PL-kNN).
+
+    Neighbour j adds ``1 - d_j / sum(d)`` to each of its candidates, or 1 if it is alone or all
+    distances are 0. Blank rows are not neighbours, and no training row is its own.
+
+    Parameters
+    ----------
+    n_neighbors : int, default=3
+        How many labelled rows vote; all of them if there are fewer.
+    scale : bool, default=True
+        Scale each column to [0, 1] on the training rows before measuring distances.
+    n_jobs : int, optional
+        The most threads to use. The default is all that are allowed.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    transduction_ : ndarray of shape (n_rows,)
+        A class for each training row, among its candidates.
+    label_distributions_ : ndarray of shape (n_rows, n_classes)
+        The training rows' shares of the vote.
+
+    Examples
+    --------
+    >>> from fewlabel import PartialLabelKNN
+    >>> X = [[0.0], [0.1], [0.2], [1.0], [1.1], [2.0]]
+    >>> model = PartialLabelKNN().fit(X, ["a", "a|b", None, "b", "b|c", "c"])
+    >>> model.transduction_.tolist()
+    ['a', 'b', 'a', 'b', 'b', 'c']
+    """
+
+    def __init__(self, n_neighbors: int = 3, *, scale: bool = True, n_jobs: int | None = None):
+        self.n_neighbors = n_neighbors
+        self.scale = scale
+        self.n_jobs = n_jobs
+
+    def _check_parameters(self) -> None:
+        check_count("n_neighbors", self.n_neighbors)
+        check_flag("scale", self.scale)
+
+    def _fit(self, X: Floats, labels: Labels) -> Floats:
+        threads = thread_count(self.n_jobs)
+        self._scaling = unit_range(X) if self.scale else unchanged(X)
+        scaled = self._scaling(X)
+        self._points = scaled[~labels.blank]
+        self._candidates = labels.candidates[~labels.blank]
+
+        scores = labels.candidates.astype(float)
+        if labels.blank.any():
+            scores[labels.blank] = self._score_rows(X[labels.blank])
+        if labels.ambiguous.any():
+            positions = np.flatnonzero(labels.ambiguous[~labels.blank])
+            k = min(self.n_neighbors, len(self._points) - 1)
+            scores[labels.ambiguous] = self._vote(
+                *nearest_others(self._points, positions, k, threads)
+            )
+        scores *= labels.candidates
+
+        # Neighbours that hold all of a row's candidates, or none, must not favour the first class.
+        best = labels.candidates & (scores == scores.max(axis=1, keepdims=True))
+        rows = np.flatnonzero(best.sum(axis=1) > 1)
+        if len(rows):
+            scores[rows] += best[rows] * ~scores[rows].any(axis=1, keepdims=True)
+            scores[rows, break_ties(scaled, labels, rows, best[rows], threads)] += _TIE_BREAK
+        return scores
+
+    def _score_rows(self, X: Floats) -> Floats:
+        k = min(self.n_neighbors, len(self._points))
+        threads = thread_count(self.n_jobs)
+        return self._vote(*_core.find_neighbors(self._points, self._scaling(X), k, threads))
+
+    def _vote(self, neighbors: Ints, distances: Floats) -> Floats:
+        total = distances.sum(axis=1, keepdims=True)
+        weights = np.ones_like(distances)
+        if neighbors.shape[1] > 1:
+            weights -= distances / np.where(total > 0, total, 1)
+        return np.einsum("ij,ijk->ik", weights, self._candidates[neighbors])

@@ -1,0 +1,295 @@
+"""Turns every form of ``y`` into sets of candidate classes."""
+
+import warnings
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils import column_or_1d
+
+from fewlabel._types import Flags, Ints
+
+BLANK_MARKERS = (-1, "-1", "?")
+SEPARATOR = "|"
+
+_GROUPS = (set, frozenset, list, tuple, np.ndarray)
+_LOOKS_BLANK = frozenset({"nan", "NaN", "<NA>", "NA", "N/A", "n/a", "#N/A", "NULL", "-1.0"})
+
+
+class Candidates(frozenset[Any]):
+    """One row's classes, already parsed: no member is a blank marker or holds a separator."""
+
+    def __repr__(self) -> str:
+        return "{" + ", ".join(map(repr, sorted(self))) + "}"
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Sorted ``classes``, and for each row the ones that it may have. A full row is blank."""
+
+    classes: NDArray[Any]
+    candidates: Flags
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return self.candidates.sum(axis=1)
+
+    @property
+    def exact(self) -> Flags:
+        return self.sizes == 1
+
+    @property
+    def blank(self) -> Flags:
+        return self.sizes == len(self.classes)
+
+    @property
+    def ambiguous(self) -> Flags:
+        return ~self.exact & ~self.blank
+
+    @property
+    def exact_codes(self) -> Ints:
+        """Each exact row's position in ``classes``, and -1 for the others."""
+        return np.where(self.exact, self.candidates.argmax(axis=1), -1)
+
+
+def as_labels(
+    y: Any, *, unlabeled: Any = BLANK_MARKERS, separator: str | None = SEPARATOR
+) -> NDArray[np.object_]:
+    """Read labels that follow other conventions than fewlabel's own.
+
+    Parameters
+    ----------
+    y : array-like of shape (n_rows,), or boolean matrix of shape (n_rows, n_classes)
+        Labels, in any form that the estimators take.
+    unlabeled : value or list of values, default=(-1, "-1", "?")
+        What marks a blank row. ``None``, NaN, ``pd.NA`` and ``""`` always do.
+    separator : str or None, default="|"
+        What stands between the candidates in a string. ``None`` keeps strings whole.
+
+    Returns
+    -------
+    ndarray of shape (n_rows,) and dtype object
+        A frozen set of classes for each row, or ``None`` where it is blank. Every estimator
+        takes it as ``y``, and scikit-learn's splitters can slice it.
+
+    Examples
+    --------
+    >>> from fewlabel import as_labels
+    >>> as_labels([-1, 1, 0], unlabeled=0).tolist()
+    [{-1}, {1}, None]
+    >>> as_labels(["ALL", "ALL or AML", "none"], unlabeled="none", separator=" or ").tolist()
+    [{'ALL'}, {'ALL', 'AML'}, None]
+    """
+    if separator is not None and not (isinstance(separator, str) and separator):
+        raise ValueError(f"separator must be a non-empty string or None, got {separator!r}.")
+    markers = tuple(unlabeled) if isinstance(unlabeled, _GROUPS) else (unlabeled,)
+    classes, held, blank = _read(y, [m for m in markers if not _is_missing(m)], separator)
+    result = np.full(len(held), None, dtype=object)
+    for row in np.flatnonzero(~blank):
+        result[row] = Candidates(classes[held[row]].tolist())
+    return result
+
+
+def parse_labels(y: Any, n_rows: int | None = None) -> Labels:
+    """Read training labels, which must tell at least two classes apart."""
+    classes, held, blank = _read(y, BLANK_MARKERS, SEPARATOR, n_rows)
+    if len(classes) == 1:
+        raise ValueError(_one_class_message(y, classes.tolist()[0]))
+    labels = Labels(classes, held | blank[:, None])
+    if labels.blank.all():
+        raise ValueError(
+            "y has no labels: every row is blank or lists every class. "
+            "Label at least one row each of two classes."
+        )
+    named = labels.candidates[~labels.blank]
+    if (named == named[0]).all():
+        raise ValueError(
+            "Every labelled row of y has the same label, so y holds one class in effect. "
+            "Label at least one row of another class."
+        )
+    return labels
+
+
+def match_labels(y: Any, classes: NDArray[Any], n_rows: int) -> tuple[Flags, Flags]:
+    """Read test labels. Return their candidates among ``classes``, and the rows to score."""
+    found, held, blank = _read(y, BLANK_MARKERS, SEPARATOR, n_rows)
+    ours, theirs = classes.tolist(), found.tolist()
+    if theirs and isinstance(ours[0], str) != isinstance(theirs[0], str):
+        # A slice of [0, 1, "0|1"] may hold only the strings.
+        unified = _unify_types([*ours, *theirs])
+        ours, theirs = [unified[name] for name in ours], [unified[name] for name in theirs]
+    position = {name: k for k, name in enumerate(ours)}
+    candidates = np.zeros((n_rows, len(ours)), dtype=bool)
+    for column, name in enumerate(theirs):
+        if name in position:
+            candidates[:, position[name]] = held[:, column]
+    return candidates, ~blank & ~candidates.all(axis=1)
+
+
+def _one_class_message(y: Any, name: Any) -> str:
+    message = f"y holds only one class, {name!r}; label at least one row of another."
+    if any(str(value) in {"-1", "-1.0"} for value in np.ravel(np.asarray(y, dtype=object))):
+        message += " -1 marks a blank row: to make it a class, pass as_labels(y, unlabeled=None)."
+    return message
+
+
+def _read(
+    y: Any, markers: Sequence[Any], separator: str | None, n_rows: int | None = None
+) -> tuple[NDArray[Any], Flags, Flags]:
+    """Return the classes, the rows-by-classes matrix of those named, and the blank rows."""
+    values = _as_array(y)
+    if n_rows is not None and len(values) != n_rows:
+        raise ValueError(
+            f"X has {n_rows} rows but y has {len(values)}: their lengths are inconsistent. "
+            "Give every row a label, with None for a blank."
+        )
+    if values.ndim == 2:
+        return _read_matrix(values)
+    if values.dtype.kind in "biuf":
+        blank = values != values
+        for marker in markers:
+            if isinstance(marker, Real):
+                blank |= values == marker
+        classes = _checked_numbers(np.unique(values[~blank]))
+        return classes, values[:, None] == classes, blank
+    return _read_objects(values, markers, separator)
+
+
+def _as_array(y: Any) -> NDArray[Any]:
+    """Return a vector of labels, or a matrix of at least two columns."""
+    if y is None:
+        raise ValueError("This requires y to be passed, but the target y is None.")
+    if sparse.issparse(y):
+        y = y.toarray()
+    elif isinstance(y, np.ma.MaskedArray):
+        y = y.tolist()
+    elif isinstance(y, pd.Series | pd.Index) and not isinstance(y.dtype, np.dtype):
+        y = y.to_numpy(dtype=object)  # NumPy would turn nullable integers into floats.
+    if isinstance(y, list | tuple) and not _is_list_of_flag_rows(y):
+        # Not np.array: it would turn NaN among strings into "nan", and pairs into a matrix.
+        return np.fromiter(y, dtype=object, count=len(y))
+    values = np.asarray(y)
+    if values.ndim not in (1, 2):
+        raise ValueError(
+            f"y must hold one label for each row, but it is a {type(y).__name__} "
+            f"of shape {values.shape}. Pass a list, an array or a pandas Series."
+        )
+    return column_or_1d(values, warn=True) if values.shape[1:] == (1,) else values
+
+
+def _is_list_of_flag_rows(y: Sequence[Any]) -> bool:
+    return len(y) > 0 and all(
+        isinstance(row, list | tuple | np.ndarray)
+        and len(row) == len(y[0]) > 1
+        and all(isinstance(cell, bool | np.bool_) for cell in row)
+        for row in y
+    )
+
+
+def _read_matrix(values: NDArray[Any]) -> tuple[NDArray[Any], Flags, Flags]:
+    if values.dtype != bool and not pd.DataFrame(values).isin([0, 1]).all(axis=None):
+        raise ValueError(
+            "A two-dimensional y must be a boolean matrix of rows by classes. To list each "
+            "row's candidates, pass a list of sets. Several targets at once are not supported."
+        )
+    held = np.ascontiguousarray(values, dtype=bool)
+    if len(empty := np.flatnonzero(~held.any(axis=1))):
+        raise ValueError(
+            f"Row {empty[0]} of y has no candidate class. Mark a blank row with True throughout."
+        )
+    return np.arange(held.shape[1]), held, held.all(axis=1)
+
+
+def _read_objects(
+    values: NDArray[Any], markers: Sequence[Any], separator: str | None
+) -> tuple[NDArray[Any], Flags, Flags]:
+    numbers: dict[Hashable, int] = {}
+    groups: list[list[Any]] = []
+    codes = np.empty(len(values), dtype=np.intp)
+    for row, value in enumerate(values.tolist()):
+        try:
+            is_plain_group = isinstance(value, _GROUPS) and not isinstance(value, Candidates)
+            key = tuple(value) if is_plain_group else value
+            if key not in numbers:
+                numbers[key] = len(groups)
+                groups.append(_names_in(key, markers, separator))
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"Row {row} of y, {value!r}, is not a label: {error}") from None
+        codes[row] = numbers[key]
+    unified = _unify_types(name for group in groups for name in group)
+    names = sorted(set(unified.values()))
+    position = {name: k for k, name in enumerate(names)}
+    held = np.zeros((len(groups), len(names)), dtype=bool)
+    for number, group in enumerate(groups):
+        held[number, [position[unified[name]] for name in group]] = True
+    return _checked_numbers(np.array(names)), held[codes], ~held.any(axis=1)[codes]
+
+
+def _is_missing(value: Any) -> bool:
+    return value == "" if isinstance(value, str) else pd.isna(value) is True
+
+
+def _names_in(label: Any, markers: Sequence[Any], separator: str | None) -> list[Any]:
+    """Return the classes that one label names; none if it is blank."""
+    if isinstance(label, Candidates):
+        return list(label)
+    if isinstance(label, tuple) and not label:
+        raise ValueError("it has no candidates. Mark a blank row with None.")
+    parts: list[Any] = []
+    for item in label if isinstance(label, tuple) else [label]:
+        item = item.item() if isinstance(item, np.generic) else item
+        item = item.decode() if isinstance(item, bytes) else item
+        if isinstance(item, str):
+            whole = separator is None or item.strip() in markers
+            parts += [part.strip() for part in ([item] if whole else item.split(separator))]
+        elif isinstance(item, Real) or _is_missing(item):
+            parts.append(item)
+        else:
+            raise ValueError("Unknown label type. Classes must be strings or whole numbers.")
+    names = [part for part in parts if not (_is_missing(part) or part in markers)]
+    if 0 < len(names) < len(parts):
+        raise ValueError(
+            "it mixes classes with a blank. Drop the blank, or use as_labels to make it a class."
+        )
+    if markers is BLANK_MARKERS and (doubtful := _LOOKS_BLANK.intersection(names)):
+        warnings.warn(
+            f"The label {min(doubtful)!r} is read as a class. If it marks a blank row, pass "
+            f"as_labels(y, unlabeled={min(doubtful)!r}); if it is a class, pass as_labels(y).",
+            stacklevel=2,
+        )
+    return names
+
+
+def _unify_types(names: Iterable[Any]) -> dict[Any, Any]:
+    """Map each name to its class. Beside numbers, the strings of "0|1" are numbers too."""
+    unified = {name: name for name in names}
+    words = [name for name in unified if isinstance(name, str)]
+    if len(words) < len(unified):
+        for word in words:
+            try:
+                number = float(word)
+            except ValueError:
+                other = next(name for name in unified if not isinstance(name, str))
+                raise ValueError(
+                    f"y mixes text and numbers as classes: {word!r} and {other!r}. Use one kind."
+                ) from None
+            unified[word] = int(number) if number.is_integer() else number
+    return unified
+
+
+def _checked_numbers(classes: NDArray[Any]) -> NDArray[Any]:
+    if classes.dtype.kind == "f":
+        if not np.isfinite(classes).all():
+            raise ValueError("y contains infinity. Mark a blank row with NaN or -1.")
+        if len(fractions := classes[classes != np.round(classes)]):
+            raise ValueError(
+                f"Unknown label type: y holds continuous values such as {fractions[0]}. "
+                "Classes must be strings or whole numbers; cut a measurement into classes first."
+            )
+    return classes

@@ -1,0 +1,199 @@
+"""Neighbourhood rough-set measures, and feature selection by greedy reduction."""
+
+from typing import Any
+
+import numpy as np
+
+from fewlabel import _core
+from fewlabel._base import CandidateSelector
+from fewlabel._disambiguation import resolve_rows
+from fewlabel._labels import Labels, parse_labels
+from fewlabel._runtime import progress_bar, thread_count
+from fewlabel._scaling import unit_range
+from fewlabel._types import Floats, Ints
+from fewlabel._validation import (
+    check_choice,
+    check_count,
+    check_finite,
+    check_flag,
+    check_number,
+    check_table,
+)
+
+MEASURES = ("quality", "entropy", "discrimination")
+_DISAMBIGUATION_NEIGHBORS = 15
+
+
+def check_measure(measure: str, radius: float) -> None:
+    check_choice("measure", measure, MEASURES)
+    check_number("radius", radius, above=0)
+
+
+def _class_codes(X: Floats, labels: Labels, threads: int) -> Ints:
+    """Return one class for each labelled row, and -1 for blank ones."""
+    if not labels.ambiguous.any():
+        return labels.exact_codes
+    check_finite(X)
+    scaled = unit_range(X)(X)
+    return resolve_rows(scaled, labels, labels.ambiguous, _DISAMBIGUATION_NEIGHBORS, threads)
+
+
+def neighborhood_measure(
+    X: Any,
+    y: Any,
+    measure: str = "entropy",
+    radius: float = 0.15,
+    *,
+    features: Any = None,
+    n_jobs: int | None = None,
+) -> float:
+    """Measure how well some features keep the classes apart.
+
+    Columns are scaled to [0, 1]. Row i has ``t_i`` rows within ``radius``, itself included, and
+    ``s_i`` of them share its class. Ambiguous rows are disambiguated first; blank rows only help
+    to set the scale.
+
+    Parameters
+    ----------
+    X : array-like of shape (n_rows, n_features)
+    y : array-like of shape (n_rows,), or boolean matrix of shape (n_rows, n_classes)
+    measure : {"entropy", "quality", "discrimination"}, default="entropy"
+        ``"quality"`` is the share of rows with ``s_i == t_i``; higher is better. ``"entropy"`` is
+        the mean of ``s_i * ln(t_i / s_i)`` and ``"discrimination"`` is ``ln(sum(t) / sum(s))``;
+        lower is better.
+    radius : float, default=0.15
+    features : list of column numbers or DataFrame column names, or boolean mask, optional
+        The features to measure; all by default. The list may be empty.
+    n_jobs : int, optional
+        The most threads to use. The default is all that are allowed.
+
+    Examples
+    --------
+    >>> from fewlabel import neighborhood_measure
+    >>> X = [[0, 0], [0.1, 1], [0.9, 0], [1, 1]]
+    >>> [neighborhood_measure(X, [0, 0, 1, 1], "quality", features=[a]) for a in (0, 1)]
+    [1.0, 0.0]
+    """
+    check_measure(measure, radius)
+    threads = thread_count(n_jobs)
+    values = check_table(X)
+    columns = _column_numbers(features, values.shape[1], list(getattr(X, "columns", [])))
+    codes = _class_codes(values, parse_labels(y, len(values)), threads)
+    loss = _core.loss_of(values, codes, columns, measure, radius, threads)
+    return 1 - loss if measure == "quality" else loss
+
+
+def _column_numbers(features: Any, n_columns: int, names: list[Any]) -> list[int]:
+    if features is None:
+        return list(range(n_columns))
+    wanted = np.ravel(features)
+    if wanted.dtype == bool and len(wanted) == n_columns:
+        return np.flatnonzero(wanted).tolist()
+    numbers = []
+    for feature in wanted.tolist():
+        if isinstance(feature, str) and feature in names:
+            numbers.append(names.index(feature))
+        elif type(feature) is int and 0 <= feature < n_columns:
+            numbers.append(feature)
+        else:
+            raise ValueError(
+                f"features holds {feature!r}. Give names of X's columns, numbers from 0 to "
+                f"{n_columns - 1}, or a boolean mask of length {n_columns}."
+            )
+    return list(dict.fromkeys(numbers))
+
+
+class NeighborhoodReduct(CandidateSelector):
+    """A few features that keep the classes apart as well as all of them do.
+
+    Adds the feature with the least loss (see :func:`neighborhood_measure`) until the loss is that
+    of all features. Ties go to the fewest different-class neighbours, then the most same-class
+    ones, then the lowest column. Ambiguous rows are disambiguated first; blank rows only help to
+    set the scale.
+
+    Parameters
+    ----------
+    measure : {"entropy", "quality", "discrimination"}, default="entropy"
+    radius : float, default=0.15
+        The neighbourhood radius, on columns scaled to [0, 1]. A larger one takes more features.
+    tolerance : float, default=0.0
+        Stop once the loss is within this much of the loss of all features.
+    max_features : int, optional
+        Stop at this many features.
+    prune : bool, default=False
+        Afterwards drop, from last to first, each feature that the others can do without.
+    n_jobs : int, optional
+        The most threads to use. The default is all that are allowed.
+    verbose : bool, default=False
+        Count the chosen features on stderr.
+
+    Attributes
+    ----------
+    reduct_ : ndarray of int
+        The chosen columns, in order of choice. ``transform`` keeps the order of X instead.
+    losses_ : ndarray of float
+        The loss after each choice. For ``"quality"`` it is 1 minus the quality.
+    target_loss_ : float
+        The loss of all features.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> from fewlabel import NeighborhoodReduct
+    >>> X, y = load_breast_cancer(return_X_y=True)
+    >>> NeighborhoodReduct("quality").fit(X, y).reduct_.tolist()
+    [22, 27, 1, 28, 4, 15, 24, 8, 21, 9, 11, 10]
+    """
+
+    _finds_bad_values = True
+
+    def __init__(
+        self,
+        measure: str = "entropy",
+        radius: float = 0.15,
+        *,
+        tolerance: float = 0.0,
+        max_features: int | None = None,
+        prune: bool = False,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ):
+        self.measure = measure
+        self.radius = radius
+        self.tolerance = tolerance
+        self.max_features = max_features
+        self.prune = prune
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def _check_parameters(self) -> None:
+        check_measure(self.measure, self.radius)
+        check_number("tolerance", self.tolerance, least=0)
+        check_flag("prune", self.prune)
+        if self.max_features is not None:
+            check_count("max_features", self.max_features)
+
+    def _select(self, X: Floats, labels: Labels) -> Ints:
+        threads = thread_count(self.n_jobs)
+        try:
+            with progress_bar(self.verbose, "Choosing features") as bar:
+                chosen, losses, target = _core.find_reduct(
+                    X,
+                    _class_codes(X, labels, threads),
+                    self.measure,
+                    self.radius,
+                    tolerance=self.tolerance,
+                    max_features=min(self.max_features or X.shape[1], X.shape[1]),
+                    prune=bool(self.prune),
+                    on_feature=bar.update if self.verbose else None,
+                    threads=threads,
+                )
+        except ValueError:
+            check_finite(X, getattr(self, "feature_names_in_", None))
+            raise
+        if not chosen:
+            raise ValueError("Every column of X is constant, so there is no feature to choose.")
+        self.reduct_ = np.array(chosen, dtype=np.int64)
+        self.losses_ = np.array(losses)
+        self.target_loss_ = target
+        return self.reduct_

@@ -1,0 +1,36 @@
+"""Column scalings that are learned on training rows and applied to new ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fewlabel._types import Floats
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """``(X - offset) / width``. A column that was constant has infinite width, so it becomes 0."""
+
+    offset: Floats
+    width: Floats
+
+    def __call__(self, X: Floats) -> Floats:
+        scaled = X - self.offset
+        scaled /= self.width
+        return scaled
+
+
+def unit_range(X: Floats) -> Scaling:
+    """Map each column to [0, 1]."""
+    low = X.min(axis=0)
+    with np.errstate(over="ignore"):
+        span = X.max(axis=0) - low
+    if not np.isfinite(span).all():
+        raise ValueError(
+            f"The range of column {span.argmax()} is too large for float64; rescale X."
+        )
+    return Scaling(low, np.where(span > 0, span, np.inf))
+
+
+def unchanged(X: Floats) -> Scaling:
+    return Scaling(np.zeros(X.shape[1]), np.ones(X.shape[1]))

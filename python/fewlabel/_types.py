@@ -1,0 +1,9 @@
+"""Array types for annotations."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+Seed = int | np.random.RandomState | None

@@ -1,0 +1,103 @@
+"""Checks of tables and parameters, with errors that name the cause."""
+
+from collections.abc import Collection
+from math import inf, isfinite
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_array
+from sklearn.utils.validation import validate_data
+
+from fewlabel._types import Floats
+
+
+def check_table(
+    X: Any, estimator: BaseEstimator | None = None, *, reset: bool = True, finite: bool = True
+) -> Floats:
+    """Return X as C-ordered float64, and record or compare the estimator's feature names.
+
+    ``finite=False`` leaves ``check_finite`` to a caller that passes over X anyway.
+    """
+    _refuse_text(X)
+    if np.ma.isMaskedArray(X):
+        X = X.astype(float).filled(np.nan)
+    options = {"dtype": np.float64, "order": "C", "ensure_all_finite": False}
+    if estimator is None:
+        values = check_array(X, **options)
+    else:
+        values = validate_data(estimator, X, reset=reset, **options)
+    if finite:
+        check_finite(values, getattr(X, "columns", None))
+    return np.require(values, requirements="A")
+
+
+def check_finite(values: Floats, names: Any = None) -> None:
+    good = np.isfinite(values)
+    if good.all():
+        return
+    row, column = np.unravel_index(good.argmin(), good.shape)
+    kind = "NaN, a missing value," if np.isnan(values[row, column]) else "infinity"
+    raise ValueError(
+        f"X contains {kind} in column {column if names is None else repr(names[column])}, "
+        f"row {row}. Fill in such cells, for example with sklearn.impute.SimpleImputer, "
+        "or drop the column."
+    )
+
+
+def _refuse_text(X: Any) -> None:
+    if isinstance(X, list | tuple):
+        X = np.asarray(X)
+    if isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "OSUmM":
+        X = pd.DataFrame(X)
+    if not isinstance(X, pd.DataFrame):
+        return
+    for position, dtype in enumerate(X.dtypes):
+        if dtype.kind in "biufc":
+            continue
+        if isinstance(dtype, pd.CategoricalDtype) or dtype.kind in "mM":
+            problem = f"has the type {dtype.name}"
+        else:
+            cells = X.iloc[:, position].dropna()
+            words = cells[pd.to_numeric(cells, errors="coerce").isna()]
+            words = [word for word in words if isinstance(word, str | bytes)]
+            if not words:
+                continue
+            problem = f"holds text, such as the string {words[0]!r}"
+        raise ValueError(
+            f"Column {X.columns[position]!r} of X {problem}, but only numbers work here. "
+            "Drop it, or encode it, for example with pandas.get_dummies."
+        )
+
+
+def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
+    if not (np.ndim(value) == 0 and value in list(choices)):
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
+
+
+def check_flag(name: str, value: Any) -> None:
+    check_choice(name, value, (True, False))
+
+
+def check_count(name: str, value: Any, least: int = 1) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}; got {value!r}.")
+
+
+def check_number(
+    name: str,
+    value: Any,
+    *,
+    above: float = -inf,
+    least: float = -inf,
+    below: float = inf,
+    most: float = inf,
+) -> None:
+    is_number = isinstance(value, Real) and not isinstance(value, bool) and isfinite(value)
+    if is_number and above < value < below and least <= value <= most:
+        return
+    bounds = {"above": above, "of at least": least, "below": below, "at most": most}
+    wanted = " and ".join(f"{word} {bound:g}" for word, bound in bounds.items() if isfinite(bound))
+    raise ValueError(f"{name} must be a finite number {wanted}; got {value!r}.")
