@@ -4,6 +4,7 @@
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 
+#include <algorithm>
 #include <string>
 
 #include "common/context.hpp"
@@ -18,17 +19,23 @@ template <class T>
 using Array = py::array_t<T, py::array::c_style>;
 
 template <class T>
-void require_aligned(const Array<T>& array) {
+void require_valid(const Array<T>& array) {
   require(
       reinterpret_cast<std::uintptr_t>(static_cast<const py::array&>(array).data()) % alignof(T) ==
           0,
       "an array is not aligned in memory; pass a copy");
 }
 
+inline void require_valid(const Array<bool>& array) {
+  const auto* bytes = reinterpret_cast<const unsigned char*>(array.data());
+  require(std::all_of(bytes, bytes + array.size(), [](unsigned char byte) { return byte <= 1; }),
+          "a boolean array holds bytes other than 0 and 1");
+}
+
 template <class T>
 MatrixView<const T> matrix(const Array<T>& array, const char* name) {
   if (array.ndim() != 2) throw py::value_error(std::string(name) + " must have two dimensions");
-  require_aligned(array);
+  require_valid(array);
   return {array.data(), array.shape(0), array.shape(1)};
 }
 
@@ -38,7 +45,7 @@ const T* vector(const Array<T>& array, Index size, const char* name) {
     throw py::value_error(std::string(name) + " must be a vector of length " +
                           std::to_string(size));
   }
-  require_aligned(array);
+  require_valid(array);
   return array.data();
 }
 

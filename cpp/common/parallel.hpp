@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <vector>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -17,6 +18,35 @@ namespace fewlabel {
 // How many items make a task worth a hand-over, if one item takes about `cost` nanoseconds.
 inline Index grain_for(Index cost) { return std::max<Index>(1, 20'000 / std::max<Index>(1, cost)); }
 
+// Hands out numbered pieces. Two threads share a stretch and work towards each other, then help
+// with the other stretches. So the load evens out, yet in loop after loop a thread meets much the
+// same data: moving it between caches can cost more than a second core gains.
+class PieceQueue {
+ public:
+  PieceQueue(Index pieces, int threads) : pieces_(pieces), stretches_((threads + 1) / 2) {}
+
+  // The next piece for `thread`, or -1. `emptied` starts at 0 and belongs to that thread.
+  Index take(int thread, Index& emptied) {
+    const auto count = static_cast<Index>(stretches_.size());
+    for (; emptied < count; ++emptied) {
+      const Index at = (thread / 2 + emptied) % count;
+      const Index begin = pieces_ * at / count, end = pieces_ * (at + 1) / count;
+      Stretch& stretch = stretches_[at];
+      if (stretch.taken++ >= end - begin) continue;
+      return thread % 2 ? end - 1 - stretch.from_back++ : begin + stretch.from_front++;
+    }
+    return -1;
+  }
+
+ private:
+  struct alignas(64) Stretch {
+    std::atomic<Index> taken{0}, from_front{0}, from_back{0};
+  };
+
+  Index pieces_;
+  std::vector<Stretch> stretches_;
+};
+
 // Calls body(begin, end) on consecutive pieces of [0, count), each `grain` long. The pieces do not
 // depend on the thread count. A piece should take well under a second, since interrupts are seen
 // between pieces. The first exception stops the loop and is thrown again outside of OpenMP.
@@ -24,15 +54,16 @@ template <class Body>
 void parallel_for(const Context& context, Index count, Index grain, const Body& body) {
 #ifdef _OPENMP
   if (context.threads > 1 && count > grain) {
-    std::atomic<Index> next{0};
+    PieceQueue queue(ceil_div(count, grain), context.threads);
     std::atomic<bool> failed{false};
     std::exception_ptr failure;
 #pragma omp parallel num_threads(context.threads)
     {
       try {
-        for (Index begin; !failed && (begin = next.fetch_add(grain)) < count;) {
-          if (omp_get_thread_num() == 0) context.check_interrupt();
-          body(begin, std::min(count, begin + grain));
+        const int thread = omp_get_thread_num();
+        for (Index emptied = 0, piece; !failed && (piece = queue.take(thread, emptied)) >= 0;) {
+          if (thread == 0) context.check_interrupt();
+          body(piece * grain, std::min(count, (piece + 1) * grain));
         }
       } catch (...) {
         if (!failed.exchange(true)) failure = std::current_exception();

@@ -1,5 +1,6 @@
 #include "roughset/pair_list.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "common/parallel.hpp"
@@ -21,8 +22,8 @@ void PairList::share_all_pairs() {
   // Rows are in class order. Listing them twice over makes "all other classes" one run too.
   const Index n = table_.rows();
   shared_ = true;
-  storage_ = Storage(2 * n);
-  for (Index at = 0; at < 2 * n; ++at) {
+  storage_ = Storage(2 * n + simd::kPadding);
+  for (Index at = 0; at < 2 * n + simd::kPadding; ++at) {
     storage_.partner[at] = static_cast<std::uint32_t>(at % n);
     storage_.distance[at] = 0;
   }
@@ -49,17 +50,19 @@ void PairList::list_pairs(const std::vector<Index>& features, const Counts& coun
                     storage_.distance[at] = distance;
                   });
   parallel_each(context_, table_.rows(), pairs_per_row(), [&](Index row) {
-    context_.kernels->roughset->set_limits(pairs(), runs_[row].same, reach_);
-    context_.kernels->roughset->set_limits(pairs(), runs_[row].other, reach_);
+    for (const simd::Run run : {runs_[row].same, runs_[row].other}) {
+      std::fill_n(storage_.partner + run.begin + run.count, simd::kPadding, 0);
+      std::fill_n(storage_.distance + run.begin + run.count, simd::kPadding, 0);
+      context_.kernels->roughset->set_limits(pairs(), run, reach_);
+    }
   });
 }
 
 PairList::Storage PairList::reserve(const Counts& sizes, std::vector<simd::RowPairs>& runs) {
   Index end = 0;
   for (std::size_t row = 0; row < runs.size(); ++row) {
-    // keep_pairs may write one slot past a run.
-    runs[row] = {{end, 0}, {end + sizes.same[row] + 1, 0}};
-    end += sizes.same[row] + sizes.other[row] + 2;
+    runs[row] = {{end, 0}, {end + sizes.same[row] + simd::kPadding, 0}};
+    end += sizes.same[row] + sizes.other[row] + 2 * simd::kPadding;
   }
   return Storage(end);
 }
@@ -81,9 +84,17 @@ Counts PairList::count_runs(RowRange rows, Index cost_per_pair, const CountRun& 
   return counts;
 }
 
-Counts PairList::kept_in_runs(const double* column, RowRange rows) const {
+Buffer<double> PairList::column(Index feature) const {
+  const Index n = table_.rows(), size = shared_ ? 2 * n + simd::kPadding : n;
+  Buffer<double> values(size);
+  for (Index row = 0; row < n; ++row) values[row] = table_.scaled(row, feature);
+  for (Index at = n; at < size; ++at) values[at] = values[at - n];
+  return values;
+}
+
+Counts PairList::kept_in_runs(const double* values, RowRange rows) const {
   return count_runs(rows, 1, [&](Index row, simd::Run run) {
-    return context_.kernels->roughset->count_kept(pairs(), run, column, column[row], reach_);
+    return context_.kernels->roughset->count_kept(pairs(), run, row, {values, reach_, shared_});
   });
 }
 
@@ -103,35 +114,29 @@ Counts PairList::counts() const {
 }
 
 Counts PairList::counts_with(Index feature, RowRange rows) const {
-  return both_ways(kept_in_runs(table_.gather(context_, {feature}).data(), rows));
+  return both_ways(kept_in_runs(column(feature).data(), rows));
 }
 
 Counts PairList::counts_with_all_features() const {
   // Most pairs are out of reach within a few features, but near-copies need them all.
-  const Index cost = 8 + table_.features() / 256;
+  const Index cost = 2 + table_.features() / 256;
   return both_ways(count_runs({0, table_.rows()}, cost, [&](Index row, simd::Run run) {
-    Index kept = 0;
-    for (Index at = run.begin; at < run.begin + run.count; ++at) {
-      const Index partner = storage_.partner[at];
-      kept += partner == row || context_.kernels->roughset->rows_within(
-                                    table_.unscaled_row(row), table_.unscaled_row(partner),
-                                    table_.scale(), table_.features(), reach_);
-    }
-    return kept;
+    return context_.kernels->roughset->count_kept_by_all(pairs(), run, table_.whole_rows(), row,
+                                                         reach_);
   }));
 }
 
 void PairList::add(Index feature) {
-  const Buffer<double> column = table_.gather(context_, {feature});
+  const Buffer<double> values = column(feature);
   std::vector<simd::RowPairs> runs = runs_;
   Storage fresh;
-  if (shared_) fresh = reserve(kept_in_runs(column.data(), {0, table_.rows()}), runs);
-  const simd::Pairs to = shared_ ? fresh.view() : pairs();
+  if (shared_) fresh = reserve(kept_in_runs(values.data(), {0, table_.rows()}), runs);
+  const simd::Pairs to = shared_ ? fresh : pairs();
   parallel_each(context_, table_.rows(), pairs_per_row(), [&](Index row) {
     for (const auto kind : {&simd::RowPairs::same, &simd::RowPairs::other}) {
       simd::Run& run = runs[row].*kind;
-      run.count = context_.kernels->roughset->keep_pairs(pairs(), runs_[row].*kind, column.data(),
-                                                         column[row], reach_, to, run.begin);
+      run.count = context_.kernels->roughset->keep_pairs(
+          pairs(), runs_[row].*kind, row, {values.data(), reach_, shared_}, to, run.begin);
     }
   });
   runs_ = std::move(runs);

@@ -42,17 +42,18 @@ class PairList {
   }
 
   const simd::RowPairs* runs() const { return runs_.data(); }
-  simd::Pairs pairs() const { return storage_.view(); }
+  simd::Pairs pairs() const { return storage_; }
 
  private:
-  struct Storage {
-    Storage() = default;
-    explicit Storage(Index size) : partner(size), distance(size), limit(size) {}
-    simd::Pairs view() const { return {partner.data(), distance.data(), limit.data()}; }
+  // One allocation for the three arrays, which the allocator then keeps for the next search.
+  struct Storage : simd::Pairs {
+    explicit Storage(Index size = 0) : simd::Pairs(), bytes(16 * size) {
+      distance = reinterpret_cast<double*>(bytes.data());
+      partner = reinterpret_cast<std::uint32_t*>(distance + size);
+      limit = partner + size;
+    }
 
-    Buffer<std::uint32_t> partner;
-    Buffer<double> distance;
-    Buffer<std::uint32_t> limit;
+    Buffer<std::byte> bytes;
   };
 
   void share_all_pairs();
@@ -61,7 +62,8 @@ class PairList {
   Index pairs_per_row() const;
   template <class CountRun>
   Counts count_runs(RowRange rows, Index cost_per_pair, const CountRun& count_run) const;
-  Counts kept_in_runs(const double* column, RowRange rows) const;
+  Buffer<double> column(Index feature) const;
+  Counts kept_in_runs(const double* values, RowRange rows) const;
   Counts both_ways(Counts listed) const;
 
   const Context& context_;

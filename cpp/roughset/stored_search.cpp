@@ -134,7 +134,7 @@ class Search {
     RowParts parts;
     for (Index row = rows_.begin; row < rows_.end; ++row) parts.pairs += work(row);
     // Whole blocks can be left sooner, so rows are cut only to occupy threads and bound a task.
-    const Index wanted = blocks >= 2 * context_.threads ? 1 : 8 * context_.threads;
+    const Index wanted = blocks >= 2 * context_.threads ? 1 : 12 * context_.threads;
     const Index part_size = std::clamp<Index>(parts.pairs / wanted, 10'000, 4'000'000);
     Index filled = 0;
     for (Index row = rows_.begin; row < rows_.end; ++row) {
@@ -190,11 +190,15 @@ Index best_feature(const Context& context, const Table& table, const PairList& p
                    Measure measure, const std::vector<char>& open, RowRange rows) {
   Search search(context, table, pairs, measure, rows);
   // Each wave costs an exact score, which only pays where it lets many blocks be left early.
-  const Index first_wave = table.blocks() < 24 ? table.blocks() : 8;
-  for (Index begin = 0, end = first_wave; begin < table.blocks(); begin = end, end *= 5) {
+  constexpr Index kGrowth = 6;
+  Index stride = 1;
+  while (table.blocks() >= 4 * kGrowth * stride) stride *= kGrowth;
+  // Waves are spread over the table, so that a thread keeps to the blocks in its cache.
+  for (bool first = true; stride > 0; stride /= kGrowth, first = false) {
     std::vector<Index> blocks;
-    for (Index block = begin; block < std::min(end, table.blocks()); ++block)
-      blocks.push_back(block);
+    for (Index block = 0; block < table.blocks(); block += stride) {
+      if (first || block % (kGrowth * stride)) blocks.push_back(block);
+    }
     search.consider(blocks, open);
   }
   return search.best();

@@ -27,15 +27,15 @@ Table::Table(const Context& context, MatrixView<const double> values, const std:
 }
 
 void Table::order_rows(const std::int64_t* labels) {
+  std::vector<Index> order;
   for (Index row = 0; row < values_.rows; ++row) {
-    if (labels[row] >= 0) source_rows_.push_back(row);
+    if (labels[row] >= 0) order.push_back(row);
   }
-  std::stable_sort(source_rows_.begin(), source_rows_.end(),
+  std::stable_sort(order.begin(), order.end(),
                    [&](Index a, Index b) { return labels[a] < labels[b]; });
-  for (Index row = 0; row < rows(); ++row) {
-    if (row == 0 || labels[source_rows_[row]] != labels[source_rows_[row - 1]]) {
-      classes_.push_back({row, row});
-    }
+  for (Index row = 0; row < static_cast<Index>(order.size()); ++row) {
+    if (row == 0 || labels[order[row]] != labels[order[row - 1]]) classes_.push_back({row, row});
+    rows_.push_back(values_[order[row]]);
     ++classes_.back().end;
     class_numbers_.push_back(static_cast<Index>(classes_.size()) - 1);
   }
@@ -58,7 +58,7 @@ void Table::scale_strip(const Context& context, Index first, Index count) {
             "a column's range is too large or too small for float64; rescale X");
   }
   for (Index row = 0; row < rows(); ++row) {
-    kernels.quantize_row(unscaled_row(row) + first, low, factor, count,
+    kernels.quantize_row(rows_[row] + first, low, factor, count,
                          steps_.data() + first * rows() + row * kBlock, rows() * kBlock);
   }
 }

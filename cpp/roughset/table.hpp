@@ -20,7 +20,7 @@ class Table {
   // `labels` has a class number for each row. A row with a negative one only helps set the scale.
   Table(const Context& context, MatrixView<const double> values, const std::int64_t* labels);
 
-  Index rows() const { return static_cast<Index>(source_rows_.size()); }
+  Index rows() const { return static_cast<Index>(rows_.size()); }
   Index features() const { return values_.columns; }
   Index blocks() const { return ceil_div(features(), kBlock); }
   const std::vector<RowRange>& classes() const { return classes_; }
@@ -30,13 +30,14 @@ class Table {
 
   double scaled(Index row, Index feature) const {
     const double span = high_[feature] - low_[feature];
-    return (unscaled_row(row)[feature] - low_[feature]) / (span > 0 ? span : 1);
+    return (rows_[row][feature] - low_[feature]) / (span > 0 ? span : 1);
   }
   // The scaled values of some features, row by row.
   Buffer<double> gather(const Context& context, const std::vector<Index>& features) const;
 
-  const double* unscaled_row(Index row) const { return values_[source_rows_[row]]; }
-  const double* scale() const { return scale_.data(); }
+  simd::WholeRows whole_rows() const {
+    return {rows_.data(), scale_.data(), steps_.data(), rows(), features()};
+  }
   const std::int16_t* block(Index number) const { return steps_.data() + number * rows() * kBlock; }
 
  private:
@@ -44,7 +45,7 @@ class Table {
   void scale_strip(const Context& context, Index first, Index count);
 
   MatrixView<const double> values_;
-  std::vector<Index> source_rows_;
+  std::vector<const double*> rows_;
   std::vector<Index> class_numbers_;
   std::vector<RowRange> classes_;
   Buffer<double> low_, high_, scale_;

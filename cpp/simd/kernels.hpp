@@ -15,7 +15,9 @@ constexpr int kTile = 32;       // Points in a k-d tree leaf.
 constexpr int kBlock = 32;      // Features screened at once: 64 bytes of 16-bit values.
 constexpr int kLevels = 32000;  // A feature's range, in those 16-bit steps.
 
-// A run of one row's pairs, inside the arrays of Pairs.
+// A run of one row's pairs, inside the arrays of Pairs. It is followed by kPadding spare slots with
+// valid contents, so that kernels work on whole vectors.
+constexpr int kPadding = 8;
 struct Run {
   Size begin;
   Size count;
@@ -31,6 +33,21 @@ struct Pairs {
   double* distance;  // Squared, on the features chosen so far.
   // Twice the same 16-bit number: a gap of fewer steps in one more feature surely keeps the pair.
   std::uint32_t* limit;
+};
+
+struct NewFeature {
+  const double* values;
+  double reach;
+  // For the first feature, values[at] belongs to partner[at], and all distances are still zero.
+  bool first;
+};
+
+struct WholeRows {
+  const double* const* unscaled;
+  const double* scale;        // What to multiply each feature's gaps by.
+  const std::int16_t* steps;  // [block][row][feature]
+  Size rows;
+  Size features;
 };
 
 enum class Screen {
@@ -58,15 +75,14 @@ struct RoughsetKernels {
   void (*screen_block)(Screen screen, const std::int16_t* block, const std::uint32_t* rows,
                        Size row_count, const RowPairs* row_pairs, Pairs pairs, double cutoff,
                        BlockBounds* bounds);
-  // Counts the pairs of a run that stay within `reach` when `column` is added.
-  Size (*count_kept)(Pairs pairs, Run run, const double* column, double own, double reach);
-  // Copies those pairs to `to`, which may be the same run, and may write one slot past them.
-  Size (*keep_pairs)(Pairs pairs, Run run, const double* column, double own, double reach, Pairs to,
+  // Counts the pairs of a run that stay within reach when a feature is added.
+  Size (*count_kept)(Pairs pairs, Run run, Size row, const NewFeature& feature);
+  // Writes those pairs to `to`, which may be the same place, and counts them.
+  Size (*keep_pairs)(Pairs pairs, Run run, Size row, const NewFeature& feature, Pairs to,
                      Size to_begin);
   void (*set_limits)(Pairs pairs, Run run, double reach);
-  // Whether two unscaled rows are within `reach` once each gap is multiplied by its `scale`.
-  bool (*rows_within)(const double* a, const double* b, const double* scale, Size count,
-                      double reach);
+  // Counts the run's partners that are within `reach` of `row` on all features.
+  Size (*count_kept_by_all)(Pairs pairs, Run run, const WholeRows& table, Size row, double reach);
   // Adds to each query lane's count the first `count` points of `panel` within `reach`.
   void (*count_in_panel)(const double* queries, const double* panel, int count, Size dimensions,
                          double reach, std::int64_t* counts);

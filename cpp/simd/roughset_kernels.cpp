@@ -121,42 +121,66 @@ void screen_block(Screen screen, const std::int16_t* block, const std::uint32_t*
   run(block, rows, row_count, row_pairs, pairs, cutoff, bounds);
 }
 
-Size count_kept(Pairs pairs, Run run, const double* column, double own, double reach) {
+// Calls visit(at, distances with the new feature, lanes still within reach) on each vector of a
+// run.
+template <bool kFirst, class Visit>
+inline void lengthen(Pairs pairs, Run run, Size row, const NewFeature& feature,
+                     const Visit& visit) {
+  const double* values = feature.values;
+  const Doubles own = values[row] - Doubles{}, reach = feature.reach - Doubles{};
+  const auto step = [&](Size at, std::uint32_t lanes) {
+    const Doubles gap =
+        (kFirst ? load<Doubles>(values + at) : gather(values, pairs.partner + at)) - own;
+    const Doubles sum = kFirst ? gap * gap : load<Doubles>(pairs.distance + at) + gap * gap;
+    visit(at, sum, lanes_at_most(sum, reach) & lanes);
+  };
+  const Size end = run.begin + run.count;
+  Size at = run.begin;
+  for (; at + kDoubles <= end; at += kDoubles) step(at, ~0u);
+  if (at < end) step(at, (1u << (end - at)) - 1);
+}
+
+Size count_kept(Pairs pairs, Run run, Size row, const NewFeature& feature) {
   Size kept = 0;
-  for (Size at = run.begin; at < run.begin + run.count; ++at) {
-    const double gap = column[pairs.partner[at]] - own;
-    kept += pairs.distance[at] + gap * gap <= reach;
-  }
+  const auto count = [&](Size, Doubles, std::uint32_t lanes) {
+    // The baseline has no instruction for counting bits.
+    kept += kDoubles == 2 ? (lanes & 1) + (lanes >> 1) : __builtin_popcount(lanes);
+  };
+  feature.first ? lengthen<true>(pairs, run, row, feature, count)
+                : lengthen<false>(pairs, run, row, feature, count);
   return kept;
 }
 
 void set_limits(Pairs pairs, Run run, double reach) {
-  for (Size at = run.begin; at < run.begin + run.count; ++at) {
-    // A gap is at most 1, so capping the budget just above 1 loses nothing and fits 16 bits.
-    const auto budget = static_cast<float>(lesser(reach - pairs.distance[at], 1.001));
-    const auto steps = static_cast<std::int32_t>(__builtin_sqrtf(budget) * kLevels - 0.02f);
-    pairs.limit[at] = static_cast<std::uint32_t>(steps | steps << 16);
+  const double* __restrict distance = pairs.distance + run.begin;
+  std::uint32_t* __restrict limit = pairs.limit + run.begin;
+  for (Size first = 0; first < run.count; first += kPadding) {
+#pragma omp simd
+    for (int lane = 0; lane < kPadding; ++lane) {
+      // A gap is at most 1, so capping the budget just above 1 loses nothing and fits 16 bits.
+      const float budget = lesser(static_cast<float>(reach - distance[first + lane]), 1.001f);
+      const auto steps = static_cast<std::int32_t>(__builtin_sqrtf(budget) * kLevels - 0.02f);
+      limit[first + lane] = static_cast<std::uint32_t>(steps | steps << 16);
+    }
   }
 }
 
-Size keep_pairs(Pairs pairs, Run run, const double* column, double own, double reach, Pairs to,
+Size keep_pairs(Pairs pairs, Run run, Size row, const NewFeature& feature, Pairs to,
                 Size to_begin) {
   Size out = to_begin;
-#pragma GCC unroll 4
-  for (Size at = run.begin; at < run.begin + run.count; ++at) {
-    const std::uint32_t partner = pairs.partner[at];
-    const double gap = column[partner] - own;
-    const double distance = pairs.distance[at] + gap * gap;
-    // Always writing is faster than a branch that the processor cannot predict.
-    to.partner[out] = partner;
-    to.distance[out] = distance;
-    out += distance <= reach;
-  }
-  set_limits(to, {to_begin, out - to_begin}, reach);
+  const auto keep = [&](Size at, Doubles distances, std::uint32_t lanes) {
+    out += pack_lanes(lanes, distances, pairs.partner + at, to.distance + out, to.partner + out);
+  };
+  feature.first ? lengthen<true>(pairs, run, row, feature, keep)
+                : lengthen<false>(pairs, run, row, feature, keep);
+  __builtin_memset(to.distance + out, 0, kPadding * sizeof(double));
+  __builtin_memset(to.partner + out, 0, kPadding * sizeof(std::uint32_t));
+  set_limits(to, {to_begin, out - to_begin}, feature.reach);
   return out - to_begin;
 }
 
-bool rows_within(const double* a, const double* b, const double* scale, Size count, double reach) {
+inline bool rows_within(const double* a, const double* b, const double* scale, Size count,
+                        double reach) {
   EightSums sums;
   Size at = 0;
   while (at + 8 <= count) {
@@ -166,7 +190,7 @@ bool rows_within(const double* a, const double* b, const double* scale, Size cou
       part += gap * gap;
       at += kDoubles;
     }
-    if (at % 32 == 0 && sums.total() > reach) return false;
+    if (at % 64 == 0 && sums.total() > reach) return false;
   }
   double total = sums.total();
   for (; at < count; ++at) {
@@ -174,6 +198,51 @@ bool rows_within(const double* a, const double* b, const double* scale, Size cou
     total += gap * gap;
   }
   return total <= reach;
+}
+
+// In eighths of the 16-bit resolution, so that the squares of two blocks fit 32 bits. Such a gap is
+// off by at most 1 for the rounding of the values and the dropped bits together.
+constexpr double kCoarseLevels = kLevels / 8;
+
+inline std::int32_t coarse_squares(const std::int16_t* a, const std::int16_t* b, Size blocks,
+                                   Size block_stride) {
+  std::int16_t gaps[2 * kBlock] = {};
+  for (Size block = 0; block < blocks; ++block, a += block_stride, b += block_stride) {
+    for (int lane = 0; lane < kBlock; lane += kShorts) {
+      store(gaps + block * kBlock + lane, (load<Shorts>(a + lane) - load<Shorts>(b + lane)) >> 3);
+    }
+  }
+  std::int32_t sum = 0;
+  for (const std::int16_t gap : gaps) sum += gap * gap;
+  return sum;
+}
+
+// The first two blocks in 16 bits rule most pairs out, or in where there are no more features.
+template <Size kBlocks>
+Size count_kept_by_blocks(Pairs pairs, Run run, const WholeRows& table, Size row, double reach) {
+  // No distance in two blocks reaches 9, and the cap keeps the squares within 32 bits.
+  const double radius = lesser(__builtin_sqrt(reach), 9.0) * kCoarseLevels;
+  const double doubt = 1.01 * __builtin_sqrt(double{kBlocks * kBlock});
+  const bool complete = table.features <= kBlocks * kBlock && radius > doubt;
+  const auto outside = static_cast<std::uint32_t>((radius + doubt) * (radius + doubt));
+  const auto inside =
+      static_cast<std::uint32_t>(complete ? (radius - doubt) * (radius - doubt) : 0);
+  Size kept = 0;
+  for (Size at = run.begin; at < run.begin + run.count; ++at) {
+    const Size partner = pairs.partner[at];
+    const std::uint32_t squares = coarse_squares(
+        table.steps + row * kBlock, table.steps + partner * kBlock, kBlocks, table.rows * kBlock);
+    kept += squares < inside;
+    if (squares - inside > outside - inside) continue;  // Wraps around below `inside`.
+    kept += partner == row || rows_within(table.unscaled[row], table.unscaled[partner], table.scale,
+                                          table.features, reach);
+  }
+  return kept;
+}
+
+Size count_kept_by_all(Pairs pairs, Run run, const WholeRows& table, Size row, double reach) {
+  return table.features <= kBlock ? count_kept_by_blocks<1>(pairs, run, table, row, reach)
+                                  : count_kept_by_blocks<2>(pairs, run, table, row, reach);
 }
 
 void count_in_panel(const double* queries, const double* panel, int count, Size dimensions,
@@ -209,8 +278,9 @@ void count_in_panel(const double* queries, const double* panel, int count, Size 
 }  // namespace
 
 namespace FEWLABEL_ISA {
-extern const RoughsetKernels roughset{column_ranges, quantize_row, screen_block, count_kept,
-                                      keep_pairs,    set_limits,   rows_within,  count_in_panel};
+extern const RoughsetKernels roughset{column_ranges,     quantize_row,  screen_block,
+                                      count_kept,        keep_pairs,    set_limits,
+                                      count_kept_by_all, count_in_panel};
 }
 
 }  // namespace fewlabel::simd

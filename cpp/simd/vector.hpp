@@ -69,6 +69,46 @@ inline std::uint32_t lanes_at_most(Floats a, Floats b) {
 #endif
 }
 
+inline std::uint32_t lanes_at_most(Doubles a, Doubles b) {
+#if defined(__AVX512F__)
+  return _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ);
+#elif defined(__AVX2__)
+  return static_cast<std::uint32_t>(_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LE_OQ)));
+#elif defined(__SSE2__)
+  return static_cast<std::uint32_t>(_mm_movemask_pd(_mm_cmple_pd(a, b)));
+#else
+  return std::uint32_t{a[0] <= b[0]} | std::uint32_t{a[1] <= b[1]} << 1;
+#endif
+}
+
+// Packs the chosen lanes of `values` and `tags` to the front of the outputs, and counts them. It
+// may write a whole vector, and the tags may be packed in place.
+inline int pack_lanes(std::uint32_t chosen, Doubles values, const std::uint32_t* tags,
+                      double* values_out, std::uint32_t* tags_out) {
+#if defined(__AVX512F__)
+  const auto mask = static_cast<__mmask8>(chosen);
+  const auto loaded = load<__m256i>(tags);
+  store(values_out, _mm512_mask_compress_pd(values, mask, values));
+  store(tags_out, _mm256_mask_compress_epi32(loaded, mask, loaded));
+  return __builtin_popcount(chosen);
+#else
+  int count = 0;
+  for (int lane = 0; lane < kDoubles; ++lane) {
+    values_out[count] = values[lane];
+    tags_out[count] = tags[lane];
+    count += chosen >> lane & 1;
+  }
+  return count;
+#endif
+}
+
+// Single loads, which match or beat the gather instructions on most processors.
+inline Doubles gather(const double* values, const std::uint32_t* at) {
+  Doubles found;
+  for (int lane = 0; lane < kDoubles; ++lane) found[lane] = values[at[lane]];
+  return found;
+}
+
 // Eight running sums whatever the vector width, so that every instruction set rounds alike.
 struct EightSums {
   static constexpr int kVectors = 8 / kDoubles;

@@ -61,7 +61,7 @@ def resolve_rows(X: Floats, labels: Labels, wanted: Flags, n_neighbors: int, thr
     rows = np.flatnonzero(wanted)
     neighbors, _ = nearest_others(X, rows, min(n_neighbors, len(X) - 1), threads)
     winners = _core.disambiguate_locally(labels.candidates, rows, neighbors, threads)
-    codes[rows] = break_ties(X, labels, rows, winners, threads)
+    codes[rows] = break_ties(X, labels, X[rows], winners, threads)
     return codes
 
 
@@ -73,14 +73,14 @@ def nearest_others(X: Floats, rows: Ints, k: int, threads: int) -> tuple[Ints, F
     return neighbors[others].reshape(-1, k), distances[others].reshape(-1, k)
 
 
-def break_ties(X: Floats, labels: Labels, rows: Ints, tied: Flags, threads: int) -> Ints:
-    """Choose among each row's ``tied`` classes by the nearest exact label, else by frequency."""
+def break_ties(X: Floats, labels: Labels, queries: Floats, tied: Flags, threads: int) -> Ints:
+    """Choose among each query's ``tied`` classes by the nearest exact row, else by frequency."""
     distances = np.full(tied.shape, np.inf)
     undecided = tied & (tied.sum(axis=1, keepdims=True) > 1)
     codes = labels.exact_codes
     for code in np.intersect1d(np.flatnonzero(undecided.any(axis=0)), codes):
         asking = undecided[:, code]
-        nearest = _core.find_neighbors(X[codes == code], X[rows[asking]], 1, threads)[1]
+        nearest = _core.find_neighbors(X[codes == code], queries[asking], 1, threads)[1]
         distances[asking, code] = nearest[:, 0]
     nearest_classes = tied & (distances == distances.min(axis=1, keepdims=True))
     holders = labels.candidates[~labels.blank].sum(axis=0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fewlabel import _core
-from fewlabel._base import CandidateClassifier
+from fewlabel._base import CandidateClassifier, as_distributions
 from fewlabel._disambiguation import break_ties, nearest_others
 from fewlabel._labels import Labels
 from fewlabel._runtime import thread_count
@@ -11,14 +11,15 @@ from fewlabel._scaling import unchanged, unit_range
 from fewlabel._types import Floats, Ints
 from fewlabel._validation import check_count, check_flag
 
-_TIE_BREAK = 1e-9
+_NUDGE = 1e-9
 
 
 class PartialLabelKNN(CandidateClassifier):
     """Nearest-neighbour vote for ambiguous labels (PL-kNN).
 
     Neighbour j adds ``1 - d_j / sum(d)`` to each of its candidates, or 1 if it is alone or all
-    distances are 0. Blank rows are not neighbours, and no training row is its own.
+    distances are 0. Blank rows are not neighbours, and no training row is its own. A tie goes to
+    the class of the nearest exact label.
 
     Parameters
     ----------
@@ -56,39 +57,40 @@ class PartialLabelKNN(CandidateClassifier):
         check_flag("scale", self.scale)
 
     def _fit(self, X: Floats, labels: Labels) -> Floats:
-        threads = thread_count(self.n_jobs)
         self._scaling = unit_range(X) if self.scale else unchanged(X)
-        scaled = self._scaling(X)
-        self._points = scaled[~labels.blank]
-        self._candidates = labels.candidates[~labels.blank]
+        self._points = self._scaling(X[~labels.blank])
+        self._labels = Labels(labels.classes, labels.candidates[~labels.blank])
 
         scores = labels.candidates.astype(float)
         if labels.blank.any():
             scores[labels.blank] = self._score_rows(X[labels.blank])
         if labels.ambiguous.any():
-            positions = np.flatnonzero(labels.ambiguous[~labels.blank])
+            rows = np.flatnonzero(self._labels.ambiguous)
             k = min(self.n_neighbors, len(self._points) - 1)
-            scores[labels.ambiguous] = self._vote(
-                *nearest_others(self._points, positions, k, threads)
-            )
-        scores *= labels.candidates
-
-        # Neighbours that hold all of a row's candidates, or none, must not favour the first class.
-        best = labels.candidates & (scores == scores.max(axis=1, keepdims=True))
-        rows = np.flatnonzero(best.sum(axis=1) > 1)
-        if len(rows):
-            scores[rows] += best[rows] * ~scores[rows].any(axis=1, keepdims=True)
-            scores[rows, break_ties(scaled, labels, rows, best[rows], threads)] += _TIE_BREAK
+            votes = self._vote(*nearest_others(self._points, rows, k, thread_count(self.n_jobs)))
+            shares = as_distributions(votes, self._labels.candidates[rows])
+            scores[labels.ambiguous] = self._untie(shares, self._points[rows])
         return scores
 
     def _score_rows(self, X: Floats) -> Floats:
+        queries = self._scaling(X)
         k = min(self.n_neighbors, len(self._points))
-        threads = thread_count(self.n_jobs)
-        return self._vote(*_core.find_neighbors(self._points, self._scaling(X), k, threads))
+        nearest = _core.find_neighbors(self._points, queries, k, thread_count(self.n_jobs))
+        return self._untie(self._vote(*nearest), queries)
 
     def _vote(self, neighbors: Ints, distances: Floats) -> Floats:
         total = distances.sum(axis=1, keepdims=True)
         weights = np.ones_like(distances)
         if neighbors.shape[1] > 1:
             weights -= distances / np.where(total > 0, total, 1)
-        return np.einsum("ij,ijk->ik", weights, self._candidates[neighbors])
+        return np.einsum("ij,ijk->ik", weights, self._labels.candidates[neighbors])
+
+    def _untie(self, scores: Floats, queries: Floats) -> Floats:
+        """Ambiguous neighbours often tie, and the first class must not win for being first."""
+        best = scores >= scores.max(axis=1, keepdims=True) - _NUDGE / 2
+        rows = np.flatnonzero(best.sum(axis=1) > 1)
+        if len(rows):
+            threads = thread_count(self.n_jobs)
+            winners = break_ties(self._points, self._labels, queries[rows], best[rows], threads)
+            scores[rows, winners] += _NUDGE
+        return scores

@@ -89,28 +89,34 @@ def as_labels(
     if separator is not None and not (isinstance(separator, str) and separator):
         raise ValueError(f"separator must be a non-empty string or None, got {separator!r}.")
     markers = tuple(unlabeled) if isinstance(unlabeled, _GROUPS) else (unlabeled,)
-    classes, held, blank = _read(y, [m for m in markers if not _is_missing(m)], separator)
+    return label_sets(*_read(y, [m for m in markers if not _is_missing(m)], separator))
+
+
+def label_sets(classes: NDArray[Any], held: Flags, blank: Flags) -> NDArray[np.object_]:
     result = np.full(len(held), None, dtype=object)
     for row in np.flatnonzero(~blank):
         result[row] = Candidates(classes[held[row]].tolist())
     return result
 
 
-def parse_labels(y: Any, n_rows: int | None = None) -> Labels:
+def parse_labels(y: Any, n_rows: int | None = None, *, name: str = "y") -> Labels:
     """Read training labels, which must tell at least two classes apart."""
     classes, held, blank = _read(y, BLANK_MARKERS, SEPARATOR, n_rows)
     if len(classes) == 1:
-        raise ValueError(_one_class_message(y, classes.tolist()[0]))
-    labels = Labels(classes, held | blank[:, None])
-    if labels.blank.all():
         raise ValueError(
-            "y has no labels: every row is blank or lists every class. "
+            f"{name} holds only one class, {classes.tolist()[0]!r}. "
+            f"Label at least one row of another.{_advice_on_minus_one(y)}"
+        )
+    labels = Labels(classes, held | blank[:, None])
+    named = labels.candidates[~labels.blank]
+    if len(named) == 0:
+        raise ValueError(
+            f"{name} has no labels: every row is blank or lists every class. "
             "Label at least one row each of two classes."
         )
-    named = labels.candidates[~labels.blank]
     if (named == named[0]).all():
         raise ValueError(
-            "Every labelled row of y has the same label, so y holds one class in effect. "
+            f"{name} holds one class in effect: all labelled rows have the same label. "
             "Label at least one row of another class."
         )
     return labels
@@ -132,11 +138,10 @@ def match_labels(y: Any, classes: NDArray[Any], n_rows: int) -> tuple[Flags, Fla
     return candidates, ~blank & ~candidates.all(axis=1)
 
 
-def _one_class_message(y: Any, name: Any) -> str:
-    message = f"y holds only one class, {name!r}; label at least one row of another."
-    if any(str(value) in {"-1", "-1.0"} for value in np.ravel(np.asarray(y, dtype=object))):
-        message += " -1 marks a blank row: to make it a class, pass as_labels(y, unlabeled=None)."
-    return message
+def _advice_on_minus_one(y: Any) -> str:
+    if {"-1", "-1.0"}.isdisjoint(map(str, np.ravel(np.asarray(y, dtype=object)))):
+        return ""
+    return " -1 marks a blank row: to make it a class, pass as_labels(y, unlabeled=None)."
 
 
 def _read(
@@ -203,7 +208,7 @@ def _read_matrix(values: NDArray[Any]) -> tuple[NDArray[Any], Flags, Flags]:
         raise ValueError(
             f"Row {empty[0]} of y has no candidate class. Mark a blank row with True throughout."
         )
-    return np.arange(held.shape[1]), held, held.all(axis=1)
+    return np.arange(held.shape[1]), held, np.asarray(held.all(axis=1))
 
 
 def _read_objects(
@@ -228,7 +233,7 @@ def _read_objects(
     held = np.zeros((len(groups), len(names)), dtype=bool)
     for number, group in enumerate(groups):
         held[number, [position[unified[name]] for name in group]] = True
-    return _checked_numbers(np.array(names)), held[codes], ~held.any(axis=1)[codes]
+    return _checked_numbers(np.array(names)), held[codes], held.sum(axis=1)[codes] == 0
 
 
 def _is_missing(value: Any) -> bool:

@@ -22,8 +22,8 @@ def check_table(
     ``finite=False`` leaves ``check_finite`` to a caller that passes over X anyway.
     """
     _refuse_text(X)
-    if np.ma.isMaskedArray(X):
-        X = X.astype(float).filled(np.nan)
+    if isinstance(X, np.ma.MaskedArray):
+        X = np.ma.filled(X.astype(float), np.nan)
     options = {"dtype": np.float64, "order": "C", "ensure_all_finite": False}
     if estimator is None:
         values = check_array(X, **options)

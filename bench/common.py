@@ -1,0 +1,56 @@
+"""What the benchmarks share: tables from a folder, and timing with peak memory."""
+
+import argparse
+import resource
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+
+def data_folder(description: str | None) -> Path:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--data", type=Path, required=True, help="NAME.npz files, with X and y")
+    return parser.parse_args().data
+
+
+def load(folder: Path, name: str) -> tuple[np.ndarray, np.ndarray]:
+    with np.load(folder / f"{name}.npz") as table:
+        return table["X"].astype(float), table["y"].astype(int)
+
+
+def best_time(call: Callable[[], Any], repeats: int = 1) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def _fit(estimator: Any, make_table: Callable[[], tuple[Any, Any]]) -> tuple[float, float]:
+    X, y = make_table()
+    seconds = best_time(lambda: estimator.fit(X, y))
+    unit = 1 if sys.platform == "darwin" else 1024
+    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+
+
+def fits_budget(
+    name: str,
+    estimator: Any,
+    make_table: Callable[[], tuple[Any, Any]],
+    seconds: float,
+    gigabytes: float,
+) -> bool:
+    """Fit in a new process, so that the peak memory is this fit's, with Python and the table."""
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+        took, peak = pool.submit(_fit, estimator, make_table).result()
+    print(
+        f"{name:44} {took:7.2f} s (of {seconds:g})  {peak:5.2f} GB (of {gigabytes:g})", flush=True
+    )
+    return took <= seconds and peak <= gigabytes

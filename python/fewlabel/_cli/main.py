@@ -1,0 +1,90 @@
+"""Arguments and exit codes. Commands are imported late, so that ``--help`` is instant."""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NoReturn
+
+METHODS = {
+    "multiview": "a vote of five small feature sets",
+}
+
+
+def say(message: object) -> None:
+    print(message, file=sys.stderr)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"fewlabel: error: {message}. See '{self.prog} --help'.\n")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        print("fewlabel", import_module("fewlabel").__version__)
+        parser.exit()
+
+
+def _add_method(parser: argparse.ArgumentParser) -> None:
+    choices = "; ".join(f"{name}: {summary}" for name, summary in METHODS.items())
+    parser.add_argument(
+        "--method", choices=METHODS, default="multiview", help=f"{choices} (default: %(default)s)"
+    )
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="fewlabel",
+        description="Fill in blank and ambiguous labels, and find the features that matter.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    summary = "hide most labels of a real table, recover them, and print the accuracy"
+    demo = commands.add_parser("demo", help=summary, description=summary, allow_abbrev=False)
+    demo.add_argument("--out", type=Path, metavar="DIR", help="keep the table and results here")
+    _add_method(demo)
+
+    summary = "label the rows of a CSV file; writes labels.csv and features.csv"
+    label = commands.add_parser("label", help=summary, description=summary, allow_abbrev=False)
+    add = label.add_argument
+    add("file", type=Path, metavar="FILE", help="a header, then one row for each sample")
+    add("--target", required=True, metavar="COL", help="the labels: A, or A|B, or empty")
+    add("--id", metavar="COL", help="the rows' names (default: number them from 1)")
+    add("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
+    _add_method(label)
+    add = label.add_argument_group("reading the file").add_argument
+    add("--drop", action="append", default=[], metavar="COL", help="ignore a column; repeatable")
+    add("--unlabeled", metavar="TEXT", help="what marks a blank label, in place of ?, NA and -1")
+    add("--separator", default="|", metavar="TEXT", help="what parts candidates (default: |)")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, if it is unclear")
+    add("--encoding", default="utf-8", metavar="NAME", help="the text encoding (default: utf-8)")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", UserWarning)
+            warnings.showwarning = lambda message, *_, **__: say(f"fewlabel: warning: {message}")
+            import_module(f"fewlabel._cli.{options.command}").run(options)
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}." if error.filename else error)
+    except ValueError as error:
+        return _fail(error)
+    except MemoryError:
+        return _fail("There is not enough memory for this table. Use fewer rows or columns.")
+    except KeyboardInterrupt:
+        say("fewlabel: interrupted")
+        return 130
+    return 0
+
+
+def _fail(cause: object) -> int:
+    say("fewlabel: error: " + " ".join(str(cause).splitlines()))
+    return 2

@@ -1,0 +1,67 @@
+"""No call into the core may crash the process."""
+
+import numpy as np
+import pytest
+
+from fewlabel import _core
+
+X = np.random.default_rng(0).random((6, 3))
+y = np.arange(6) % 2
+held = np.ones((6, 3), dtype=bool)
+near = np.zeros((6, 2), dtype=np.int64)
+with_nan = np.where(X > 0.8, np.nan, X)
+unaligned = np.frombuffer(bytes(X.nbytes + 1), offset=1).reshape(X.shape)
+
+
+def reduct(X=X, y=y, measure="entropy", radius=0.1, threads=1, **options):
+    return _core.find_reduct(X, y, measure, radius, threads=threads, **options)
+
+
+BAD_CALLS = [
+    (lambda: reduct(X=X[0]), "two dimensions"),
+    (lambda: reduct(X=X[:0], y=y[:0]), "no row has a label"),
+    (lambda: reduct(X=with_nan), "NaN"),
+    (lambda: reduct(X=X + np.inf), "infinity"),
+    (lambda: reduct(X=np.sign(X - 0.5) * 1e308), "range"),
+    (lambda: reduct(X=unaligned), "aligned"),
+    (lambda: reduct(y=y[1:]), "length 6"),
+    (lambda: reduct(y=y - 5), "no row has a label"),
+    (lambda: reduct(measure="gini"), "unknown measure"),
+    (lambda: reduct(radius=np.nan), "radius"),
+    (lambda: reduct(threads=0), "threads"),
+    (lambda: reduct(threads=10**6), "threads"),
+    (lambda: reduct(max_features=0), "max_features"),
+    (lambda: reduct(max_pairs=2**40), "max_pairs"),
+    (lambda: _core.loss_of(X, y, [3], "entropy", 0.1, 1), "out of range"),
+    (lambda: _core.loss_of(X, y, [-1], "entropy", 0.1, 1), "out of range"),
+    (lambda: _core.disambiguate_globally(~held), "no candidate"),
+    (lambda: _core.disambiguate_globally(np.full((2, 2), 7, np.uint8).view(bool)), "bytes"),
+    (lambda: _core.disambiguate_locally(held, y + 5, near, 1), "out of range"),
+    (lambda: _core.disambiguate_locally(held, y, near - 1, 1), "out of range"),
+    (lambda: _core.disambiguate_locally(held, y[1:], near, 1), "length 6"),
+    (lambda: _core.find_neighbors(X, None, 0, 1), "between 1"),
+    (lambda: _core.find_neighbors(X, None, 6, 1), "fewer points"),
+    (lambda: _core.find_neighbors(X, X[:, :2], 1, 1), "same number of columns"),
+    (lambda: _core.find_neighbors(X[:, :0], None, 1, 1), "at least one"),
+    (lambda: _core.find_neighbors(with_nan, None, 1, 2), "NaN"),
+    (lambda: _core.find_neighbors(X, with_nan, 1, 2), "NaN"),
+    (lambda: _core.neighbor_spread(X, near + 6, 1), "out of range"),
+    (lambda: _core.neighbor_spread(X, near[:, :1], 1), "two neighbours"),
+]
+
+
+@pytest.mark.parametrize(("call", "cause"), BAD_CALLS)
+def test_bad_calls_raise(call, cause):
+    with pytest.raises(ValueError, match=cause):
+        call()
+
+
+def test_extreme_radii_and_no_columns_are_harmless():
+    assert reduct(radius=np.inf)[1] == pytest.approx([3 * np.log(2)])
+    assert reduct(radius=0)[1] == [0]
+    assert reduct(X=X[:, :0])[0] == []
+
+
+def test_an_error_in_a_callback_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        reduct(on_feature=lambda: 1 / 0)

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+import oracles
+from fewlabel import _core
+from tables import KINDS, awkward_tables
+
+
+@given(awkward_tables(300), st.integers(1, 20), st.booleans())
+def test_neighbors_are_the_nearest(instruction_set, table, k, separate):
+    X = table[0]
+    queries = X[::2] + (X[1] - X[0]) / 2 if separate else None
+    k = min(k, len(X) - 1)
+    rows, distances = _core.find_neighbors(X, queries, k, 2)
+    assert_allclose(distances, oracles.nearest(X, queries, k)[1], rtol=1e-13)
+    asking = X if queries is None else queries
+    assert_allclose(np.linalg.norm(X[rows] - asking[:, None], axis=2), distances, rtol=1e-13)
+    assert all(len(set(found)) == k for found in rows)
+    assert separate or not (rows == np.arange(len(X))[:, None]).any()
+
+
+@pytest.mark.parametrize("columns", [1, 3, 20, 70])
+def test_ties_go_to_the_lower_row(instruction_set, columns):
+    X = KINDS["binary"](np.random.default_rng(0), (700, columns))
+    assert_array_equal(_core.find_neighbors(X, None, 7, 2)[0], oracles.nearest(X, None, 7)[0])
+
+
+@pytest.mark.parametrize("factor", [2.0**-700, 2.0**700])
+def test_extreme_magnitudes_neither_overflow_nor_underflow(factor):
+    X = np.random.default_rng(0).normal(size=(200, 4))
+    rows, distances = _core.find_neighbors(X, None, 5, 1)
+    scaled_rows, scaled_distances = _core.find_neighbors(X * factor, None, 5, 1)
+    assert_array_equal(scaled_rows, rows)
+    assert_array_equal(scaled_distances, distances * factor)
+
+
+def test_tight_clusters_far_apart_are_settled_in_float64(instruction_set):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(900, 5)) + 1e9 * rng.integers(0, 3, (900, 1))
+    assert_array_equal(_core.find_neighbors(X, None, 6, 2)[0], oracles.nearest(X, None, 6)[0])
+
+
+def test_threads_and_instruction_sets_change_no_bit(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(2000, 37)).round(1)
+    results = []
+    for name in _core.supported_instruction_sets():
+        monkeypatch.setenv("FEWLABEL_SIMD", name)
+        for threads in (1, 3):
+            rows, distances = _core.find_neighbors(X, None, 9, threads)
+            results.append(np.c_[rows, distances, _core.neighbor_spread(X, rows, threads)])
+    assert all(np.array_equal(result, results[0]) for result in results)
+
+
+@given(awkward_tables(40, 300), st.integers(2, 9))
+def test_spread_is_the_sample_standard_deviation(instruction_set, table, k):
+    X = table[0]
+    neighbors = np.random.default_rng(k).integers(0, len(X), (len(X), k))
+    expected = X[neighbors].std(axis=1, ddof=1)
+    assert_allclose(_core.neighbor_spread(X, neighbors, 2), expected, rtol=1e-7, atol=1e-9)

@@ -1,0 +1,102 @@
+import pytest
+
+from fewlabel._files.table import read_labelled_csv
+
+CLEAN = "id,dx,α,b\n007,é,1.5,2000\n008,é|白,-2,3\n009,,0.25,4\n010,c,1,5\n"  # noqa: RUF001
+
+
+def read(tmp_path, text, saved_as="utf-8", **options):
+    path = tmp_path / "table.csv"
+    path.write_bytes(text.encode(saved_as))
+    return read_labelled_csv(path, **{"target": "dx", "id_column": "id", **options})
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (CLEAN, {}),
+        (CLEAN, {"saved_as": "utf-8-sig"}),
+        (CLEAN, {"saved_as": "utf-16", "encoding": "utf-16"}),
+        (CLEAN.replace("\n", "\r\n"), {}),
+        (CLEAN.replace("\n", "\r"), {}),
+        (CLEAN.replace(",", "\t"), {}),
+        (CLEAN.replace(",", " , "), {}),
+        (CLEAN.replace(",", ";").replace(".", ","), {}),
+        (CLEAN.replace(",", ";").replace(".", ",").replace("2000", "2.000"), {}),
+        (CLEAN.replace("2000", '"2,000.0"'), {}),
+        (CLEAN.replace("2000", '"2,000"'), {"decimal": "."}),
+        (CLEAN.replace("2000", "2\xa0000"), {}),
+        (CLEAN.replace("-2", "\N{MINUS SIGN}2"), {}),
+        ("Study 4, dx and genes\n\n" + CLEAN, {}),
+        ("sep=,\n" + CLEAN, {}),
+        (CLEAN.replace("\n", ",,\n,,,,,\n"), {}),
+        (CLEAN.replace("id,dx", "ID,Dx"), {}),
+        (CLEAN.replace("009,", "009,NA"), {}),
+        (CLEAN.replace("009,", "009,-1.0"), {}),
+        (CLEAN.replace("009,", "009,unknown"), {"unlabeled": "unknown"}),
+        (CLEAN.replace("é|", "e\N{COMBINING ACUTE ACCENT}\0 | "), {}),
+        (CLEAN.replace("|", " or "), {"separator": " or "}),
+        (CLEAN.replace("\n", ",note\n"), {"drop": ["note"]}),
+    ],
+)
+def test_files_as_people_save_them_give_the_clean_result(tmp_path, text, options):
+    table = read(tmp_path, text, **options)
+    assert table.X.tolist() == [[1.5, 2000], [-2, 3], [0.25, 4], [1, 5]]
+    assert table.y.tolist() == [{"é"}, {"é", "白"}, None, {"c"}]
+    assert table.ids == ["007", "008", "009", "010"]
+    assert table.feature_names == ["\N{GREEK SMALL LETTER ALPHA}", "b"]
+
+
+def test_class_numbers_saved_as_decimals_are_one_class(tmp_path):
+    table = read(tmp_path, "id,x,dx\na,1,1\nb,2,1.0\nc,3,+1\nd,4,2.0|1\ne,5\n")
+    assert table.y.tolist() == [{"1"}, {"1"}, {"1"}, {"1", "2"}, None]
+
+
+def test_minus_one_can_be_a_class(tmp_path):
+    text = "id,dx,x\na,-1,1\nb,1,2\nc,?,3\n"
+    with pytest.raises(ValueError, match="pass --unlabeled"):
+        read(tmp_path, text)
+    assert read(tmp_path, text, unlabeled="?").y.tolist() == [{"-1"}, {"1"}, None]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        ("", {}, "is empty"),
+        ("dx\na\n", {}, "has no columns"),
+        ("id,dx,x\n", {}, "no rows"),
+        ("id,dx\n1,a\n", {}, "no columns left"),
+        (CLEAN, {"saved_as": "utf-16"}, "--encoding utf-16"),
+        (CLEAN, {"encoding": "klingon"}, "not an encoding"),
+        (CLEAN, {"target": "dxx"}, "Did you mean 'dx'"),
+        (CLEAN, {"id_column": "patient"}, "The columns are 'id', 'dx'"),
+        (CLEAN, {"id_column": "dx"}, "both --target and --id"),
+        (CLEAN, {"drop": ["bb"]}, "No column is named 'bb'"),
+        (CLEAN.replace(",b", ",dx"), {}, "2 columns are named 'dx'"),
+        (CLEAN.replace("0.25", "low"), {}, "holds 'low' on line 4"),
+        (CLEAN.replace("0.25", "1_02"), {}, "holds '1_02' on line 4"),
+        (CLEAN.replace("0.25", '"0,25"'), {}, "holds '1.5' on line 2"),
+        (CLEAN.replace("0.25", "0,25"), {}, "Line 4 has 5 cells"),
+        (CLEAN.replace("0.25,", ""), {}, "Line 4 has 3 cells"),
+        (CLEAN.replace("2000", '"2,000"'), {}, "'2,000' on line 2 may have a decimal comma"),
+        (CLEAN.replace("010,c", "010,É"), {}, "differ only in case"),
+        (CLEAN.replace("白", "?"), {}, "line 3 mixes classes with a blank"),
+        (CLEAN + "Total,,0.75,2012\n", {}, "Line 6 holds totals"),
+    ],
+)
+def test_doubtful_files_name_their_cause(tmp_path, text, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(tmp_path, text, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (CLEAN, {"id_column": None}, "'id' looks like an id"),
+        ("id,dx,b,b\n1,a,1,2\n", {}, r"called 'b \(2\)'"),
+        (CLEAN.replace("é|白", "é/c"), {}, "'é/c' is read as a class of its own"),
+    ],
+)
+def test_likely_mistakes_get_a_warning(tmp_path, text, options, message):
+    with pytest.warns(UserWarning, match=message):
+        read(tmp_path, text, **options)

@@ -1,0 +1,41 @@
+import doctest
+import importlib
+import pkgutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import fewlabel
+
+ROOT = Path(__file__).parents[1]
+MODULES = [
+    found.name
+    for found in pkgutil.walk_packages(fewlabel.__path__, "fewlabel.")
+    if found.name != "fewlabel.__main__"
+]
+
+
+def test_docstring_examples_hold():
+    results = [doctest.testmod(importlib.import_module(name)) for name in MODULES]
+    assert sum(result.attempted for result in results) > 0
+    assert sum(result.failed for result in results) == 0
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=str)
+def test_manual_examples_hold(page):
+    text = page.read_text(encoding="utf-8").replace("```", "")
+    examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
+    assert doctest.DocTestRunner().run(examples).failed == 0
+
+
+def test_public_names_load():
+    assert all(getattr(fewlabel, name).__doc__ for name in fewlabel.__all__)
+    with pytest.raises(AttributeError, match="no attribute 'Reduct'"):
+        _ = fewlabel.Reduct
+
+
+def test_the_command_line_starts_without_heavy_imports():
+    code = "import sys, fewlabel._cli.main; print('numpy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
