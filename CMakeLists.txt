@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(fewlabel LANGUAGES CXX)
 
-option(FEWLABEL_PYTHON "Build the Python module" ${SKBUILD})
+option(FEWLABEL_PYTHON "Build the Python module, as pip always does" OFF)
 option(FEWLABEL_OPENMP "Use OpenMP where the compiler has it" ON)
 option(FEWLABEL_WERROR "Treat warnings as errors" OFF)
 option(FEWLABEL_TESTS "Build the C++ tests" OFF)

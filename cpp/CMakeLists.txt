@@ -1,7 +1,10 @@
 add_library(fewlabel_core STATIC
   common/context.cpp
+  graph/multigrid.cpp
   graph/neighbors.cpp
+  graph/propagation.cpp
   graph/screened_points.cpp
+  graph/sparse_graph.cpp
   roughset/ball_count.cpp
   roughset/disambiguation.cpp
   roughset/measure.cpp
@@ -41,7 +44,7 @@ if(FEWLABEL_X86)
   add_kernels(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
 endif()
 
-if(FEWLABEL_PYTHON)
+if(SKBUILD OR FEWLABEL_PYTHON)
   set(PYBIND11_FINDPYTHON ON)
   find_package(pybind11 CONFIG REQUIRED)
   # NO_EXTRAS turns off link-time optimisation, which could mix the instruction sets.

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <string>
+#include <vector>
 
 #include "common/context.hpp"
 #include "common/matrix.hpp"
@@ -52,6 +53,11 @@ const T* vector(const Array<T>& array, Index size, const char* name) {
 template <class T>
 MatrixView<T> output(Array<T>& array) {
   return {array.mutable_data(), array.shape(0), array.shape(1)};
+}
+
+template <class T>
+Array<T> copy_of(const std::vector<T>& values) {
+  return Array<T>(static_cast<Index>(values.size()), values.data());
 }
 
 // Reads FEWLABEL_SIMD, and lets Python's signal handlers interrupt the computation.

@@ -1,10 +1,12 @@
 #include <pybind11/stl.h>
 
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "bindings/bindings.hpp"
 #include "graph/neighbors.hpp"
+#include "graph/propagation.hpp"
 
 namespace fewlabel::bindings {
 namespace {
@@ -37,9 +39,52 @@ Array<double> neighbor_spread(const Array<double>& values, const Array<std::int6
   return spread;
 }
 
+Array<Index> first_copies(const Array<double>& values, int threads) {
+  const auto table = matrix(values, "values");
+  return copy_of(without_gil(
+      threads, [&](const Context& context) { return graph::first_copies(context, table); }));
+}
+
+auto symmetric_graph(const Array<std::int64_t>& neighbors, const Array<double>& weights,
+                     int threads) {
+  const auto near = matrix(neighbors, "neighbors");
+  const auto links = matrix(weights, "weights");
+  require(near.rows == links.rows && near.columns == links.columns,
+          "neighbors and weights must have the same shape");
+  const graph::Graph built = without_gil(threads, [&](const Context& context) {
+    return graph::symmetric_graph(context, near, links.data);
+  });
+  return std::tuple(copy_of(built.weights), copy_of(built.targets), copy_of(built.starts));
+}
+
+auto propagate(const Array<double>& weights, const Array<std::int32_t>& targets,
+               const Array<std::int64_t>& starts, const Array<bool>& free,
+               const Array<double>& sources, const Array<double>& fixed, double leak,
+               double tolerance, Index max_steps, int threads) {
+  const auto given = matrix(fixed, "fixed");
+  const auto pushed = matrix(sources, "sources");
+  require(given.rows == pushed.rows && given.columns == pushed.columns,
+          "sources and fixed must have the same shape");
+  const Index edges = weights.size();
+  const graph::GraphView view{given.rows, vector(starts, given.rows + 1, "starts"),
+                              vector(targets, edges, "targets"), vector(weights, edges, "weights")};
+  const bool* unknown = vector(free, given.rows, "free");
+  Array<double> values({given.rows, given.columns}, given.data);
+  const auto out = output(values);
+  const graph::Convergence convergence = without_gil(threads, [&](const Context& context) {
+    graph::check_graph(view, edges);
+    return graph::propagate(context, view, unknown, pushed, out, {leak, tolerance, max_steps});
+  });
+  return std::tuple(values, convergence.steps, convergence.residual);
+}
+
 }  // namespace
 
 void register_graph(py::module_& module) {
+  module.def("first_copies", first_copies, "values"_a, "threads"_a);
+  module.def("symmetric_graph", symmetric_graph, "neighbors"_a, "weights"_a, "threads"_a);
+  module.def("propagate", propagate, "weights"_a, "targets"_a, "starts"_a, "free"_a, "sources"_a,
+             "fixed"_a, "leak"_a, "tolerance"_a, "max_steps"_a, "threads"_a);
   module.def("find_neighbors", find_neighbors, "points"_a, "queries"_a, "k"_a, "threads"_a);
   module.def("neighbor_spread", neighbor_spread, "values"_a, "neighbors"_a, "threads"_a);
 }

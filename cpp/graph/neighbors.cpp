@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 #include <optional>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -182,6 +183,18 @@ class TileSearch {
   std::vector<Settled> settled_;
 };
 
+// The rows in order, without those that come after `copies` equal rows. Such a row loses every tie
+// to its earlier copies, and searching among thousands of them would take quadratic time.
+std::vector<Index> rows_without_excess_copies(const Context& context,
+                                              MatrixView<const double> values, Index copies) {
+  const std::vector<Index> first = first_copies(context, values);
+  std::vector<Index> seen(values.rows), kept;
+  for (Index row = 0; row < values.rows; ++row) {
+    if (++seen[first[row]] <= copies) kept.push_back(row);
+  }
+  return kept;
+}
+
 void search(const Context& context, MatrixView<const double> points,
             MatrixView<const double> queries, bool skip_self, Neighbors out) {
   const Index k = out.rows.columns;
@@ -200,7 +213,9 @@ void search(const Context& context, MatrixView<const double> points,
     separate.emplace(context, queries, std::move(all), frame);
   }
   const ScreenedPoints& asking = separate ? *separate : screened;
-  const Problem problem{points, queries, skip_self, k, frame.scale};
+  // Float64 has room above 1, which keeps one huge value from making other distances underflow.
+  const double exact_scale = std::min(frame.scale * 0x1p400, 0x1p1000);
+  const Problem problem{points, queries, skip_self, k, exact_scale};
   parallel_each(context, asking.tree().leaves(), 20'000,
                 [&](Index leaf) { TileSearch(context, problem, screened, asking, leaf).run(out); });
 }
@@ -214,6 +229,32 @@ void find_neighbors(const Context& context, MatrixView<const double> points,
 
 void find_neighbors(const Context& context, MatrixView<const double> points, Neighbors out) {
   search(context, points, points, true, out);
+}
+
+std::vector<Index> first_copies(const Context& context, MatrixView<const double> values) {
+  std::vector<std::size_t> hashes(values.rows);
+  parallel_for(
+      context, values.rows, grain_for(10 + 2 * values.columns), [&](Index begin, Index end) {
+        std::vector<double> plain(values.columns);
+        for (Index row = begin; row < end; ++row) {
+          for (Index a = 0; a < values.columns; ++a)
+            plain[a] = values[row][a] + 0.0;  // -0 becomes 0.
+          hashes[row] = std::hash<std::string_view>()(
+              {reinterpret_cast<const char*>(plain.data()), plain.size() * sizeof(double)});
+        }
+      });
+  const auto equal = [&](Index a, Index b) {
+    return hashes[a] == hashes[b] && std::equal(values[a], values[a] + values.columns, values[b]);
+  };
+  std::vector<Index> slots(2 * values.rows, -1), first(values.rows);
+  for (Index row = 0; row < values.rows; ++row) {
+    if (row % 4096 == 0) context.check_interrupt();
+    std::size_t at = hashes[row] % slots.size();
+    while (slots[at] >= 0 && !equal(slots[at], row)) at = (at + 1) % slots.size();
+    if (slots[at] < 0) slots[at] = row;
+    first[row] = slots[at];
+  }
+  return first;
 }
 
 void neighbor_spread(const Context& context, MatrixView<const double> values,

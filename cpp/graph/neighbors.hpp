@@ -9,6 +9,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "common/context.hpp"
 #include "common/matrix.hpp"
@@ -26,6 +27,9 @@ void find_neighbors(const Context& context, MatrixView<const double> points,
 
 // The queries are the points themselves, and none is its own neighbour.
 void find_neighbors(const Context& context, MatrixView<const double> points, Neighbors out);
+
+// For each row, the first row with the same values.
+std::vector<Index> first_copies(const Context& context, MatrixView<const double> values);
 
 // out[i][a] is the sample standard deviation of values[j][a] over the j in neighbors[i].
 void neighbor_spread(const Context& context, MatrixView<const double> values,

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <limits>
-#include <string_view>
 
 namespace fewlabel::graph {
 namespace {
@@ -86,34 +84,6 @@ ScreenedPoints::ScreenedPoints(const Context& context, MatrixView<const double> 
                                           : std::numeric_limits<float>::infinity();
     }
   });
-}
-
-std::vector<Index> rows_without_excess_copies(const Context& context,
-                                              MatrixView<const double> values, Index copies) {
-  const auto bytes = [&](Index row) {
-    return std::string_view(reinterpret_cast<const char*>(values[row]),
-                            values.columns * sizeof(double));
-  };
-  std::vector<std::size_t> hashes(values.rows);
-  parallel_each(context, values.rows, 10 + 2 * values.columns,
-                [&](Index row) { hashes[row] = std::hash<std::string_view>()(bytes(row)); });
-  struct Slot {
-    Index first = 0;
-    Index seen = 0;
-  };
-  std::vector<Slot> slots(2 * values.rows);
-  std::vector<Index> kept;
-  for (Index row = 0; row < values.rows; ++row) {
-    if (row % 4096 == 0) context.check_interrupt();
-    std::size_t at = hashes[row] % slots.size();
-    while (slots[at].seen &&
-           (hashes[slots[at].first] != hashes[row] || bytes(slots[at].first) != bytes(row))) {
-      at = (at + 1) % slots.size();
-    }
-    if (!slots[at].seen) slots[at].first = row;
-    if (++slots[at].seen <= copies) kept.push_back(row);
-  }
-  return kept;
 }
 
 }  // namespace fewlabel::graph

@@ -40,9 +40,4 @@ class ScreenedPoints {
   Buffer<float> offsets_;
 };
 
-// The rows in order, without those that come after `copies` equal rows. Such a row loses every tie
-// to its earlier copies, and searching among thousands of them would take quadratic time.
-std::vector<Index> rows_without_excess_copies(const Context& context,
-                                              MatrixView<const double> values, Index copies);
-
 }  // namespace fewlabel::graph

@@ -45,10 +45,70 @@ void spread(const double* const* rows, Size row_count, Size count, double* __res
   }
 }
 
+// Columns go in the lanes, and each is summed on its own, so the vector width changes no result.
+constexpr int kLanes = kDoubles < kColumnStep ? kDoubles : kColumnStep;
+using Columns = double __attribute__((vector_size(8 * kLanes)));
+constexpr Size kWidestPass = kBytes == 16 ? 12 : kBytes == 32 ? 24 : 32;  // Limited by registers.
+
+template <int kWidth>
+void apply_columns(Size wanted, Apply mode, const LaplacianRows& matrix, Size begin, Size end,
+                   const double* x, const double* b, double* out) {
+  if constexpr (kWidth > kColumnStep) {
+    if (wanted < kWidth) {
+      return apply_columns<kWidth - kColumnStep>(wanted, mode, matrix, begin, end, x, b, out);
+    }
+  }
+  constexpr int kVectors = kWidth / kLanes;
+  const Size width = matrix.width;
+  for (Size row = begin; row < end; ++row) {
+    Columns own[kVectors], sums[kVectors];
+    for (int v = 0; v < kVectors; ++v) {
+      own[v] = load<Columns>(x + row * width + v * kLanes);
+      sums[v] = matrix.ground[row] * own[v];
+    }
+    // Differences, since d x - W x would lose the small flows between nearly equal scores.
+    for (Size at = matrix.starts[row]; at < matrix.starts[row + 1]; ++at) {
+      const double* other = x + matrix.targets[at] * width;
+      for (int v = 0; v < kVectors; ++v) {
+        sums[v] += matrix.weights[at] * (own[v] - load<Columns>(other + v * kLanes));
+      }
+    }
+    for (int v = 0; v < kVectors; ++v) {
+      const Size at = row * width + v * kLanes;
+      if (mode != Apply::kProduct) sums[v] = load<Columns>(b + at) - sums[v];
+      if (mode == Apply::kSmooth) sums[v] = own[v] + matrix.step[row] * sums[v];
+      store(out + at, sums[v]);
+    }
+  }
+}
+
+void apply_laplacian(Apply mode, const LaplacianRows& matrix, Size begin, Size end, const double* x,
+                     const double* b, double* out) {
+  for (Size first = 0; first < matrix.width; first += kWidestPass) {
+    apply_columns<kWidestPass>(matrix.width - first, mode, matrix, begin, end, x + first,
+                               b ? b + first : b, out + first);
+  }
+}
+
+double column_products(const double* a, const double* b, Size rows, Size width, double* sums) {
+  double largest = 0;
+  for (Size first = 0; first < width; first += kLanes) {
+    Columns sum = {}, most = {};
+    for (Size at = first; at < rows * width; at += width) {
+      const auto value = load<Columns>(b + at);
+      sum += load<Columns>(a + at) * value;
+      most = greater(most, greater(value, -value));
+    }
+    store(sums + first, sum);
+    for (int lane = 0; lane < kLanes; ++lane) largest = greater(largest, most[lane]);
+  }
+  return largest;
+}
+
 }  // namespace
 
 namespace FEWLABEL_ISA {
-extern const ExactKernels exact{squared_distance, spread};
+extern const ExactKernels exact{squared_distance, spread, apply_laplacian, column_products};
 }
 
 }  // namespace fewlabel::simd

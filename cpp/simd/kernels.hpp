@@ -100,11 +100,33 @@ struct NeighborKernels {
                          float* distances);
 };
 
+constexpr int kColumnStep = 4;  // The solver pads its columns to a multiple of this.
+
+// A = D - W + diag(ground), for vectors that have `width` columns.
+struct LaplacianRows {
+  const std::int64_t* starts;
+  const std::int32_t* targets;
+  const double* weights;
+  const double* ground;
+  const double* step;
+  Size width;
+};
+
+enum class Apply {
+  kProduct,   // A x
+  kResidual,  // b - A x
+  kSmooth,    // x + step (b - A x)
+};
+
 struct ExactKernels {
   // The squared distance of a and b after multiplying by `scale`, summed in a fixed order.
   double (*squared_distance)(const double* a, const double* b, Size count, double scale);
   // The sample standard deviation of each of `count` columns over `row_count` rows.
   void (*spread)(const double* const* rows, Size row_count, Size count, double* out);
+  void (*apply_laplacian)(Apply mode, const LaplacianRows& matrix, Size begin, Size end,
+                          const double* x, const double* b, double* out);
+  // Writes each column's sum of a * b, and returns the largest |b|.
+  double (*column_products)(const double* a, const double* b, Size rows, Size width, double* sums);
 };
 
 struct Kernels {

@@ -1,0 +1,181 @@
+#include "graph/propagation.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "common/parallel.hpp"
+#include "graph/multigrid.hpp"
+
+namespace fewlabel::graph {
+namespace {
+
+// Without it, a part that hangs on by a very light edge would magnify rounding without bound.
+constexpr double kLeastLeak = 1e-13;
+
+struct System {
+  std::vector<std::int32_t> nodes;  // The free nodes, in their new order.
+  Laplacian matrix;
+  std::vector<double> b;
+};
+
+System free_part(const Context& context, GraphView graph, const bool* free,
+                 MatrixView<const double> sources, MatrixView<double> values, Index width,
+                 double leak) {
+  System system;
+  const Index count = std::count(free, free + graph.nodes, true);
+  system.b.resize(count * width);
+  system.matrix.graph.targets.reserve(graph.starts[graph.nodes]);
+  system.matrix.graph.weights.reserve(graph.starts[graph.nodes]);
+  std::vector<std::int32_t> numbers(graph.nodes, -1);
+  const auto number_of = [&](Index node) {
+    if (numbers[node] < 0) {
+      numbers[node] = static_cast<std::int32_t>(system.nodes.size());
+      system.nodes.push_back(static_cast<std::int32_t>(node));
+    }
+    return numbers[node];
+  };
+  for (Index row = 0, unseen = 0; row < count; ++row) {
+    if (row % 256 == 0) context.check_interrupt();
+    for (; row == static_cast<Index>(system.nodes.size()); ++unseen) {
+      if (free[unseen]) number_of(unseen);
+    }
+    const Index node = system.nodes[row];
+    double* b = system.b.data() + row * width;
+    std::copy_n(sources[node], sources.columns, b);
+    double degree = 0, ground = 0;
+    for (Index at = graph.starts[node]; at < graph.starts[node + 1]; ++at) {
+      const Index target = graph.targets[at];
+      const double weight = graph.weights[at];
+      degree += weight;
+      if (!free[target]) {
+        ground += weight;
+        for (Index column = 0; column < values.columns; ++column)
+          b[column] += weight * values[target][column];
+      } else if (target != node) {
+        system.matrix.graph.add_edge(number_of(target), weight);
+      }
+    }
+    require(degree > 0, "a free node has no edge");
+    system.matrix.graph.end_row();
+    system.matrix.ground.push_back(ground + std::max(leak, kLeastLeak) * degree);
+  }
+  return system;
+}
+
+double largest_of(const double* values, Index count) {
+  double largest = 0;
+  for (Index at = 0; at < count; ++at) largest = std::max(largest, std::abs(values[at]));
+  return largest;
+}
+
+// Conjugate gradients, with its own step lengths for each column.
+class Solver {
+ public:
+  Solver(const Context& context, System& system, Index width)
+      : context_(context),
+        rows_(static_cast<Index>(system.nodes.size())),
+        width_(width),
+        multigrid_(context, std::move(system.matrix), width),
+        grain_(4 * multigrid_.grain()),
+        x_(rows_ * width),
+        direction_(rows_ * width),
+        residual_(std::move(system.b)),
+        work_(rows_ * width) {}
+
+  Convergence run(const SolverOptions& options) {
+    std::vector<double> energy(width_), factors(width_);
+    for (Index step = 0;; ++step) {
+      multigrid_.solve_roughly(residual_.data(), work_.data());
+      const Products now = products(residual_.data(), work_.data());
+      const double error = now.largest == 0 ? 0 : now.largest / std::max(largest_x_, now.largest);
+      if (!(error > options.tolerance) || step == options.max_steps) return {step, error};
+
+      divide(now.sums, energy, factors);
+      energy = now.sums;
+      for_rows([&](Index at, Index column) {
+        direction_[at] = work_[at] + factors[column] * direction_[at];
+      });
+      multigrid_.multiply(direction_.data(), work_.data());
+      divide(energy, products(direction_.data(), work_.data()).sums, factors);
+      for_rows([&](Index at, Index column) {
+        x_[at] += factors[column] * direction_[at];
+        residual_[at] -= factors[column] * work_[at];
+      });
+      // It soon settles, and only sets the scale of the tolerance.
+      if (step < 4 || step % 8 == 0) largest_x_ = largest_of(x_.data(), rows_ * width_);
+    }
+  }
+
+  const double* solution(Index row) const { return x_.data() + row * width_; }
+
+ private:
+  struct Products {
+    std::vector<double> sums;  // Of a * b, for each column.
+    double largest;            // Of |b|.
+  };
+
+  // A column that is solved, or was zero from the start, stays where it is.
+  static void divide(const std::vector<double>& a, const std::vector<double>& b,
+                     std::vector<double>& out) {
+    for (std::size_t at = 0; at < a.size(); ++at) out[at] = b[at] > 0 ? a[at] / b[at] : 0;
+  }
+
+  template <class Body>
+  void for_rows(const Body& body) const {
+    parallel_for(context_, rows_, grain_, [&](Index begin, Index end) {
+      for (Index row = begin; row < end; ++row) {
+        for (Index column = 0; column < width_; ++column) body(row * width_ + column, column);
+      }
+    });
+  }
+
+  Products products(const double* a, const double* b) const {
+    const Index tasks = ceil_div(rows_, grain_);
+    std::vector<double> sums(tasks * width_), largest(tasks);
+    parallel_for(context_, rows_, grain_, [&](Index begin, Index end) {
+      largest[begin / grain_] = context_.kernels->exact->column_products(
+          a + begin * width_, b + begin * width_, end - begin, width_,
+          &sums[begin / grain_ * width_]);
+    });
+    for (Index at = width_; at < tasks * width_; ++at) sums[at % width_] += sums[at];
+    sums.resize(width_);
+    for (const double sum : sums)
+      require(std::isfinite(sum), "the graph's weights span too wide a range");
+    return {sums, largest_of(largest.data(), tasks)};
+  }
+
+  const Context& context_;
+  Index rows_;
+  Index width_;
+  Multigrid multigrid_;
+  Index grain_;
+  std::vector<double> x_, direction_, residual_;
+  Buffer<double> work_;
+  double largest_x_ = 0;
+};
+
+}  // namespace
+
+Convergence propagate(const Context& context, GraphView graph, const bool* free,
+                      MatrixView<const double> sources, MatrixView<double> values,
+                      const SolverOptions& options) {
+  require(options.leak >= 0 && options.tolerance >= 0 && options.max_steps >= 0,
+          "leak, tolerance and max_steps must not be negative");
+  const Index width = ceil_div(values.columns, simd::kColumnStep) * simd::kColumnStep;
+  System system = free_part(context, graph, free, sources, values, width, options.leak);
+  if (system.b.empty()) return {0, 0};
+  // Squares of very small scores would underflow.
+  const double largest = largest_of(system.b.data(), static_cast<Index>(system.b.size()));
+  const double scale = largest > 0 ? largest : 1;
+  for (double& value : system.b) value /= scale;
+  Solver solver(context, system, width);
+  const Convergence convergence = solver.run(options);
+  parallel_each(context, static_cast<Index>(system.nodes.size()), 10 + width, [&](Index row) {
+    for (Index column = 0; column < values.columns; ++column) {
+      values[system.nodes[row]][column] = scale * solver.solution(row)[column];
+    }
+  });
+  return convergence;
+}
+
+}  // namespace fewlabel::graph
