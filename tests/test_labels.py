@@ -73,6 +73,10 @@ def test_as_labels_makes_markers_and_separators_into_classes():
     assert parse_labels(y).blank.tolist() == [False, False, True]
 
 
+def test_a_numeric_marker_also_blanks_its_text():
+    assert as_labels(["0", "1", "2"], unlabeled=0).tolist() == [None, {"1"}, {"2"}]
+
+
 def test_nan_turned_into_text_is_not_silently_a_class():
     with pytest.warns(UserWarning, match="'nan' is read as a class"):
         parse_labels(np.array(["a", np.nan, "b"]))
@@ -95,6 +99,7 @@ def test_nan_turned_into_text_is_not_silently_a_class():
         (["a", 1], "mixes text and numbers"),
         (["a", "b|?"], r"Row 1 .* mixes classes with a blank"),
         (["a", "b", set()], r"Row 2 .* no candidates"),
+        ([[1, 0, 0], [0, 1, 1]], "looks like a row of a matrix"),
         (["a", {"b": 1}], "Row 1"),
         (np.array([[0, 2], [1, 2]]), "boolean matrix"),
         (np.array([[1, 0], [0, 0], [0, 1]]), "Row 1 of y has no candidate"),

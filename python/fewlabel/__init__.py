@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from fewlabel import evaluation as evaluation
     from fewlabel._disambiguation import disambiguate as disambiguate
+    from fewlabel._graph.metric_propagation import MetricPropagation as MetricPropagation
+    from fewlabel._graph.propagation import GraphPropagation as GraphPropagation
     from fewlabel._knn import PartialLabelKNN as PartialLabelKNN
     from fewlabel._labels import as_labels as as_labels
     from fewlabel._multiview import MultiViewReductEnsemble as MultiViewReductEnsemble
@@ -16,6 +18,8 @@ del TYPE_CHECKING
 
 # Names load on first use: importing scikit-learn takes a second, and `--help` should not wait.
 _HOMES = {
+    "GraphPropagation": "_graph.propagation",
+    "MetricPropagation": "_graph.metric_propagation",
     "MultiViewReductEnsemble": "_multiview",
     "NeighborhoodReduct": "_reduct",
     "PartialLabelKNN": "_knn",

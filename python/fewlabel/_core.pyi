@@ -1,5 +1,8 @@
 from collections.abc import Callable, Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from fewlabel._types import Flags, Floats, Ints
 
 def openmp_thread_limit() -> int: ...
@@ -28,3 +31,19 @@ def find_neighbors(
     points: Floats, queries: Floats | None, k: int, threads: int
 ) -> tuple[Ints, Floats]: ...
 def neighbor_spread(values: Floats, neighbors: Ints, threads: int) -> Floats: ...
+def first_copies(values: Floats, threads: int) -> Ints: ...
+def symmetric_graph(
+    neighbors: Ints, weights: Floats, threads: int
+) -> tuple[Floats, NDArray[np.int32], Ints]: ...
+def propagate(
+    weights: Floats,
+    targets: NDArray[np.int32],
+    starts: Ints,
+    free: Flags,
+    sources: Floats,
+    fixed: Floats,
+    leak: float,
+    tolerance: float,
+    max_steps: int,
+    threads: int,
+) -> tuple[Floats, int, float]: ...

@@ -14,7 +14,7 @@ from fewlabel._validation import check_count, check_table
 
 
 def disambiguate(
-    y: Any, X: Any = None, *, n_neighbors: int = 15, n_jobs: int | None = None
+    y: Any, *, X: Any = None, n_neighbors: int = 15, n_jobs: int | None = None
 ) -> NDArray[Any]:
     """Give every row one of its candidate classes.
 

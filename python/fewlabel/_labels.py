@@ -89,7 +89,8 @@ def as_labels(
     if separator is not None and not (isinstance(separator, str) and separator):
         raise ValueError(f"separator must be a non-empty string or None, got {separator!r}.")
     markers = tuple(unlabeled) if isinstance(unlabeled, _GROUPS) else (unlabeled,)
-    return label_sets(*_read(y, [m for m in markers if not _is_missing(m)], separator))
+    markers = tuple(marker for marker in markers if not _is_missing(marker))
+    return label_sets(*_read(y, [*markers, *map(str, markers)], separator))
 
 
 def label_sets(classes: NDArray[Any], held: Flags, blank: Flags) -> NDArray[np.object_]:
@@ -124,8 +125,12 @@ def parse_labels(y: Any, n_rows: int | None = None, *, name: str = "y") -> Label
 
 def match_labels(y: Any, classes: NDArray[Any], n_rows: int) -> tuple[Flags, Flags]:
     """Read test labels. Return their candidates among ``classes``, and the rows to score."""
-    found, held, blank = _read(y, BLANK_MARKERS, SEPARATOR, n_rows)
-    ours, theirs = classes.tolist(), found.tolist()
+    ours = classes.tolist()
+    # What as_labels made a class in training is that class here too.
+    markers = [marker for marker in BLANK_MARKERS if marker not in ours]
+    separator = None if any(SEPARATOR in str(name) for name in ours) else SEPARATOR
+    found, held, blank = _read(y, markers, separator, n_rows)
+    theirs = found.tolist()
     if theirs and isinstance(ours[0], str) != isinstance(theirs[0], str):
         # A slice of [0, 1, "0|1"] may hold only the strings.
         unified = _unify_types([*ours, *theirs])
@@ -135,6 +140,13 @@ def match_labels(y: Any, classes: NDArray[Any], n_rows: int) -> tuple[Flags, Fla
     for column, name in enumerate(theirs):
         if name in position:
             candidates[:, position[name]] = held[:, column]
+    if len(unknown := np.flatnonzero(~blank & ~candidates.any(axis=1))):
+        warnings.warn(
+            f"{len(unknown):,} rows of y name only classes that training never saw, such as "
+            f"{theirs[held[unknown[0]].argmax()]!r}, and count as errors. In cross-validation, "
+            "use fewlabel.evaluation.LabeledKFold.",
+            stacklevel=3,
+        )
     return candidates, ~blank & ~candidates.all(axis=1)
 
 
@@ -244,6 +256,8 @@ def _names_in(label: Any, markers: Sequence[Any], separator: str | None) -> list
     """Return the classes that one label names; none if it is blank."""
     if isinstance(label, Candidates):
         return list(label)
+    if isinstance(label, tuple) and len(label) > 2 and set(label) <= {0, 1}:
+        raise ValueError("it looks like a row of a matrix. Pass np.array(y, dtype=bool).")
     if isinstance(label, tuple) and not label:
         raise ValueError("it has no candidates. Mark a blank row with None.")
     parts: list[Any] = []

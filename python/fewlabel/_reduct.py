@@ -1,5 +1,6 @@
 """Neighbourhood rough-set measures, and feature selection by greedy reduction."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,15 @@ def _class_codes(X: Floats, labels: Labels, threads: int) -> Ints:
     return resolve_rows(scaled, labels, labels.ambiguous, _DISAMBIGUATION_NEIGHBORS, threads)
 
 
+def _order_for_ties(X: Floats, codes: Ints) -> Ints | None:
+    """With one label a class most features tie, so put those that part them widest first."""
+    if np.bincount(codes[codes >= 0]).max() > 1:
+        return None
+    check_finite(X)
+    gaps = np.diff(np.sort(unit_range(X)(X[codes >= 0]), axis=0), axis=0)
+    return np.argsort(-gaps.min(axis=0), kind="stable")
+
+
 def neighborhood_measure(
     X: Any,
     y: Any,
@@ -63,7 +73,7 @@ def neighborhood_measure(
         lower is better.
     radius : float, default=0.15
     features : list of column numbers or DataFrame column names, or boolean mask, optional
-        The features to measure; all by default. The list may be empty.
+        The features to measure; all by default. An integer is always a position.
     n_jobs : int, optional
         The most threads to use. The default is all that are allowed.
 
@@ -108,14 +118,16 @@ class NeighborhoodReduct(CandidateSelector):
 
     Adds the feature with the least loss (see :func:`neighborhood_measure`) until the loss is that
     of all features. Ties go to the fewest different-class neighbours, then the most same-class
-    ones, then the lowest column. Ambiguous rows are disambiguated first; blank rows only help to
+    ones, then the lowest column (or, with one label a class, the widest gap between classes).
+    Ambiguous rows are disambiguated first; blank rows only help to
     set the scale.
 
     Parameters
     ----------
     measure : {"entropy", "quality", "discrimination"}, default="entropy"
     radius : float, default=0.15
-        The neighbourhood radius, on columns scaled to [0, 1]. A larger one takes more features.
+        The neighbourhood radius, on columns scaled to [0, 1]. A larger one needs more features
+        to part the classes, and one that all features cannot fill gives a warning.
     tolerance : float, default=0.0
         Stop once the loss is within this much of the loss of all features.
     max_features : int, optional
@@ -176,10 +188,12 @@ class NeighborhoodReduct(CandidateSelector):
     def _select(self, X: Floats, labels: Labels) -> Ints:
         threads = thread_count(self.n_jobs)
         try:
+            codes = _class_codes(X, labels, threads)
+            order = _order_for_ties(X, codes)
             with progress_bar(self.verbose, "Choosing features") as bar:
                 chosen, losses, target = _core.find_reduct(
-                    X,
-                    _class_codes(X, labels, threads),
+                    X if order is None else X[:, order],
+                    codes,
                     self.measure,
                     self.radius,
                     tolerance=self.tolerance,
@@ -193,7 +207,14 @@ class NeighborhoodReduct(CandidateSelector):
             raise
         if not chosen:
             raise ValueError("Every column of X is constant, so there is no feature to choose.")
-        self.reduct_ = np.array(chosen, dtype=np.int64)
+        is_futile = len(chosen) == 1 and target > 0
+        if is_futile and target >= _core.loss_of(X, codes, [], self.measure, self.radius, threads):
+            warnings.warn(
+                f"At radius {self.radius:g} all features together part the classes no better than "
+                "none, so the chosen feature means little. Lower radius.",
+                stacklevel=4,
+            )
+        self.reduct_ = np.array(chosen, dtype=np.int64) if order is None else order[chosen]
         self.losses_ = np.array(losses)
         self.target_loss_ = target
         return self.reduct_

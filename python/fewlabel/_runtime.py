@@ -5,6 +5,7 @@ import sys
 from functools import cache
 from numbers import Integral
 
+import numpy as np
 from joblib import cpu_count
 from tqdm import tqdm
 
@@ -43,4 +44,6 @@ class _NoBar:
 
 
 def progress_bar(verbose: bool, task: str, total: int | None = None) -> "tqdm | _NoBar":
+    if not isinstance(verbose, Integral | np.bool_):
+        raise ValueError(f"verbose must be True or False; got {verbose!r}.")
     return tqdm(desc=task, total=total, unit="step", file=sys.stderr) if verbose else _NoBar()

@@ -32,5 +32,18 @@ def unit_range(X: Floats) -> Scaling:
     return Scaling(low, np.where(span > 0, span, np.inf))
 
 
+def unit_variance(X: Floats) -> Scaling:
+    """Give each column a mean of 0 and a standard deviation of 1."""
+    # By way of the range: it finds constant columns exactly, and keeps squares from overflowing.
+    ranges = unit_range(X)
+    scaled = ranges(X)
+    mean = scaled.mean(axis=0)
+    scaled -= mean
+    deviation = np.sqrt(np.einsum("ij,ij->j", scaled, scaled) / len(X))
+    varies = deviation > 0
+    span = np.where(varies, ranges.width, 0)
+    return Scaling(ranges.offset + mean * span, np.where(varies, deviation * span, np.inf))
+
+
 def unchanged(X: Floats) -> Scaling:
     return Scaling(np.zeros(X.shape[1]), np.ones(X.shape[1]))

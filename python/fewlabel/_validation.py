@@ -40,10 +40,13 @@ def check_finite(values: Floats, names: Any = None) -> None:
         return
     row, column = np.unravel_index(good.argmin(), good.shape)
     kind = "NaN, a missing value," if np.isnan(values[row, column]) else "infinity"
-    raise ValueError(
-        f"X contains {kind} in column {column if names is None else repr(names[column])}, "
-        f"row {row}. Fill in such cells, for example with sklearn.impute.SimpleImputer, "
-        "or drop the column."
+    raise _bad_cell(kind, str(column) if names is None else repr(names[column]), int(row))
+
+
+def _bad_cell(kind: str, column: str, row: int) -> ValueError:
+    return ValueError(
+        f"X contains {kind} in column {column}, row {row}. Fill in such cells, "
+        "for example with sklearn.impute.SimpleImputer, or drop the column."
     )
 
 
@@ -63,6 +66,12 @@ def _refuse_text(X: Any) -> None:
             cells = X.iloc[:, position].dropna()
             words = cells[pd.to_numeric(cells, errors="coerce").isna()]
             words = [word for word in words if isinstance(word, str | bytes)]
+            if not words and len(cells) < len(X):
+                raise _bad_cell(
+                    "NaN, a missing value,",
+                    repr(X.columns[position]),
+                    X.iloc[:, position].isna().argmax(),
+                )
             if not words:
                 continue
             problem = f"holds text, such as the string {words[0]!r}"

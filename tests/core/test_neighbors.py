@@ -37,6 +37,12 @@ def test_extreme_magnitudes_neither_overflow_nor_underflow(factor):
     assert_array_equal(scaled_distances, distances * factor)
 
 
+def test_one_huge_query_leaves_the_others_alone():
+    X = np.random.default_rng(0).normal(size=(100, 4))
+    rows = _core.find_neighbors(X, np.r_[X + 0.1, X[:1] * 1e200], 3, 1)[0]
+    assert_array_equal(rows[:-1], oracles.nearest(X, X + 0.1, 3)[0])
+
+
 def test_tight_clusters_far_apart_are_settled_in_float64(instruction_set):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(900, 5)) + 1e9 * rng.integers(0, 3, (900, 1))

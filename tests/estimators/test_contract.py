@@ -14,7 +14,12 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import fewlabel as fl
 from tables import clusters, weak_names
 
-CLASSIFIERS = [fl.PartialLabelKNN(), fl.MultiViewReductEnsemble()]
+CLASSIFIERS = [
+    fl.PartialLabelKNN(),
+    fl.MultiViewReductEnsemble(),
+    fl.GraphPropagation(),
+    fl.MetricPropagation(),
+]
 SELECTORS = [fl.NeighborhoodReduct()]
 
 X, y = clusters()
@@ -105,11 +110,19 @@ def test_a_class_seen_only_in_ambiguous_labels_is_kept(classifier):
 
 def test_score_skips_blanks_and_counts_hits_among_candidates(classifier):
     classifier.fit(X, GIVEN)
-    labels = ["a", "a|b", "a|b", None, "a|b|c", "unseen"]
+    labels = ["a", "a|b", "a|b", None, "a|b|c", "a"]
     assert classifier.score(X[:6], labels) == 2 / 4
     assert classifier.score(X[:6], labels, sample_weight=[3, 1, 1, 9, 9, 0]) == 4 / 5
+    with pytest.warns(UserWarning, match="training never saw, such as 'B'"):
+        assert classifier.score(X[:2], ["a", "B"]) == 1 / 2
     with pytest.raises(ValueError, match="nothing to score"):
         classifier.score(X[:2], [None, None])
+
+
+def test_score_counts_minus_one_where_it_is_a_class(classifier):
+    classifier.fit(X, fl.as_labels(y - 1, unlabeled=None))
+    assert classifier.score(X[:2], [0, -1]) == 0
+    assert classifier.score(X[:2], [-1, 1]) == 1 / 2
 
 
 @pytest.mark.parametrize("given", [fl.as_labels(GIVEN), GIVEN], ids=["sets", "list"])
@@ -155,6 +168,7 @@ def frame_with(column):
         (frame_with(np.r_[X[:-1, 0], np.nan]), GIVEN, r"NaN.* column 'gene4', row 89"),
         (frame_with(np.r_[X[:-1, 0], np.nan]), y, r"NaN.* column 'gene4', row 89"),
         (frame_with(pd.array([None, *y[1:]], "Int64")), y, r"NaN.* column 'gene4', row 0"),
+        (frame_with(np.array([pd.NA, *y[1:]])), y, r"NaN.* column 'gene4', row 0"),
         (frame_with(-np.inf).to_numpy(), y, "infinity in column 4"),
         (np.ma.array(X, mask=X[3, 2] == X), y, r"NaN.* column 2, row 3"),
         (frame_with("high"), y, "'gene4' of X holds text, such as the string 'high'"),
@@ -173,6 +187,6 @@ def test_bad_input_names_its_cause(estimator, table, labels, cause):
 
 @pytest.mark.parametrize("value", [-1.5, np.nan, "many"])
 def test_every_parameter_is_checked(estimator, value):
-    for name in estimator.get_params(deep=False).keys() - {"verbose", "random_state"}:
+    for name in estimator.get_params(deep=False).keys() - {"random_state"}:
         with pytest.raises(ValueError, match=f"{name} must be"):
             clone(estimator).set_params(**{name: value}).fit(X, GIVEN)

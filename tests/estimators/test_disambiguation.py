@@ -30,10 +30,10 @@ def test_neighbours_overrule_the_global_majority():
     X = np.array([0, 1, 2, 3, 50, 51, 52, 99])[:, None]
     y = ["a", "a", "a", "a", "b", "b", "a|b", "c"]
     assert disambiguate(y)[6] == "a"
-    assert disambiguate(y, X, n_neighbors=2)[6] == "b"
+    assert disambiguate(y, X=X, n_neighbors=2)[6] == "b"
 
 
 def test_without_evidence_nearby_the_nearest_exact_candidate_wins():
     X = np.array([0, 1, 2, 3, 10, 20, 21])[:, None]
     y = ["a|b", None, None, "c", "b", "a", "a"]
-    assert disambiguate(y, X, n_neighbors=2)[0] == "b"
+    assert disambiguate(y, X=X, n_neighbors=2)[0] == "b"

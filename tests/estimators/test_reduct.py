@@ -64,10 +64,21 @@ def test_pruning_drops_a_first_choice_that_later_ones_make_needless():
 def test_ambiguous_rows_are_resolved_and_blank_rows_left_out():
     table, codes = clusters()
     given = weak_names(codes)[1]
-    resolved = [*disambiguate(given, table)[:30], *given[30:]]
+    resolved = [*disambiguate(given, X=table)[:30], *given[30:]]
     assert neighborhood_measure(table, given, radius=1) == neighborhood_measure(
         table, resolved, radius=1
     )
+
+
+def test_one_label_a_class_does_not_choose_the_first_column():
+    table = [[0.3, 0, 0.2], [0.6, 1, 0.8], [0, 0, 0], [1, 1, 1]]
+    assert NeighborhoodReduct().fit(table, [0, 1, -1, -1]).reduct_.tolist() == [1]
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+def test_a_radius_that_joins_all_rows_gives_a_warning(measure):
+    with pytest.warns(UserWarning, match="Lower radius"):
+        NeighborhoodReduct(measure, radius=5).fit(X, y)
 
 
 def test_a_table_of_constants_is_refused():

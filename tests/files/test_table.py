@@ -22,7 +22,7 @@ def read(tmp_path, text, saved_as="utf-8", **options):
         (CLEAN.replace(",", "\t"), {}),
         (CLEAN.replace(",", " , "), {}),
         (CLEAN.replace(",", ";").replace(".", ","), {}),
-        (CLEAN.replace(",", ";").replace(".", ",").replace("2000", "2.000"), {}),
+        (CLEAN.replace(",", ";").replace(".", ",").replace("2000", "2.000"), {"decimal": ","}),
         (CLEAN.replace("2000", '"2,000.0"'), {}),
         (CLEAN.replace("2000", '"2,000"'), {"decimal": "."}),
         (CLEAN.replace("2000", "2\xa0000"), {}),
@@ -31,6 +31,7 @@ def read(tmp_path, text, saved_as="utf-8", **options):
         ("sep=,\n" + CLEAN, {}),
         (CLEAN.replace("\n", ",,\n,,,,,\n"), {}),
         (CLEAN.replace("id,dx", "ID,Dx"), {}),
+        (CLEAN.replace("id,dx", ",dx"), {"id_column": None}),
         (CLEAN.replace("009,", "009,NA"), {}),
         (CLEAN.replace("009,", "009,-1.0"), {}),
         (CLEAN.replace("009,", "009,unknown"), {"unlabeled": "unknown"}),
@@ -48,7 +49,7 @@ def test_files_as_people_save_them_give_the_clean_result(tmp_path, text, options
 
 
 def test_class_numbers_saved_as_decimals_are_one_class(tmp_path):
-    table = read(tmp_path, "id,x,dx\na,1,1\nb,2,1.0\nc,3,+1\nd,4,2.0|1\ne,5\n")
+    table = read(tmp_path, "id,x,dx\na,1,1\nb,2,1.0\nc,3,+1\nd,4,2.0|1\ne,5,\n")
     assert table.y.tolist() == [{"1"}, {"1"}, {"1"}, {"1", "2"}, None]
 
 
@@ -78,10 +79,14 @@ def test_minus_one_can_be_a_class(tmp_path):
         (CLEAN.replace("0.25", '"0,25"'), {}, "holds '1.5' on line 2"),
         (CLEAN.replace("0.25", "0,25"), {}, "Line 4 has 5 cells"),
         (CLEAN.replace("0.25,", ""), {}, "Line 4 has 3 cells"),
-        (CLEAN.replace("2000", '"2,000"'), {}, "'2,000' on line 2 may have a decimal comma"),
+        (CLEAN.replace("2000", '"2,000"'), {}, "'2,000' on line 2 may hold a decimal mark"),
         (CLEAN.replace("010,c", "010,É"), {}, "differ only in case"),
         (CLEAN.replace("白", "?"), {}, "line 3 mixes classes with a blank"),
-        (CLEAN + "Total,,0.75,2012\n", {}, "Line 6 holds totals"),
+        ("id;dx;x\na;a;1.250\nb;b;6,5\n", {}, "'1.250' on line 2 may hold a decimal mark"),
+        ("id,x,z,dx\na,1,2,1\nb,6,1\n", {}, "Line 3 has 3 cells"),
+        ('id,x,dx\na,1,"u\nb,2,v\nc,3,v\n', {}, "A quote opens on line 2"),
+        ('id,x,dx\n"a,1,u\nb",2,v\nc,3,v\n', {}, "A quote opens on line 2"),
+        (CLEAN.replace("α", ""), {}, "Column number 3 has no name"),  # noqa: RUF001
     ],
 )
 def test_doubtful_files_name_their_cause(tmp_path, text, options, cause):
@@ -93,6 +98,7 @@ def test_doubtful_files_name_their_cause(tmp_path, text, options, cause):
     ("text", "options", "message"),
     [
         (CLEAN, {"id_column": None}, "'id' looks like an id"),
+        (CLEAN + "Total,,0.75,2012\n", {}, "Line 6 looks like totals"),
         ("id,dx,b,b\n1,a,1,2\n", {}, r"called 'b \(2\)'"),
         (CLEAN.replace("é|白", "é/c"), {}, "'é/c' is read as a class of its own"),
     ],

@@ -59,7 +59,14 @@ def read_grid(path: Path, known_column: str, encoding: str) -> Grid:
     rows, lines = [], []
     try:
         header = [name.strip() for name in next(reader)]
+        end = reader.line_num
         for row in reader:
+            start, end = end + 1, reader.line_num
+            if end > start and any("\n" in cell and delimiter in cell for cell in row):
+                raise ValueError(
+                    f"A quote opens on line {header_line + start} and swallows the rows after it. "
+                    "Close it or delete it."
+                )
             if any(map(str.strip, row)):
                 rows.append(row)
                 lines.append(header_line + reader.line_num)
@@ -67,7 +74,7 @@ def read_grid(path: Path, known_column: str, encoding: str) -> Grid:
         raise ValueError(f"Line {header_line + reader.line_num} of {path}: {error}.") from None
     if not rows:
         raise ValueError(f"{path} has a header but no rows.")
-    return _squared(Grid(header, rows, lines, delimiter), known_column)
+    return _squared(Grid(header, rows, lines, delimiter))
 
 
 def _unknown_column_message(name: str, names: list[str]) -> str:
@@ -100,19 +107,16 @@ def _find_header(text: str, known_column: str, path: Path) -> tuple[str, int]:
     return delimiter, number
 
 
-def _squared(grid: Grid, known_column: str) -> Grid:
+def _squared(grid: Grid) -> Grid:
     """Give every row the header's width, without the columns that have neither name nor value."""
     width = max(at for at, name in enumerate(grid.header) if name) + 1
-    # People leave a last, blank label out of a row, and nothing can have shifted then.
-    least = width - (grid.column(known_column) == width - 1)
     for row, line in zip(grid.rows, grid.lines, strict=True):
-        if len(row) < least or any(map(str.strip, row[width:])):
+        if len(row) < width or any(map(str.strip, row[width:])):
             raise ValueError(
                 f"Line {line} has {len(row)} cells, but the header names {width}. Name every "
                 f"column, quote any cell that holds {grid.delimiter!r}, and delete notes."
             )
         row[width:] = []
-        row += [""] * (width - len(row))
     header = grid.header[:width]
     for at in reversed(range(width)):
         if not header[at] and not any(row[at].strip() for row in grid.rows):

@@ -11,6 +11,7 @@ MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"})
 
 _SPACE_IN_THOUSANDS = re.compile(r"(?<=\d)[\s'](?=\d{3}(?!\d))")
 _COMMA_NUMBER = re.compile(r"[+-]?[\d.]*,[\d,.]+([eE][+-]?\d+)?")
+_OTHER_MARK = {".": ",", ",": "."}
 _GROUPED = {
     mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(?![\d{mark}])") for mark in ",."
 }
@@ -19,13 +20,16 @@ _GROUPED = {
 def read_numbers(grid: Grid, columns: list[int], decimal: str | None) -> Floats:
     """Return the listed columns, with NaN for missing cells."""
     rows = [[row[at] for at in columns] for row in grid.rows]
-    decimal = decimal or _decimal_mark(rows, grid.lines)
+    is_stated = decimal is not None
+    decimal = decimal or _decimal_mark(rows)
     values = np.empty((len(rows), len(columns)))
     for number, row in enumerate(rows):
         try:
             values[number] = _plain_numbers(row, decimal)
         except ValueError:
             for at, cell in enumerate(row):
+                if not is_stated and _GROUPED[_OTHER_MARK[decimal]].fullmatch(cell.strip()):
+                    raise _doubt(cell, grid.lines[number]) from None
                 try:
                     values[number, at] = _number(cell, decimal)
                 except ValueError:
@@ -49,7 +53,7 @@ def _number(cell: str, decimal: str) -> float:
     cell = _SPACE_IN_THOUSANDS.sub("", cell.strip().replace("\N{MINUS SIGN}", "-"))
     if cell.lower() in MISSING:
         return np.nan
-    thousands = "," if decimal == "." else "."
+    thousands = _OTHER_MARK[decimal]
     if grouped := _GROUPED[thousands].match(cell):
         cell = grouped[0].replace(thousands, "") + cell[grouped.end() :]
     if thousands in cell or "_" in cell:  # Python would read the id 1_02 as 102.
@@ -57,21 +61,15 @@ def _number(cell: str, decimal: str) -> float:
     return float(cell.replace(",", "."))
 
 
-def _decimal_mark(rows: list[list[str]], lines: list[int]) -> str:
-    """Return the mark that the cells prove. 1,234 alone proves neither."""
-    doubtful = None
-    for row, line in zip(rows, lines, strict=True):
-        if "," not in "".join(row):
-            continue
-        for cell in filter(_COMMA_NUMBER.fullmatch, map(str.strip, row)):
-            if not _GROUPED[","].match(cell):
-                return ","
-            if "." in cell or cell.count(",") > 1:
-                return "."
-            doubtful = doubtful or (cell, line)
-    if doubtful:
-        raise ValueError(
-            f"{doubtful[0]!r} on line {doubtful[1]} may have a decimal comma or a thousands "
-            "separator. Pass --decimal , for the first or --decimal . for the second."
-        )
-    return "."
+def _decimal_mark(rows: list[list[str]]) -> str:
+    """Return a comma if some cell, such as 1,5, can only be read with a decimal comma."""
+    cells = (cell.strip() for row in rows if "," in "".join(row) for cell in row)
+    proven = any(_COMMA_NUMBER.fullmatch(cell) and not _GROUPED[","].match(cell) for cell in cells)
+    return "," if proven else "."
+
+
+def _doubt(cell: str, line: int) -> ValueError:
+    return ValueError(
+        f"{cell.strip()!r} on line {line} may hold a decimal mark or a thousands separator. "
+        "Name the file's decimal mark with --decimal , or --decimal ."
+    )

@@ -3,11 +3,12 @@
 import csv
 import io
 import re
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-_FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?\Z)[=+\-@\t\r]")
+_FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?\Z|[+-]\Z)[=+\-@\t\r]")
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -15,10 +16,19 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     stream = io.StringIO()
     writer = csv.writer(stream, lineterminator="\n")
     for row in (header, *rows):
-        writer.writerow(
-            f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row
-        )
+        writer.writerow(map(_as_text, row))
     return stream.getvalue()
+
+
+def _as_text(cell: object) -> object:
+    if not (isinstance(cell, str) and _FORMULA.match(cell)):
+        return cell
+    warnings.warn(
+        "Text that begins with =, +, - or @ is written with a leading apostrophe, "
+        "so that no spreadsheet runs it.",
+        stacklevel=1,
+    )
+    return f"'{cell}"
 
 
 def check_folder(folder: Path, names: Iterable[str], source: Path) -> None:

@@ -19,7 +19,7 @@ from fewlabel._types import Floats
 _WHOLE_NUMBER = re.compile(r"\+?(-?\d+)[.,]0+|\+(\d+)")
 _INVISIBLE = re.compile("[\0\u200b\ufeff]")
 _TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
-_ID_NAME = re.compile(r"(.*[ _.-])?(id|index)|unnamed: 0|", re.IGNORECASE)
+_ID_NAME = re.compile(r"(.*[ _.-])?(id|index)|unnamed: 0", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -46,26 +46,34 @@ def read_labelled_csv(
     grid = read_grid(path, target, encoding)
     target_at = grid.column(target)
     id_at = None if id_column is None else grid.column(id_column)
+    row_names = None if grid.header[0] else 0  # As pandas and R write them.
+    id_at = row_names if id_at is None else id_at
     if id_at == target_at:
         raise ValueError(f"{target!r} cannot be both --target and --id.")
     given = [row[target_at].strip() for row in grid.rows]
     ids = [str(n) if id_at is None else row[id_at].strip() for n, row in enumerate(grid.rows, 1)]
-    others = {target_at, id_at, *(at for name in drop for at in grid.columns(name))}
+    others = {target_at, id_at, row_names, *(at for name in drop for at in grid.columns(name))}
     columns = [at for at in range(len(grid.header)) if at not in others]
+    if unnamed := [at for at in columns if not grid.header[at]]:
+        raise ValueError(f"Column number {unnamed[0] + 1} has no name. Name it or delete it.")
     if not columns:
         raise ValueError(f"{path} has no columns left to use as features.")
     X = read_numbers(grid, columns, decimal)
     names = [grid.header[at] for at in columns]
-    _refuse_totals(X, (ids[-1], given[-1] if given.count(given[-1]) == 1 else ""), grid.lines[-1])
+    _warn_of_totals(X, ids[-1], grid.lines[-1])
     _warn_of_ids(X, names)
     y = _read_labels(given, grid.lines, unlabeled, separator)
     return Table(X, y, _distinct(names), ids, given, grid.lines)
 
 
-def _refuse_totals(X: Floats, last_cells: tuple[str, str], line: int) -> None:
-    sums_up = len(X) > 5 and X[-1].any() and np.allclose(X[-1], np.nansum(X[:-1], axis=0))
-    if sums_up or any(map(_TOTAL.fullmatch, last_cells)):
-        raise ValueError(f"Line {line} holds totals or averages, not a sample. Delete it.")
+def _warn_of_totals(X: Floats, last_id: str, line: int) -> None:
+    sums_up = len(X) > 5 and X[-1].any() and np.allclose(X[-1], X[:-1].sum(axis=0), atol=0)
+    if sums_up or _TOTAL.fullmatch(last_id):
+        warnings.warn(
+            f"Line {line} looks like totals or averages, but is used as a sample. "
+            "If it is not one, delete it.",
+            stacklevel=2,
+        )
 
 
 def _distinct(names: list[str]) -> list[str]:

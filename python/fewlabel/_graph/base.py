@@ -1,0 +1,105 @@
+"""What the graph classifiers share: priors, ambiguous labels, warnings and new rows."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from fewlabel import _core
+from fewlabel._base import CandidateClassifier, as_distributions
+from fewlabel._graph.distance_graphs import gaussian_weights
+from fewlabel._graph.nodes import Nodes
+from fewlabel._graph.rules import Propagator
+from fewlabel._labels import Labels
+from fewlabel._runtime import thread_count
+from fewlabel._types import Flags, Floats
+
+_AMBIGUITY_ROUNDS = 3
+
+
+def class_priors(priors: Any, labels: Labels) -> Floats:
+    """Return the given priors, or the labels' shares with one more label for each class."""
+    if priors is None:
+        named = ~labels.blank
+        shares = 1 + (labels.candidates[named] / labels.sizes[named, None]).sum(axis=0)
+        return shares / shares.sum()
+    classes = labels.classes.tolist()
+    if hasattr(priors, "to_dict"):
+        priors = priors.to_dict()
+    listed = [priors.get(name, 0) for name in classes] if isinstance(priors, Mapping) else priors
+    shares = np.asarray(listed)
+    is_numeric = shares.dtype.kind in "iuf" and shares.shape == (len(classes),)
+    if not (is_numeric and np.isfinite(shares).all() and (shares > 0).all()):
+        raise ValueError(
+            f"priors must be a dict or list with a positive number for each of the classes "
+            f"{classes}; got {priors!r}."
+        )
+    return shares / shares.sum()
+
+
+def label_nodes(
+    propagator: Propagator, nodes: Nodes, priors: Floats, class_mass: bool
+) -> tuple[Floats, Floats]:
+    """Return each node's distribution, and its total score, which is 0 if no label reaches it."""
+    seeds = nodes.seeds.copy()
+    ones = np.ones(len(priors))
+    blank = seeds @ ones == 0
+    unsure = np.flatnonzero(nodes.ambiguous)
+    for _ in range(_AMBIGUITY_ROUNDS if len(unsure) else 1):
+        scores = propagator.spread(seeds)
+        totals = scores @ ones
+        shares = scores / np.where(totals > 0, totals, 1)[:, None]
+        if class_mass:
+            shares = as_distributions(shares * _mass_factors(shares, nodes.sizes * blank, priors))
+        shares[~blank] = seeds[~blank]
+        # An ambiguous node takes its neighbours' view of its candidates, and is seeded with that.
+        held = nodes.seeds[unsure] > 0
+        votes = (propagator.graph[unsure] @ shares) * held
+        seeds[unsure] = as_distributions(np.where(votes.any(axis=1)[:, None], votes, priors), held)
+    shares[unsure] = seeds[unsure]
+    shares[totals == 0] = priors
+    return shares, totals
+
+
+def _mass_factors(shares: Floats, blank_rows: Any, priors: Floats) -> Floats:
+    """Scale each class so that its mass on the blank rows is its prior."""
+    # One row's worth is added, or a class that reaches next to no blank row would be blown up.
+    return priors / (blank_rows @ shares + priors)
+
+
+class GraphClassifier(CandidateClassifier):
+    """A subclass propagates; this reports on it, and labels new rows from their neighbours."""
+
+    n_neighbors: int
+    n_jobs: int | None
+
+    def _keep_result(
+        self, propagator: Propagator, nodes: Nodes, shares: Floats, totals: Floats
+    ) -> Floats:
+        self._node_shares = shares
+        self.unsupported_: Flags = (totals == 0)[nodes.of_row]
+        if self.unsupported_.any():
+            warnings.warn(
+                f"No label reaches {self.unsupported_.sum():,} of the {len(nodes.of_row):,} rows "
+                "through the graph. They get the class priors, and unsupported_ marks them. "
+                "Label some of them, or join more neighbours.",
+                stacklevel=5,
+            )
+        if propagator.residual > propagator.tol:
+            warnings.warn(
+                f"Propagation did not converge in {propagator.steps} steps: the residual is "
+                f"{propagator.residual:.2g} and tol is {propagator.tol:g}. Raise max_iter.",
+                ConvergenceWarning,
+                stacklevel=5,
+            )
+        return shares[nodes.of_row]
+
+    def _interpolate(self, points: Floats, queries: Floats) -> Floats:
+        k = min(self.n_neighbors, len(points))
+        neighbors, distances = _core.find_neighbors(points, queries, k, thread_count(self.n_jobs))
+        weights = gaussian_weights(distances)
+        # A copy of a training row is that row's node. The margin is for rounding in the scaling.
+        weights[distances[:, 0] <= 1e-9 * distances[:, -1], 1:] = 0
+        return np.einsum("ij,ijk->ik", weights, self._node_shares[neighbors])

@@ -1,0 +1,51 @@
+"""Cross-validation for labels that are mostly blank."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import BaseCrossValidator
+from sklearn.utils import check_consistent_length, check_random_state
+
+from fewlabel._labels import parse_labels
+from fewlabel._types import Ints, Seed
+from fewlabel._validation import check_count
+
+
+class LabeledKFold(BaseCrossValidator):
+    """Shuffled, stratified folds of the labelled rows. Blank rows always train and never test.
+
+    Parameters
+    ----------
+    n_splits : int, default=5
+    random_state : int, RandomState or None, default=0
+
+    Examples
+    --------
+    >>> from fewlabel.evaluation import LabeledKFold
+    >>> y = ["a", "a", "b", "b", None]
+    >>> [(len(train), len(test)) for train, test in LabeledKFold(2).split(y, y)]
+    [(3, 2), (3, 2)]
+    """
+
+    def __init__(self, n_splits: int = 5, *, random_state: Seed = 0):
+        self.n_splits = n_splits
+        self.random_state = random_state
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return self.n_splits
+
+    def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
+        """Yield the training rows and the test rows of each fold."""
+        check_count("n_splits", self.n_splits, least=2)
+        labels = parse_labels(y)
+        check_consistent_length(X, labels.candidates)
+        rows = check_random_state(self.random_state).permutation(np.flatnonzero(~labels.blank))
+        if len(rows) < self.n_splits:
+            raise ValueError(
+                f"n_splits is {self.n_splits}, but only {len(rows)} rows have a label. Lower it."
+            )
+        rows = rows[np.argsort(labels.exact_codes[rows], kind="stable")]
+        for fold in range(self.n_splits):
+            test = np.sort(rows[fold :: self.n_splits])
+            yield np.delete(np.arange(len(labels.candidates)), test), test
