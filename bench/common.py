@@ -24,6 +24,15 @@ def load(folder: Path, name: str) -> tuple[np.ndarray, np.ndarray]:
         return table["X"].astype(float), table["y"].astype(int)
 
 
+def few_per_class(y: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """Return y with all but `count` random labels of each class set to -1."""
+    order = np.random.default_rng(seed).permutation(len(y))
+    given = np.full(len(y), -1)
+    for code in np.unique(y):
+        given[order[y[order] == code][:count]] = code
+    return given
+
+
 def best_time(call: Callable[[], Any], repeats: int = 1) -> float:
     times = []
     for _ in range(repeats):

@@ -1,6 +1,11 @@
 // For a kernel an item is one pair of points in one dimension; for a search it is one query.
+// For the solver it is one edge and one class.
+#include <cmath>
+
 #include "common.hpp"
+#include "graph/multigrid.hpp"
 #include "graph/neighbors.hpp"
+#include "graph/propagation.hpp"
 
 namespace fewlabel::graph {
 namespace {
@@ -60,6 +65,53 @@ void search(benchmark::State& state, const Context& context, Index n, Index dime
 BENCH(neighbors_20000x3) { search(state, context, 20'000, 3); }
 BENCH(neighbors_20000x10) { search(state, context, 20'000, 10); }
 BENCH(neighbors_4000x256) { search(state, context, 4'000, 256); }
+
+constexpr Index kNodes = 20'000, kClasses = 8;
+
+Graph knn_graph(const Context& context, Index dimensions) {
+  constexpr Index k = 10;
+  const auto values = bench::uniform_values(kNodes * dimensions);
+  std::vector<std::int64_t> rows(kNodes * k);
+  std::vector<double> weights(kNodes * k);
+  find_neighbors(context, {values.data(), kNodes, dimensions},
+                 {{rows.data(), kNodes, k}, {weights.data(), kNodes, k}});
+  for (Index at = 0; at < kNodes * k; ++at) {
+    weights[at] = std::exp(-4 * std::pow(weights[at] / weights[at / k * k + k - 1], 2));
+  }
+  return symmetric_graph(context, {rows.data(), kNodes, k}, weights.data());
+}
+
+BENCH(apply_laplacian) {
+  const Graph graph = knn_graph(context, 2);
+  const Multigrid matrix(context, {graph, std::vector<double>(kNodes, 1)}, kClasses);
+  std::vector<double> x = bench::uniform_values(kNodes * kClasses), out(x.size());
+  measure(state, graph.edges() * kClasses, [&] { matrix.multiply(x.data(), out.data()); });
+}
+
+BENCH(column_products) {
+  const auto values = bench::uniform_values(256 * kClasses);
+  double sums[kClasses];
+  measure(state, 256 * kClasses, [&] {
+    context.kernels->exact->column_products(values.data(), values.data(), 256, kClasses, sums);
+  });
+}
+
+void solve(benchmark::State& state, const Context& context, Index dimensions) {
+  const Graph graph = knn_graph(context, dimensions);
+  const Buffer<bool> free(kNodes);
+  std::vector<double> sources(kNodes * kClasses), values(kNodes * kClasses);
+  for (Index node = 0; node < kNodes; ++node) free[node] = node >= kClasses;
+  for (Index node = 0; node < kClasses; ++node) values[node * kClasses + node] = 1;
+  measure(state, graph.edges() * kClasses, [&] {
+    const Convergence result =
+        propagate(context, graph.view(), free.data(), {sources.data(), kNodes, kClasses},
+                  {values.data(), kNodes, kClasses}, {});
+    state.counters["steps"] = static_cast<double>(result.steps);
+  });
+}
+
+BENCH(solve_20000x2) { solve(state, context, 2); }
+BENCH(solve_20000x10) { solve(state, context, 10); }
 
 }  // namespace
 }  // namespace fewlabel::graph

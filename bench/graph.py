@@ -1,0 +1,50 @@
+"""Graph propagation: growth with the rows, and speed and accuracy beside scikit-learn's."""
+
+import sys
+import warnings
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from common import best_time, data_folder, few_per_class, fits_budget, load
+from sklearn.datasets import make_blobs
+from sklearn.preprocessing import scale
+from sklearn.semi_supervised import LabelSpreading
+
+from fewlabel import GraphPropagation
+
+
+def blobs(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
+    X, y = make_blobs(rows, columns, centers=10, cluster_std=4, random_state=0)
+    return X, few_per_class(y, 5, seed=0)
+
+
+def print_rival(folder: Path) -> None:
+    print(f"{'seconds and accuracy':28} {'GraphPropagation':20} LabelSpreading")
+    for name in ("pendigits", "usps", "letter"):
+        X, y = load(folder, name)
+        X, given = scale(X), few_per_class(y, 5, seed=0)
+        cells = []
+        for model in (GraphPropagation(), LabelSpreading("knn", n_neighbors=10, n_jobs=-1)):
+            took = best_time(partial(model.fit, X, given), 3)
+            cells.append(
+                f"{took:6.2f} s {np.mean((model.transduction_ == y)[given < 0]):6.1%}     "
+            )
+        print(f"{name:12} {X.shape!s:14}", *cells)
+
+
+def main() -> bool:
+    warnings.filterwarnings("ignore", "No label reaches")
+    print_rival(data_folder(__doc__))
+    sizes = [(10_000, 10), (100_000, 10), (1_000_000, 10), (1_000_000, 2)]
+    holds = [
+        fits_budget(
+            f"{rows:,} x {columns}", GraphPropagation(), partial(blobs, rows, columns), 120, 4
+        )
+        for rows, columns in sizes
+    ]
+    return all(holds)
+
+
+if __name__ == "__main__":
+    sys.exit(not main())
