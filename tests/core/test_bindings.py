@@ -17,7 +17,23 @@ def reduct(X=X, y=y, measure="entropy", radius=0.1, threads=1, **options):
     return _core.find_reduct(X, y, measure, radius, threads=threads, **options)
 
 
+def propagate(weights=(1.0, 1.0), targets=(1, 0), starts=(0, 1, 2), sources=X[:2], leak=0):
+    edges = np.array(weights), np.array(targets, dtype=np.int32), np.array(starts)
+    return _core.propagate(*edges, np.array([True, False]), sources, X[:2], leak, 1e-6, 9, 1)
+
+
 BAD_CALLS = [
+    (lambda: propagate(weights=(1.0,)), "length 1"),
+    (lambda: propagate(weights=(-1.0, 1.0)), "negative or not finite"),
+    (lambda: propagate(weights=(0.0, 0.0)), "no edge"),
+    (lambda: propagate(targets=(2, 0)), "out of range"),
+    (lambda: propagate(starts=(0, 3, 2)), "row starts"),
+    (lambda: propagate(starts=(0, 2)), "length 3"),
+    (lambda: propagate(sources=X), "same shape"),
+    (lambda: propagate(sources=X[:2] + np.nan), "too wide a range"),
+    (lambda: propagate(leak=-1), "must not be negative"),
+    (lambda: _core.symmetric_graph(near + 6, X[:, :2], 1), "out of range"),
+    (lambda: _core.symmetric_graph(near, X, 1), "same shape"),
     (lambda: reduct(X=X[0]), "two dimensions"),
     (lambda: reduct(X=X[:0], y=y[:0]), "no row has a label"),
     (lambda: reduct(X=with_nan), "NaN"),

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "graph/neighbors.hpp"
+#include "graph/propagation.hpp"
 #include "harness.hpp"
 
 namespace fewlabel::graph {
@@ -27,6 +28,26 @@ TEST(neighbors_are_sorted_by_distance_then_row) {
         CHECK(rows[i * k + j] == all[j].second && distances[i * k + j] == all[j].first);
       }
     }
+  }
+}
+
+TEST(harmonic_values_on_a_path_lie_on_a_line) {
+  const Index n = 3000, columns = 5;
+  std::vector<std::int64_t> next(n);
+  for (Index node = 0; node < n; ++node) next[node] = (node + 1) % n;
+  std::vector<double> weights(n, 1), sources(n * columns), values(n * columns);
+  weights.back() = 0;
+  const Graph path = symmetric_graph(context, {next.data(), n, 1}, weights.data());
+  const Buffer<bool> free(n);
+  for (Index node = 0; node < n; ++node) free[node] = 0 < node && node < n - 1;
+  values.back() = 1;
+  const Convergence result =
+      propagate(context, path.view(), free.data(), {sources.data(), n, columns},
+                {values.data(), n, columns}, {});
+  CHECK(result.residual <= 1e-6 && result.steps < 100);
+  for (Index node = 0; node < n; ++node) {
+    CHECK(values[node * columns] == 0);
+    CHECK(std::abs(values[node * columns + 4] - static_cast<double>(node) / (n - 1)) < 1e-4);
   }
 }
 

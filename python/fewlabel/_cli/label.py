@@ -35,7 +35,7 @@ def label_table(table: Table, target: str, method_name: str, folder: Path) -> Ca
     say(_summary(table, labels))
     _refuse_gaps(table)
     method = METHODS[method_name]
-    model = method.classifier(sys.stderr.isatty()).fit(table.X, table.y)
+    model = method.classifier(verbose=sys.stderr.isatty()).fit(table.X, table.y)
     features = [
         (table.feature_names[column], float(f"{value:.4g}"))
         for column, value in method.features(model, table.X)
@@ -73,4 +73,7 @@ def _labels_csv(table: Table, labels: Labels, model: CandidateClassifier) -> str
     kinds = np.select([labels.exact, labels.blank], ["exact", "blank"], "ambiguous")
     columns = [table.ids, table.given, model.transduction_, shares.max(axis=1), kinds, *shares.T]
     header = ["id", "given", "label", "confidence", "kind", *(f"p_{k}" for k in model.classes_)]
+    if hasattr(model, "unsupported_"):
+        header.insert(5, "unsupported")
+        columns.insert(5, np.where(model.unsupported_, "yes", "no"))
     return csv_text(header, zip(*columns, strict=True))

@@ -10,6 +10,8 @@ from typing import Any, NoReturn
 
 METHODS = {
     "multiview": "a vote of five small feature sets",
+    "graph": "spread labels between neighbouring rows",
+    "metric": "the same, on distances learned from the labels",
 }
 
 

@@ -6,14 +6,21 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
+import numpy as np
+
 from fewlabel._base import CandidateClassifier
+from fewlabel._graph.metric_propagation import MetricPropagation
+from fewlabel._graph.propagation import GraphPropagation
 from fewlabel._multiview import MultiViewReductEnsemble
+from fewlabel._scaling import unit_variance
 from fewlabel._types import Floats
+
+_MOST_FEATURES = 50
 
 
 @dataclass(frozen=True)
 class Method:
-    classifier: Callable[[bool], CandidateClassifier]  # Takes whether to show progress.
+    classifier: Callable[..., CandidateClassifier]
     feature_column: str
     features: Callable[[Any, Floats], list[tuple[int, float]]]  # Columns and values, best first.
 
@@ -25,8 +32,22 @@ def _reduct_frequencies(model: MultiViewReductEnsemble, _: Floats) -> list[tuple
     return [(column, count / len(model.reducts_)) for column, count in counts.most_common()]
 
 
+def _largest(values: Floats) -> list[tuple[int, float]]:
+    columns = np.argsort(-values, kind="stable")[:_MOST_FEATURES]
+    return [(int(column), values[column]) for column in columns if values[column] > 0]
+
+
+def _explained_variance(model: CandidateClassifier, X: Floats) -> list[tuple[int, float]]:
+    """Rank features by how far the fitted classes differ in them, since a graph uses all alike."""
+    members = model.transduction_ == np.unique(model.transduction_)[:, None]
+    sums = members @ unit_variance(X)(X)
+    return _largest((sums**2 / members.sum(axis=1, keepdims=True)).sum(axis=0) / len(X))
+
+
 METHODS = {
-    "multiview": Method(
-        lambda verbose: MultiViewReductEnsemble(verbose=verbose), "frequency", _reduct_frequencies
+    "graph": Method(GraphPropagation, "explained_variance", _explained_variance),
+    "metric": Method(
+        MetricPropagation, "weight", lambda model, _: _largest(model.feature_importances_)
     ),
+    "multiview": Method(MultiViewReductEnsemble, "frequency", _reduct_frequencies),
 }

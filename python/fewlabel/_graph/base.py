@@ -72,7 +72,6 @@ def _mass_factors(shares: Floats, blank_rows: Any, priors: Floats) -> Floats:
 class GraphClassifier(CandidateClassifier):
     """A subclass propagates; this reports on it, and labels new rows from their neighbours."""
 
-    n_neighbors: int
     n_jobs: int | None
 
     def _keep_result(
@@ -83,7 +82,7 @@ class GraphClassifier(CandidateClassifier):
         if self.unsupported_.any():
             warnings.warn(
                 f"No label reaches {self.unsupported_.sum():,} of the {len(nodes.of_row):,} rows "
-                "through the graph. They get the class priors, and unsupported_ marks them. "
+                "through the graph. They get the class priors and are marked as unsupported. "
                 "Label some of them, or join more neighbours.",
                 stacklevel=5,
             )
@@ -96,8 +95,8 @@ class GraphClassifier(CandidateClassifier):
             )
         return shares[nodes.of_row]
 
-    def _interpolate(self, points: Floats, queries: Floats) -> Floats:
-        k = min(self.n_neighbors, len(points))
+    def _interpolate(self, points: Floats, queries: Floats, k: int) -> Floats:
+        k = min(k, len(points))
         neighbors, distances = _core.find_neighbors(points, queries, k, thread_count(self.n_jobs))
         weights = gaussian_weights(distances)
         # A copy of a training row is that row's node. The margin is for rounding in the scaling.

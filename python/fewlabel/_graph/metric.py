@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fewlabel._graph.distance_graphs import squared_distances
-from fewlabel._types import Floats, Ints
+from fewlabel._types import Flags, Floats, Ints
 
 _MAX_ROWS = 600  # Every pair of them is visited in each step.
 
@@ -54,29 +54,44 @@ def blended(factor: Floats, X: Floats, blend: float) -> Metric:
     return Metric(1 - blend, directions[:, kept], gains[kept])
 
 
-def xing_factor(X: Floats, codes: Ints, ridge: float, tol: float = 1e-5) -> Floats:
-    """Return F such that A = F F' maximises the sum of different-class distances.
+def learn_factor(
+    X: Floats, codes: Ints, ridge: float, per_class: bool, tol: float = 1e-3
+) -> Floats:
+    """Return F for A = F F': one Xing metric, or the sum of each class's against the rest.
 
-    The constraint is trace(A (S + r I)) <= 1. S is the scatter of the same-class differences and r
-    is ``ridge`` times its mean eigenvalue; without r the problem is unbounded on few labels.
+    One metric often has rank one, which cannot part many classes.
     """
     if len(X) > _MAX_ROWS:
         kept = _spread_over_classes(codes)
         X, codes = X[kept], codes[kept]
     left, strengths, right = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
     spanned = strengths > 1e-9 * max(strengths[0], np.abs(X).max())
-    same = codes[:, None] == codes
-    if same.all() or not spanned.any():
+    classes = np.unique(codes)
+    if len(classes) < 2 or not spanned.any():
         return np.zeros((X.shape[1], 1))
     rows = left[:, spanned] * strengths[spanned]
+    if not per_class or len(classes) == 2:
+        return right[spanned].T @ _xing_factor(rows, codes[:, None] == codes, ridge, tol)
+    members = codes == classes[:, None]
+    factors = [_xing_factor(rows, inside[:, None] == inside, ridge, tol) for inside in members]
+    joined = np.hstack([factor / np.linalg.norm(rows @ factor) for factor in factors])
+    return right[spanned].T @ np.linalg.qr(joined.T, mode="r").T
+
+
+def _xing_factor(rows: Floats, same: Flags, ridge: float, tol: float) -> Floats:
+    """Maximise the sum of different-class distances, subject to trace(A (S + r I)) <= 1.
+
+    S is the scatter of the same-class differences and r is ``ridge`` times its mean eigenvalue;
+    without r the problem is unbounded on few labels.
+    """
     variances, axes = np.linalg.eigh(_pair_scatter(rows, same.astype(float)))
     # Where each class is one point there is no scatter, and any ridge gives the same metric.
-    mean_variance = max(variances.mean(), 1e-9 * strengths[0] ** 2)
+    mean_variance = max(variances.mean(), 1e-9 * np.sum(rows**2))
     whitening = axes / np.sqrt(variances.clip(0) + ridge * mean_variance)
-    return right[spanned].T @ whitening @ _best_unit_factor(rows @ whitening, ~same, tol)
+    return whitening @ _best_unit_factor(rows @ whitening, ~same, tol)
 
 
-def _best_unit_factor(rows: Floats, different: np.ndarray, tol: float) -> Floats:
+def _best_unit_factor(rows: Floats, different: Flags, tol: float) -> Floats:
     """Maximise the sum of |B'e| over the pairs' differences e, for B of unit norm.
 
     The sum is convex in B, so moving to its normalised gradient never lowers it.

@@ -9,6 +9,7 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel import _core
+from fewlabel._base import as_distributions
 from fewlabel._graph.base import GraphClassifier, class_priors, label_nodes
 from fewlabel._graph.distance_graphs import (
     knn_graph,
@@ -16,7 +17,7 @@ from fewlabel._graph.distance_graphs import (
     symmetric_graph,
     without_loops,
 )
-from fewlabel._graph.metric import blended, euclidean, xing_factor
+from fewlabel._graph.metric import blended, euclidean, learn_factor
 from fewlabel._graph.nodes import Nodes
 from fewlabel._graph.rules import Propagator
 from fewlabel._labels import Labels
@@ -35,7 +36,8 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
     After Lü, Miao and Hu, "Semi-supervised learning algorithm of graph based on label metric
     learning". Each round propagates the given labels, adds the surest rows to those that the metric
     is learned from, and learns it again. Columns are standardised first. The literal reading of
-    the paper is ``graph="softmax", blend=1, ridge=1e-6, accumulate=False, class_mass=False``.
+    the paper is ``graph="softmax", blend=1, ridge=1e-6`` with ``per_class``, ``accumulate``,
+    ``average`` and ``class_mass`` all False.
 
     Parameters
     ----------
@@ -44,14 +46,19 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
     graph : {"knn", "softmax"}, default="knn"
         ``"softmax"`` is the row softmax of minus the squared distances. Past 1,500 distinct rows
         it covers each row's 50 nearest only.
-    n_neighbors : int, default=10
-        The neighbours of a row in ``"knn"``, and of a new row.
-    blend : float, default=0.5
-        The learned metric's share; the rest is Euclidean. The learned one often has rank one.
+    n_neighbors : int, optional
+        The neighbours of a row in ``"knn"``, and of a new row. The default is twice the square
+        root of the rows a class, within 5 to 60.
+    blend : float, default=0.7
+        The learned metric's share; the rest is Euclidean.
     ridge : float, default=1.0
         What is added to the same-class scatter, as a multiple of its mean eigenvalue.
+    per_class : bool, default=True
+        Add up a metric for each class against the rest. A single metric often has rank one.
     accumulate : bool, default=True
         Keep the picks of earlier rounds.
+    average : bool, default=True
+        Average the scores of all rounds, since late rounds drift away from the given labels.
     class_mass : bool, default=True
         Rescale each class's scores so that their sum over the blank rows follows ``priors``.
     priors : dict or array-like of shape (n_classes,), optional
@@ -95,10 +102,12 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
         n_picks: int = 5,
         *,
         graph: str = "knn",
-        n_neighbors: int = 10,
-        blend: float = 0.5,
+        n_neighbors: int | None = None,
+        blend: float = 0.7,
         ridge: float = 1.0,
+        per_class: bool = True,
         accumulate: bool = True,
+        average: bool = True,
         class_mass: bool = True,
         priors: Any = None,
         max_iter: int = 20,
@@ -111,7 +120,9 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
         self.n_neighbors = n_neighbors
         self.blend = blend
         self.ridge = ridge
+        self.per_class = per_class
         self.accumulate = accumulate
+        self.average = average
         self.class_mass = class_mass
         self.priors = priors
         self.max_iter = max_iter
@@ -122,11 +133,12 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
     def _check_parameters(self) -> None:
         check_count("n_picks", self.n_picks, least=0)
         check_choice("graph", self.graph, ("knn", "softmax"))
-        check_count("n_neighbors", self.n_neighbors)
+        if self.n_neighbors is not None:
+            check_count("n_neighbors", self.n_neighbors)
         check_number("blend", self.blend, above=0, most=1)
         check_number("ridge", self.ridge, above=0)
-        check_flag("accumulate", self.accumulate)
-        check_flag("class_mass", self.class_mass)
+        for name in ("per_class", "accumulate", "average", "class_mass"):
+            check_flag(name, getattr(self, name))
         check_count("max_iter", self.max_iter)
         check_number("tol", self.tol, least=0)
 
@@ -137,6 +149,7 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
         scaled = self._scaling(X)
         nodes = Nodes.merging_copies(scaled, labels, threads)
         points = scaled[nodes.first_rows]
+        self._k = self.n_neighbors or int(np.clip(2 * np.sqrt(len(points) / len(priors)), 5, 60))
 
         def propagate() -> tuple[Propagator, Floats, Floats]:
             self._points = self._metric(points)
@@ -148,18 +161,25 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
         propagator, shares, totals = propagate()
         given = nodes.seeds.sum(axis=1) > 0
         teaching = given.copy()
+        summed, support = shares * (totals > 0)[:, None], 1.0 * (totals > 0)
         with progress_bar(self.verbose, "Learning the metric", self.max_iter) as bar:
             for self.n_iter_ in range(1, self.max_iter + 1):  # noqa: B020
                 teaching = teaching if self.accumulate else given.copy()
                 waiting = np.flatnonzero(~teaching & (totals > 0))
                 entropy = entr(shares[waiting]).sum(axis=1)
                 teaching[waiting[np.argsort(entropy, kind="stable")[: self.n_picks]]] = True
-                factor = xing_factor(points[teaching], shares[teaching].argmax(axis=1), self.ridge)
+                codes = shares[teaching].argmax(axis=1)
+                factor = learn_factor(points[teaching], codes, self.ridge, self.per_class)
                 old, self._metric = self._metric, blended(factor, points, self.blend)
                 propagator, shares, totals = propagate()
+                summed += shares * (totals > 0)[:, None]
+                support += totals > 0
                 bar.update()
                 if self._metric.change_from(old) < self.tol:
                     break
+        if self.average:
+            shares, totals = np.where(support[:, None] > 0, summed, shares), support
+            shares = as_distributions(shares)
         diagonal = self._metric.directions**2 @ self._metric.gains
         self.feature_importances_ = diagonal / (diagonal.sum() or 1)
         return self._keep_result(propagator, nodes, shares, totals)
@@ -168,7 +188,7 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
         if len(X) == 1:
             return csr_array((1, 1))
         if self.graph == "knn":
-            return knn_graph(X, min(self.n_neighbors, len(X) - 1), threads)
+            return knn_graph(X, min(self._k, len(X) - 1), threads)
         if len(X) > _MAX_DENSE_SOFTMAX:
             neighbors, distances = _core.find_neighbors(X, None, _SOFTMAX_NEIGHBORS, threads)
             return without_loops(
@@ -184,4 +204,4 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
         return self._metric(self._scaling(self._check_table(X, reset=False)))
 
     def _score_rows(self, X: Floats) -> Floats:
-        return self._interpolate(self._points, self._metric(self._scaling(X)))
+        return self._interpolate(self._points, self._metric(self._scaling(X)), self._k)

@@ -191,7 +191,7 @@ class GraphPropagation(GraphClassifier):
 
     def _score_rows(self, X: Floats) -> Floats:
         if self.graph != "precomputed":
-            return self._interpolate(self._points, self._scaling(X))
+            return self._interpolate(self._points, self._scaling(X), self.n_neighbors)
         scores = X @ self._node_shares
         if (alone := ~scores.any(axis=1)).any():
             warnings.warn(
