@@ -45,5 +45,12 @@ def unit_variance(X: Floats) -> Scaling:
     return Scaling(ranges.offset + mean * span, np.where(varies, deviation * span, np.inf))
 
 
+def unit_mean_length(X: Floats) -> Scaling:
+    """Standardise, then give rows a mean squared length of 1, so costs suit any width of table."""
+    standard = unit_variance(X)
+    n_varying = max(int(np.isfinite(standard.width).sum()), 1)
+    return Scaling(standard.offset, standard.width * np.sqrt(n_varying))
+
+
 def unchanged(X: Floats) -> Scaling:
     return Scaling(np.zeros(X.shape[1]), np.ones(X.shape[1]))

@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import fewlabel as fl
+from fewlabel import baselines
 from tables import clusters, weak_names
 
 CLASSIFIERS = [
@@ -19,8 +20,18 @@ CLASSIFIERS = [
     fl.MultiViewReductEnsemble(),
     fl.GraphPropagation(),
     fl.MetricPropagation(),
+    baselines.TriTraining(random_state=0),
+    baselines.CoForest(10, random_state=0),
+    baselines.S3VM(),
+    baselines.ProgressiveSubspaceEnsemble(n_estimators=3, n_rounds=2, random_state=0),
+    baselines.PartialLabelSVM(),
 ]
-SELECTORS = [fl.NeighborhoodReduct()]
+SELECTORS = [
+    fl.NeighborhoodReduct(),
+    baselines.BaggingConstraintScore(3, n_bags=3, random_state=0),
+    baselines.GroupedMutualInfo(n_trials=5, n_estimators=3, random_state=0),
+    baselines.PGVNS(random_state=0),
+]
 
 X, y = clusters()
 TRUTH, GIVEN = weak_names(y)
