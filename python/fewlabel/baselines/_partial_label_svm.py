@@ -27,7 +27,7 @@ class PartialLabelSVM(CandidateClassifier):
 
     Parameters
     ----------
-    C : float, default=10.0
+    C : float, default=3.0
         The cost of slack. Rows are scaled to a mean squared length of 1, so one value suits narrow
         and wide tables.
     verbose : bool, default=False
@@ -50,7 +50,7 @@ class PartialLabelSVM(CandidateClassifier):
     ['a', 'a', 'b', 'b', 'c', 'c']
     """
 
-    def __init__(self, C: float = 10.0, *, verbose: bool = False):
+    def __init__(self, C: float = 3.0, *, verbose: bool = False):
         self.C = C
         self.verbose = verbose
 

@@ -31,7 +31,9 @@ class ProgressiveSubspaceEnsemble(CandidateClassifier):
     Parameters
     ----------
     estimator : classifier, optional
-        Any scikit-learn classifier. The default is logistic regression.
+        Any scikit-learn classifier. The default is a ridge classifier (``alpha=10``) with the
+        softmax of its margins as probabilities. It suits wide tables; with very few columns,
+        logistic regression may do better.
     n_estimators : int, default=20
         The number of subspaces.
     subspace_share : float, default=0.3

@@ -31,7 +31,9 @@ class TriTraining(CandidateClassifier):
     Parameters
     ----------
     estimator : classifier, optional
-        Any scikit-learn classifier. The default is logistic regression.
+        Any scikit-learn classifier. The default is a ridge classifier (``alpha=10``) with the
+        softmax of its margins as probabilities. It suits wide tables; with very few columns,
+        logistic regression may do better.
     random_state : int or RandomState, optional
         Seeds the samples and the classifiers.
     verbose : bool, default=False
