@@ -12,6 +12,8 @@ add_library(fewlabel_core STATIC
   roughset/reduct.cpp
   roughset/stored_search.cpp
   roughset/table.cpp
+  scoring/pearson.cpp
+  scoring/safe_labels.cpp
   simd/dispatch.cpp)
 target_include_directories(fewlabel_core PUBLIC .)
 
@@ -52,7 +54,8 @@ if(SKBUILD OR FEWLABEL_PYTHON)
     bindings/graph.cpp
     bindings/module.cpp
     bindings/roughset.cpp
-    bindings/runtime.cpp)
+    bindings/runtime.cpp
+    bindings/scoring.cpp)
   target_link_libraries(_core PRIVATE fewlabel_core)
   install(TARGETS _core DESTINATION fewlabel)
 endif()

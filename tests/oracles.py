@@ -13,35 +13,42 @@ def squared_distances(A, B):
     return sum(((A[:, [a]] - B[:, a]) ** 2 for a in range(A.shape[1])), np.zeros((len(A), len(B))))
 
 
-def rough_score(X, y, features, measure, radius):
+def rough_score(X, y, features, measure, radius, only_class=None):
     """Return the loss, the different-class pairs and the same-class pairs of the labelled rows."""
     points, y = unit_range(X)[y >= 0][:, features], y[y >= 0]
     neighbors = squared_distances(points, points) <= radius * radius * (1 + 1e-9)
     t = np.count_nonzero(neighbors, axis=1)
     s = np.count_nonzero(neighbors & np.equal.outer(y, y), axis=1)
+    if only_class is not None:
+        t, s = t[y == only_class], s[y == only_class]
     losses = {
-        "quality": np.count_nonzero(s < t) / len(y),
-        "entropy": s @ np.log(t / s) / len(y),
+        "quality": np.count_nonzero(s < t) / len(t),
+        "entropy": s @ np.log(t / s) / len(t),
         "discrimination": np.log(t.sum() / s.sum()),
     }
     return losses[measure], t.sum() - s.sum(), s.sum()
 
 
-def greedy_reduct(X, y, measure, radius):
+def best_feature(X, y, reduct, choices, *rating):
+    trials = [(*rough_score(X, y, [*reduct, a], *rating), a) for a in choices if a not in reduct]
+    tied = min(trials)[0] + 1e-9
+    return min((other, -same, a) for loss, other, same, a in trials if loss <= tied)[2]
+
+
+def greedy_reduct(X, y, measure, radius, by_class=False):
     """Return the features and the loss after each."""
     usable = [a for a in range(X.shape[1]) if X[:, a].min() < X[:, a].max()]
     goal = rough_score(X, y, usable, measure, radius)[0]
     reduct, losses = [], []
     while len(reduct) < len(usable) and (not losses or losses[-1] > goal + 1e-9):
-        trials = [
-            (*rough_score(X, y, [*reduct, a], measure, radius), a)
-            for a in usable
-            if a not in reduct
-        ]
-        tied = min(trials)[0] + 1e-9
-        *_, feature, loss = min((o, -s, a, loss) for loss, o, s, a in trials if loss <= tied)
-        reduct.append(feature)
-        losses.append(loss)
+        votes = Counter(
+            best_feature(X, y, reduct, usable, measure, radius, k)
+            for k in (set(y) if by_class else ())
+            if rough_score(X, y, reduct, measure, radius, k)[1] > 0
+        )
+        choices = [a for a in votes if votes[a] == max(votes.values())] or usable
+        reduct.append(best_feature(X, y, reduct, choices, measure, radius))
+        losses.append(rough_score(X, y, reduct, measure, radius)[0])
     return reduct, losses
 
 

@@ -73,5 +73,6 @@ auto without_gil(int threads, const Work& work) {
 void register_runtime(py::module_& module);
 void register_roughset(py::module_& module);
 void register_graph(py::module_& module);
+void register_scoring(py::module_& module);
 
 }  // namespace fewlabel::bindings

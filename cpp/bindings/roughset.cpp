@@ -22,12 +22,12 @@ Measure parse_measure(const std::string& name) {
 
 auto find_reduct(const Array<double>& X, const Array<std::int64_t>& labels,
                  const std::string& measure, double radius, double tolerance, Index max_features,
-                 bool prune, Index max_pairs, const std::function<void()>& on_feature,
-                 int threads) {
+                 bool prune, bool by_class, Index max_pairs,
+                 const std::function<void()>& on_feature, int threads) {
   const auto values = matrix(X, "X");
   const std::int64_t* classes = vector(labels, values.rows, "labels");
-  roughset::ReductOptions options{parse_measure(measure), radius, tolerance,
-                                  max_features,           prune,  max_pairs};
+  roughset::ReductOptions options{
+      parse_measure(measure), radius, tolerance, max_features, prune, by_class, max_pairs};
   if (on_feature) options.on_feature = on_feature;
   const roughset::Reduct reduct = without_gil(threads, [&](const Context& context) {
     return roughset::find_reduct(context, {context, values, classes}, options);
@@ -74,8 +74,8 @@ void register_roughset(py::module_& module) {
   const roughset::ReductOptions defaults;
   module.def("find_reduct", find_reduct, "X"_a, "labels"_a, "measure"_a, "radius"_a, py::kw_only(),
              "tolerance"_a = defaults.tolerance, "max_features"_a = defaults.max_features,
-             "prune"_a = defaults.prune, "max_pairs"_a = defaults.max_pairs,
-             "on_feature"_a = py::none(), "threads"_a);
+             "prune"_a = defaults.prune, "by_class"_a = defaults.by_class,
+             "max_pairs"_a = defaults.max_pairs, "on_feature"_a = py::none(), "threads"_a);
   module.def("loss_of", loss_of, "X"_a, "labels"_a, "features"_a, "measure"_a, "radius"_a,
              "threads"_a);
   module.def("disambiguate_globally", disambiguate_globally, "candidates"_a);

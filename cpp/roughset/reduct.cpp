@@ -1,6 +1,7 @@
 #include "roughset/reduct.hpp"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 
 #include "roughset/ball_count.hpp"
@@ -53,6 +54,7 @@ class GrowingSet {
   RowRange all_rows() const { return {0, table_.rows()}; }
 
   Listing listing() const {
+    if (options_.by_class) return {true, true};
     return {options_.measure == Measure::kEntropy, options_.measure != Measure::kDiscrimination};
   }
 
@@ -69,18 +71,50 @@ class GrowingSet {
     return pairs <= options_.max_pairs && by_pairs <= by_tree;
   }
 
-  Index best() const {
-    if (pairs_) return best_feature(context_, table_, *pairs_, options_.measure, open_, all_rows());
-    std::vector<RatedFeature> rated;
+  Counts counts_with(Index feature) const {
+    if (pairs_) return pairs_->counts_with(feature, all_rows());
     std::vector<Index> trial = chosen_;
-    trial.push_back(0);
+    trial.push_back(feature);
+    return count_neighbors(context_, table_, trial, reach_);
+  }
+
+  // The best feature for each group of rows.
+  std::vector<Index> nominate(const std::vector<RowRange>& groups) const {
+    std::vector<Index> nominees;
+    if (pairs_) {
+      for (const RowRange rows : groups) {
+        nominees.push_back(best_feature(context_, table_, *pairs_, options_.measure, open_, rows));
+      }
+      return nominees;
+    }
+    std::vector<std::vector<RatedFeature>> rated(groups.size());
     for (Index feature = 0; feature < table_.features(); ++feature) {
       if (!open_[feature]) continue;
-      trial.back() = feature;
-      const Counts counts = count_neighbors(context_, table_, trial, reach_);
-      rated.push_back({feature, score_counts(options_.measure, counts, all_rows())});
+      const Counts counts = counts_with(feature);
+      for (std::size_t at = 0; at < groups.size(); ++at) {
+        rated[at].push_back({feature, score_counts(options_.measure, counts, groups[at])});
+      }
     }
-    return pick_feature(rated);
+    for (const auto& group : rated) nominees.push_back(pick_feature(group));
+    return nominees;
+  }
+
+  Index best() const {
+    // A class that is already apart from the others would only nominate features that do nothing.
+    std::vector<RowRange> mixed;
+    for (const RowRange rows : options_.by_class ? table_.classes() : std::vector<RowRange>()) {
+      if (score_counts(options_.measure, counts_, rows).other > 0) mixed.push_back(rows);
+    }
+    if (mixed.empty()) return nominate({all_rows()}).front();
+    std::map<Index, Index> votes;
+    Index most = 0;
+    for (const Index feature : nominate(mixed)) most = std::max(most, ++votes[feature]);
+    std::vector<RatedFeature> tied;
+    for (const auto& [feature, count] : votes) {
+      if (count < most) continue;
+      tied.push_back({feature, score_counts(options_.measure, counts_with(feature), all_rows())});
+    }
+    return pick_feature(tied);
   }
 
   const Context& context_;

@@ -18,6 +18,7 @@ struct ReductOptions {
   double tolerance = 0;  // Stop this far above the loss of all features.
   Index max_features = std::numeric_limits<Index>::max();
   bool prune = false;            // Afterwards drop each feature that the rest can do without.
+  bool by_class = false;         // Each class nominates a feature, and the most nominated is added.
   Index max_pairs = 32'000'000;  // The memory budget, at 16 bytes a pair.
   std::function<void()> on_feature = [] {};
 };

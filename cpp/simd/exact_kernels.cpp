@@ -105,10 +105,45 @@ double column_products(const double* a, const double* b, Size rows, Size width, 
   return largest;
 }
 
+void add_correlations(const double* block, const double* column, Size rows, double* sums) {
+  constexpr int kVectors = kBytes == 16 ? 8 : kBlock / kDoubles;
+  for (int first = 0; first < kBlock; first += kVectors * kDoubles) {
+    Doubles products[kVectors] = {};
+    for (Size row = 0; row < rows; ++row) {
+      for (int v = 0; v < kVectors; ++v) {
+        products[v] += column[row] * load<Doubles>(block + row * kBlock + first + v * kDoubles);
+      }
+    }
+    for (int v = 0; v < kVectors; ++v) {
+      double* out = sums + first + v * kDoubles;
+      store(out, load<Doubles>(out) + greater(products[v], -products[v]));
+    }
+  }
+}
+
+double dot(const double* a, const double* b, Size count) {
+  EightSums sums;
+  Size at = 0;
+  while (at + 8 <= count) {
+    for (Doubles& part : sums.parts) {
+      part += load<Doubles>(a + at) * load<Doubles>(b + at);
+      at += kDoubles;
+    }
+  }
+  double total = sums.total();
+  for (; at < count; ++at) total += a[at] * b[at];
+  return total;
+}
+
+void add_multiple(double* __restrict y, double factor, const double* x, Size count) {
+  for (Size at = 0; at < count; ++at) y[at] += factor * x[at];
+}
+
 }  // namespace
 
 namespace FEWLABEL_ISA {
-extern const ExactKernels exact{squared_distance, spread, apply_laplacian, column_products};
+extern const ExactKernels exact{squared_distance, spread, apply_laplacian, column_products,
+                                add_correlations, dot,    add_multiple};
 }
 
 }  // namespace fewlabel::simd

@@ -127,6 +127,11 @@ struct ExactKernels {
                           const double* x, const double* b, double* out);
   // Writes each column's sum of a * b, and returns the largest |b|.
   double (*column_products)(const double* a, const double* b, Size rows, Size width, double* sums);
+  // Adds |column . feature| to the sum of each feature of a block, which is [row][kBlock].
+  void (*add_correlations)(const double* block, const double* column, Size rows, double* sums);
+  double (*dot)(const double* a, const double* b, Size count);
+  // y += factor * x
+  void (*add_multiple)(double* y, double factor, const double* x, Size count);
 };
 
 struct Kernels {

@@ -4,6 +4,7 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from fewlabel import baselines as baselines
     from fewlabel import evaluation as evaluation
     from fewlabel._disambiguation import disambiguate as disambiguate
     from fewlabel._graph.metric_propagation import MetricPropagation as MetricPropagation
@@ -11,8 +12,10 @@ if TYPE_CHECKING:
     from fewlabel._knn import PartialLabelKNN as PartialLabelKNN
     from fewlabel._labels import as_labels as as_labels
     from fewlabel._multiview import MultiViewReductEnsemble as MultiViewReductEnsemble
+    from fewlabel._pearson import PearsonSelector as PearsonSelector
     from fewlabel._reduct import NeighborhoodReduct as NeighborhoodReduct
     from fewlabel._reduct import neighborhood_measure as neighborhood_measure
+    from fewlabel._subspace.ensemble import SafeSubspaceEnsemble as SafeSubspaceEnsemble
 
 del TYPE_CHECKING
 
@@ -23,11 +26,13 @@ _HOMES = {
     "MultiViewReductEnsemble": "_multiview",
     "NeighborhoodReduct": "_reduct",
     "PartialLabelKNN": "_knn",
+    "PearsonSelector": "_pearson",
+    "SafeSubspaceEnsemble": "_subspace.ensemble",
     "as_labels": "_labels",
     "disambiguate": "_disambiguation",
     "neighborhood_measure": "_reduct",
 }
-_SUBMODULES = ["evaluation"]
+_SUBMODULES = ["baselines", "evaluation"]
 
 __all__ = [*_HOMES]
 

@@ -23,6 +23,14 @@ def as_distributions(scores: Floats, candidates: Flags | None = None) -> Floats:
     return kept / kept.sum(axis=1, keepdims=True)
 
 
+def vote(ballots: list[Floats], tie_breaker: Floats) -> Floats:
+    """Count each ballot's best class. The tie-breaking shares add less than one vote."""
+    votes = 0.5 * tie_breaker
+    for shares in ballots:
+        votes[np.arange(len(votes)), shares.argmax(axis=1)] += 1
+    return votes
+
+
 class CandidateClassifier(ClassifierMixin, BaseEstimator, ABC):
     """A subclass gives non-negative class scores; this keeps them inside each row's candidates."""
 

@@ -18,6 +18,7 @@ def find_reduct(
     tolerance: float = ...,
     max_features: int = ...,
     prune: bool = ...,
+    by_class: bool = ...,
     max_pairs: int = ...,
     on_feature: Callable[[], object] | None = ...,
     threads: int,
@@ -47,3 +48,9 @@ def propagate(
     max_steps: int,
     threads: int,
 ) -> tuple[Floats, int, float]: ...
+def select_features(
+    X: Floats, labels: Ints, n_features: int, redundancy: float, smoothing: float, threads: int
+) -> tuple[Floats, Ints]: ...
+def label_safely(
+    X: Floats, candidates: Flags, n_labelled: int, n_folds: int, ridge: float | None, strict: bool
+) -> Ints: ...

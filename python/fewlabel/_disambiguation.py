@@ -10,11 +10,13 @@ from fewlabel._labels import Labels, parse_labels
 from fewlabel._runtime import thread_count
 from fewlabel._scaling import unit_range
 from fewlabel._types import Flags, Floats, Ints
-from fewlabel._validation import check_count, check_table
+from fewlabel._validation import check_count, check_finite, check_table
+
+_NEIGHBORS = 15
 
 
 def disambiguate(
-    y: Any, *, X: Any = None, n_neighbors: int = 15, n_jobs: int | None = None
+    y: Any, *, X: Any = None, n_neighbors: int = _NEIGHBORS, n_jobs: int | None = None
 ) -> NDArray[Any]:
     """Give every row one of its candidate classes.
 
@@ -53,6 +55,14 @@ def disambiguate(
     labels = parse_labels(y, len(values))
     scaled = unit_range(values)(values)
     return labels.classes[resolve_rows(scaled, labels, ~labels.exact, n_neighbors, threads)]
+
+
+def class_codes(X: Floats, labels: Labels, threads: int) -> Ints:
+    """Return one class for each labelled row of unscaled X, and -1 for the blank ones."""
+    if not labels.ambiguous.any():
+        return labels.exact_codes
+    check_finite(X)
+    return resolve_rows(unit_range(X)(X), labels, labels.ambiguous, _NEIGHBORS, threads)
 
 
 def resolve_rows(X: Floats, labels: Labels, wanted: Flags, n_neighbors: int, threads: int) -> Ints:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 from sklearn.base import clone, is_classifier
 
 from fewlabel._labels import Labels
@@ -41,7 +42,7 @@ def seeded_clone(estimator: Any, random: np.random.RandomState) -> Any:
 
 
 def class_scores(model: Any, X: Floats, n_classes: int) -> Floats:
-    """Return the probabilities, or else the votes, of a model that was fitted on class codes.
+    """Return the probabilities, softened margins or votes of a model fitted on class codes.
 
     A class that the model never saw scores 0.
     """
@@ -50,6 +51,11 @@ def class_scores(model: Any, X: Floats, n_classes: int) -> Floats:
         return scores
     if hasattr(model, "predict_proba"):
         scores[:, model.classes_] = model.predict_proba(X)
+    elif hasattr(model, "decision_function"):
+        # Bare votes tie too often to tell which rows or classes are surest.
+        margins = model.decision_function(X)
+        margins = np.c_[-margins, margins] if margins.ndim == 1 else margins
+        scores[:, model.classes_] = softmax(margins, axis=1)
     else:
         scores[np.arange(len(X)), model.predict(X)] = 1
     return scores

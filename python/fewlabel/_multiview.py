@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import clone
 
 from fewlabel import _core
-from fewlabel._base import CandidateClassifier, CandidateSelector, as_distributions
+from fewlabel._base import CandidateClassifier, CandidateSelector, as_distributions, vote
 from fewlabel._disambiguation import resolve_rows
 from fewlabel._knn import PartialLabelKNN
 from fewlabel._labels import Labels
@@ -166,8 +166,4 @@ def _spread(X: Floats, n_neighbors: int, threads: int) -> Floats:
 
 
 def _vote(distributions: list[Floats]) -> Floats:
-    # Less than a whole vote, so the unperturbed voter decides ties and nothing else.
-    votes = 0.5 * distributions[0]
-    for shares in distributions:
-        votes[np.arange(len(votes)), shares.argmax(axis=1)] += 1
-    return votes
+    return vote(distributions, tie_breaker=distributions[0])

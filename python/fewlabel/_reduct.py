@@ -7,7 +7,7 @@ import numpy as np
 
 from fewlabel import _core
 from fewlabel._base import CandidateSelector
-from fewlabel._disambiguation import resolve_rows
+from fewlabel._disambiguation import class_codes
 from fewlabel._labels import Labels, parse_labels
 from fewlabel._runtime import progress_bar, thread_count
 from fewlabel._scaling import unit_range
@@ -22,21 +22,11 @@ from fewlabel._validation import (
 )
 
 MEASURES = ("quality", "entropy", "discrimination")
-_DISAMBIGUATION_NEIGHBORS = 15
 
 
 def check_measure(measure: str, radius: float) -> None:
     check_choice("measure", measure, MEASURES)
     check_number("radius", radius, above=0)
-
-
-def _class_codes(X: Floats, labels: Labels, threads: int) -> Ints:
-    """Return one class for each labelled row, and -1 for blank ones."""
-    if not labels.ambiguous.any():
-        return labels.exact_codes
-    check_finite(X)
-    scaled = unit_range(X)(X)
-    return resolve_rows(scaled, labels, labels.ambiguous, _DISAMBIGUATION_NEIGHBORS, threads)
 
 
 def _order_for_ties(X: Floats, codes: Ints) -> Ints | None:
@@ -88,7 +78,7 @@ def neighborhood_measure(
     threads = thread_count(n_jobs)
     values = check_table(X)
     columns = _column_numbers(features, values.shape[1], list(getattr(X, "columns", [])))
-    codes = _class_codes(values, parse_labels(y, len(values)), threads)
+    codes = class_codes(values, parse_labels(y, len(values)), threads)
     loss = _core.loss_of(values, codes, columns, measure, radius, threads)
     return 1 - loss if measure == "quality" else loss
 
@@ -158,6 +148,7 @@ class NeighborhoodReduct(CandidateSelector):
     """
 
     _finds_bad_values = True
+    _by_class = False
 
     def __init__(
         self,
@@ -188,7 +179,7 @@ class NeighborhoodReduct(CandidateSelector):
     def _select(self, X: Floats, labels: Labels) -> Ints:
         threads = thread_count(self.n_jobs)
         try:
-            codes = _class_codes(X, labels, threads)
+            codes = class_codes(X, labels, threads)
             order = _order_for_ties(X, codes)
             with progress_bar(self.verbose, "Choosing features") as bar:
                 chosen, losses, target = _core.find_reduct(
@@ -199,6 +190,7 @@ class NeighborhoodReduct(CandidateSelector):
                     tolerance=self.tolerance,
                     max_features=min(self.max_features or X.shape[1], X.shape[1]),
                     prune=bool(self.prune),
+                    by_class=self._by_class,
                     on_feature=bar.update if self.verbose else None,
                     threads=threads,
                 )

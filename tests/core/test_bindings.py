@@ -23,6 +23,17 @@ def propagate(weights=(1.0, 1.0), targets=(1, 0), starts=(0, 1, 2), sources=X[:2
 
 
 BAD_CALLS = [
+    (lambda: _core.select_features(X, y[1:], 1, 1, 1, 1), "length 6"),
+    (lambda: _core.select_features(X, 0 * y, 1, 1, 1, 1), "fewer than two classes"),
+    (lambda: _core.select_features(X[:, :0], y, 1, 1, 1, 1), "no columns"),
+    (lambda: _core.select_features(with_nan, y, 1, 1, 1, 2), "NaN"),
+    (lambda: _core.select_features(X, y, 1, np.nan, 1, 1), "redundancy"),
+    (lambda: _core.label_safely(X[1:], held, 2, 2, None, False), "a row for each"),
+    (lambda: _core.label_safely(X, held, 7, 2, None, False), "two rows"),
+    (lambda: _core.label_safely(X, held, 2, 0, None, False), "folds"),
+    (lambda: _core.label_safely(X, held, 2, 2, 0.0, False), "ridge"),
+    (lambda: _core.label_safely(with_nan, held, 2, 2, 1.0, False), "NaN"),
+    (lambda: _core.label_safely(X, ~held, 2, 2, 1.0, False), "no candidate"),
     (lambda: propagate(weights=(1.0,)), "length 1"),
     (lambda: propagate(weights=(-1.0, 1.0)), "negative or not finite"),
     (lambda: propagate(weights=(0.0, 0.0)), "no edge"),

@@ -1,4 +1,4 @@
-add_executable(core_tests main.cpp parallel_test.cpp roughset_test.cpp graph_test.cpp)
+add_executable(core_tests main.cpp parallel_test.cpp roughset_test.cpp graph_test.cpp scoring_test.cpp)
 target_link_libraries(core_tests PRIVATE fewlabel_core)
 add_test(NAME core COMMAND core_tests)
 

@@ -20,6 +20,7 @@ CLASSIFIERS = [
     fl.MultiViewReductEnsemble(),
     fl.GraphPropagation(),
     fl.MetricPropagation(),
+    fl.SafeSubspaceEnsemble(n_subspaces=3, n_groups=2, random_state=0),
     baselines.TriTraining(random_state=0),
     baselines.CoForest(10, random_state=0),
     baselines.S3VM(),
@@ -28,6 +29,8 @@ CLASSIFIERS = [
 ]
 SELECTORS = [
     fl.NeighborhoodReduct(),
+    fl.PearsonSelector(3),
+    baselines.EnsembleReduct(),
     baselines.BaggingConstraintScore(3, n_bags=3, random_state=0),
     baselines.GroupedMutualInfo(n_trials=5, n_estimators=3, random_state=0),
     baselines.PGVNS(random_state=0),

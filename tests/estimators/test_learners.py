@@ -31,5 +31,8 @@ def test_nested_seeds_are_set_on_the_copy_alone():
 @pytest.mark.parametrize("model", [DecisionTreeClassifier(), RidgeClassifier()], ids=repr)
 def test_scores_leave_room_for_unseen_classes(model):
     X = np.array([[0.0], [9.0]])
-    assert class_scores(model.fit(X, [2, 0]), X, 4).tolist() == [[0, 0, 1, 0], [1, 0, 0, 0]]
+    scores = class_scores(model.fit(X, [2, 0]), X, 4)
+    assert scores.argmax(axis=1).tolist() == [2, 0]
+    assert scores[:, [0, 2]].sum(axis=1) == pytest.approx(1)
+    assert not scores[:, [1, 3]].any()
     assert class_scores(model, X[:0], 4).shape == (0, 4)

@@ -12,6 +12,7 @@ METHODS = {
     "multiview": "a vote of five small feature sets",
     "graph": "spread labels between neighbouring rows",
     "metric": "the same, on distances learned from the labels",
+    "subspace": "a vote of self-trained classifiers on random feature sets",
 }
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
@@ -13,6 +14,7 @@ from fewlabel._graph.metric_propagation import MetricPropagation
 from fewlabel._graph.propagation import GraphPropagation
 from fewlabel._multiview import MultiViewReductEnsemble
 from fewlabel._scaling import unit_variance
+from fewlabel._subspace.ensemble import SafeSubspaceEnsemble
 from fewlabel._types import Floats
 
 _MOST_FEATURES = 50
@@ -44,7 +46,17 @@ def _explained_variance(model: CandidateClassifier, X: Floats) -> list[tuple[int
     return _largest((sums**2 / members.sum(axis=1, keepdims=True)).sum(axis=0) / len(X))
 
 
+def _priorities(model: SafeSubspaceEnsemble, X: Floats) -> list[tuple[int, float]]:
+    """Rank features by their mean place in the reduced subspaces that hold them: 1 is first."""
+    places, counts = np.zeros((2, X.shape[1]))
+    for columns in model.subspaces_:
+        places[columns] += np.linspace(1, 0, len(columns), endpoint=False)
+        counts[columns] += 1
+    return _largest(places / np.maximum(counts, 1))
+
+
 METHODS = {
+    "subspace": Method(partial(SafeSubspaceEnsemble, random_state=0), "priority", _priorities),
     "graph": Method(GraphPropagation, "explained_variance", _explained_variance),
     "metric": Method(
         MetricPropagation, "weight", lambda model, _: _largest(model.feature_importances_)

@@ -75,7 +75,7 @@ def learn_factor(
     members = codes == classes[:, None]
     factors = [_xing_factor(rows, inside[:, None] == inside, ridge, tol) for inside in members]
     joined = np.hstack([factor / np.linalg.norm(rows @ factor) for factor in factors])
-    return right[spanned].T @ np.linalg.qr(joined.T, mode="r").T
+    return right[spanned].T @ np.linalg.qr(joined.T).R.T
 
 
 def _xing_factor(rows: Floats, same: Flags, ridge: float, tol: float) -> Floats:

@@ -161,7 +161,7 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
         propagator, shares, totals = propagate()
         given = nodes.seeds.sum(axis=1) > 0
         teaching = given.copy()
-        summed, support = shares * (totals > 0)[:, None], 1.0 * (totals > 0)
+        summed, support = shares * (totals > 0)[:, None], (totals > 0).astype(np.float64)
         with progress_bar(self.verbose, "Learning the metric", self.max_iter) as bar:
             for self.n_iter_ in range(1, self.max_iter + 1):  # noqa: B020
                 teaching = teaching if self.accumulate else given.copy()

@@ -2,6 +2,7 @@
 
 from fewlabel.baselines._bagging_constraint_score import BaggingConstraintScore
 from fewlabel.baselines._co_forest import CoForest
+from fewlabel.baselines._ensemble_reduct import EnsembleReduct
 from fewlabel.baselines._grouped_mutual_info import GroupedMutualInfo
 from fewlabel.baselines._partial_label_svm import PartialLabelSVM
 from fewlabel.baselines._pgvns import PGVNS
@@ -14,6 +15,7 @@ __all__ = [
     "S3VM",
     "BaggingConstraintScore",
     "CoForest",
+    "EnsembleReduct",
     "GroupedMutualInfo",
     "PartialLabelSVM",
     "ProgressiveSubspaceEnsemble",

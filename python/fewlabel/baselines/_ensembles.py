@@ -3,22 +3,13 @@
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 from sklearn.linear_model import RidgeClassifier
 
-from fewlabel._types import Floats, Ints
-
-
-class SoftRidgeClassifier(RidgeClassifier):
-    """Ridge with graded scores: bare votes tie too often to tell which rows are surest."""
-
-    def predict_proba(self, X: Floats) -> Floats:
-        margins = self.decision_function(X)
-        return softmax(np.c_[-margins, margins] if margins.ndim == 1 else margins, axis=1)
+from fewlabel._types import Ints
 
 
 def base_classifier(estimator: Any) -> Any:
-    return SoftRidgeClassifier(alpha=10.0) if estimator is None else estimator
+    return RidgeClassifier(alpha=10.0) if estimator is None else estimator
 
 
 def bootstrap_by_class(codes: Ints, random: np.random.RandomState) -> Ints:

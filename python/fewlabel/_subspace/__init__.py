@@ -1,0 +1,1 @@
+"""The safe subspace ensemble (S3LSE)."""

@@ -1,0 +1,216 @@
+"""Random subspaces, each with classifiers trained on safely labelled groups of rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from joblib import effective_n_jobs
+from sklearn.base import clone, is_classifier
+from sklearn.utils import check_random_state
+from sklearn.utils.parallel import Parallel, delayed
+
+from fewlabel import _core
+from fewlabel._base import CandidateClassifier, as_distributions, vote
+from fewlabel._labels import Labels
+from fewlabel._learners import class_scores, seeded_clone
+from fewlabel._pearson import two_class_codes
+from fewlabel._runtime import progress_bar, thread_count
+from fewlabel._scaling import unit_variance
+from fewlabel._subspace.bases import BUILT_IN, as_classifier, fitted
+from fewlabel._subspace.safe_labels import label_safely
+from fewlabel._types import Flags, Floats, Ints, Seed
+from fewlabel._validation import check_choice, check_count, check_flag, check_number
+from fewlabel.baselines import S3VM
+
+_FEWEST_FEATURES = 10  # A share of a narrow table would leave a member one or two columns.
+
+
+@dataclass(frozen=True)
+class _Member:
+    columns: Ints
+    models: list[Any]
+
+    def ballot(self, X: Floats, n_classes: int, candidates: Flags | None) -> Floats:
+        seen = X.take(self.columns, axis=1)
+        scores = [class_scores(model, seen, n_classes) for model in self.models]
+        return _majority([as_distributions(shares, candidates) for shares in scores])
+
+
+def _majority(ballots: list[Floats]) -> Floats:
+    return as_distributions(vote(ballots, tie_breaker=np.mean(ballots, axis=0)))
+
+
+class SafeSubspaceEnsemble(CandidateClassifier):
+    """A two-level vote of self-trained classifiers on reduced random subspaces (S3LSE).
+
+    After Zhao and Liu, "Safe semi-supervised classification algorithm for high dimensional data".
+    Each subspace is reduced as by :class:`PearsonSelector`. The blank and ambiguous rows are split
+    into groups. In a group, each row in turn takes the candidate class that gives the least
+    cross-validated error, and a classifier is then fitted. The groups of a subspace vote, and
+    then the subspaces. Columns are standardised first.
+
+    Parameters
+    ----------
+    estimator : {"ridge", "1nn"} or classifier, default="ridge"
+        The built-in bases are updated in place. Any other classifier is fitted again for every
+        fold of every trial label, which is hundreds of times slower.
+    n_subspaces : int, default=20
+    subspace_share : float, default=0.3
+        The share of the features in a subspace, which has at least 10 if X does.
+    kept_share : float, default=0.5
+        The share of a subspace that its reduction keeps, again at least 10 features.
+    reduce : bool, default=True
+        False skips the reduction: the paper's first ablation.
+    labeling : {"safe", "strict", "s3vm"}, default="safe"
+        ``"strict"`` leaves a row out if even its best class adds errors on the other rows.
+        ``"s3vm"`` labels each group with an S3VM instead: the paper's second ablation.
+    n_groups : int, default=5
+        Fewer are used if there are fewer rows to label.
+    max_group_size : int, default=100
+        On a taller table each subspace labels a random sample of the rows.
+    n_folds : int, default=5
+    random_state : int, RandomState or None, default=None
+    n_jobs : int, optional
+        The joblib workers that share the subspaces, each with one thread. By default they are
+        fitted in turn, with all threads. The result is the same.
+    verbose : bool, default=False
+        Show a progress bar on stderr.
+
+    Attributes
+    ----------
+    subspaces_ : list of ndarrays
+        The columns of each reduced subspace.
+    classes_ : ndarray of shape (n_classes,)
+    transduction_ : ndarray of shape (n_rows,)
+        A class for each training row, among its candidates.
+    label_distributions_ : ndarray of shape (n_rows, n_classes)
+        Shares of the subspaces' vote. They are not calibrated probabilities.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from fewlabel import SafeSubspaceEnsemble
+    >>> X, y = load_wine(return_X_y=True)
+    >>> given = [label if row % 10 == 0 else None for row, label in enumerate(y)]
+    >>> model = SafeSubspaceEnsemble(random_state=0).fit(X, given)
+    >>> bool((model.transduction_ == y).mean() > 0.9)
+    True
+    """
+
+    def __init__(
+        self,
+        estimator: Any = "ridge",
+        *,
+        n_subspaces: int = 20,
+        subspace_share: float = 0.3,
+        kept_share: float = 0.5,
+        reduce: bool = True,
+        labeling: str = "safe",
+        n_groups: int = 5,
+        max_group_size: int = 100,
+        n_folds: int = 5,
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ):
+        self.estimator = estimator
+        self.n_subspaces = n_subspaces
+        self.subspace_share = subspace_share
+        self.kept_share = kept_share
+        self.reduce = reduce
+        self.labeling = labeling
+        self.n_groups = n_groups
+        self.max_group_size = max_group_size
+        self.n_folds = n_folds
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def _check_parameters(self) -> None:
+        is_own = hasattr(self.estimator, "__sklearn_tags__") and is_classifier(self.estimator)
+        if not (is_own or self.estimator is None or self.estimator in BUILT_IN):
+            raise ValueError(
+                f"estimator must be 'ridge', '1nn' or a classifier; got {self.estimator!r}."
+            )
+        for name in ("n_subspaces", "n_groups", "max_group_size"):
+            check_count(name, getattr(self, name))
+        for name in ("subspace_share", "kept_share"):
+            check_number(name, getattr(self, name), above=0, most=1)
+        check_flag("reduce", self.reduce)
+        check_choice("labeling", self.labeling, ("safe", "strict", "s3vm"))
+        check_count("n_folds", self.n_folds, least=2)
+
+    def _fit(self, X: Floats, labels: Labels) -> Floats:
+        threads = thread_count(self.n_jobs)
+        threads = threads if effective_n_jobs(self.n_jobs) == 1 else 1
+        self._scaling = unit_variance(X)
+        scaled = self._scaling(X)
+        varying = np.flatnonzero(np.isfinite(self._scaling.width))
+        if len(varying) == 0:
+            raise ValueError("Every column of X is constant, so there is no feature to choose.")
+        codes = labels.exact_codes
+        if len(np.unique(codes[codes >= 0])) < 2:
+            codes = two_class_codes(X, labels, threads)
+        seeds = check_random_state(self.random_state).randint(2**31, size=self.n_subspaces)
+        settings = clone(self)  # Workers need the parameters, but not an earlier fit.
+        jobs = (
+            delayed(_fit_member)(settings, scaled, varying, codes, labels.candidates, seed, threads)
+            for seed in seeds
+        )
+        self._members = []
+        with progress_bar(self.verbose, "Fitting subspaces", self.n_subspaces) as bar:
+            for member in Parallel(self.n_jobs, return_as="generator")(jobs):
+                self._members.append(member)
+                bar.update()
+        self.subspaces_ = [member.columns for member in self._members]
+        n_classes = len(labels.classes)
+        return _majority([m.ballot(scaled, n_classes, labels.candidates) for m in self._members])
+
+    def _score_rows(self, X: Floats) -> Floats:
+        scaled = self._scaling(X)
+        return _majority([m.ballot(scaled, len(self.classes_), None) for m in self._members])
+
+
+def _part(count: int, share: float) -> int:
+    return min(count, max(_FEWEST_FEATURES, round(share * count)))
+
+
+def _fit_member(
+    settings: SafeSubspaceEnsemble,
+    X: Floats,
+    varying: Ints,
+    codes: Ints,
+    candidates: Flags,
+    seed: int,
+    threads: int,
+) -> _Member:
+    random = np.random.RandomState(seed)
+    columns = np.sort(random.choice(varying, _part(len(varying), settings.subspace_share), False))
+    if settings.reduce:
+        size = _part(len(columns), settings.kept_share)
+        columns = columns[
+            _core.select_features(X.take(columns, axis=1), codes, size, 1, 1, threads)[1]
+        ]
+    X = X.take(columns, axis=1)
+
+    # In class order, dealing the rows out in turn stratifies the folds.
+    labelled = random.permutation(np.flatnonzero(codes >= 0))
+    labelled = labelled[np.argsort(codes[labelled], kind="stable")]
+    waiting = random.permutation(np.flatnonzero(codes < 0))
+    waiting = waiting[: settings.n_groups * settings.max_group_size]
+    base = "ridge" if settings.estimator is None else settings.estimator
+    base = base if isinstance(base, str) else seeded_clone(base, random)
+    models = []
+    for group in np.array_split(waiting, max(1, min(settings.n_groups, len(waiting)))):
+        rows = np.r_[labelled, group]
+        held = np.r_[codes[labelled, None] == np.arange(candidates.shape[1]), candidates[group]]
+        if len(group) == 0:
+            found = codes[rows]
+        elif settings.labeling == "s3vm":
+            found = S3VM().fit(X[rows], held).transduction_
+        else:
+            strict = settings.labeling == "strict"
+            found = label_safely(base, X[rows], held, len(labelled), settings.n_folds, strict)
+        kept = found >= 0
+        models.append(fitted(as_classifier(base, len(columns)), X[rows[kept]], found[kept]))
+    return _Member(columns, models)
