@@ -42,7 +42,7 @@ def test_labels_may_be_all_exact_or_all_ambiguous(given):
 def test_reduction_keeps_the_useful_half_of_each_subspace():
     noisy = np.c_[X[:, :30], np.random.default_rng(0).normal(size=(45, 170))]
     whole = ensemble(reduce=False).fit(noisy, GIVEN).subspaces_
-    reduced = ensemble().fit(noisy, GIVEN).subspaces_
+    reduced = ensemble(kept_share=0.5).fit(noisy, GIVEN).subspaces_
     for drawn, kept in zip(whole, reduced, strict=True):
         assert (len(set(drawn)), len(set(kept))) == (60, 30)
         assert set(drawn[drawn < 30]) <= set(kept) <= set(drawn)

@@ -57,16 +57,16 @@ class SafeSubspaceEnsemble(CandidateClassifier):
     n_subspaces : int, default=20
     subspace_share : float, default=0.3
         The share of the features in a subspace, which has at least 10 if X does.
-    kept_share : float, default=0.5
+    kept_share : float, default=0.2
         The share of a subspace that its reduction keeps, again at least 10 features.
     reduce : bool, default=True
         False skips the reduction: the paper's first ablation.
     labeling : {"safe", "strict", "s3vm"}, default="safe"
         ``"strict"`` leaves a row out if even its best class adds errors on the other rows.
         ``"s3vm"`` labels each group with an S3VM instead: the paper's second ablation.
-    n_groups : int, default=5
+    n_groups : int, default=10
         Fewer are used if there are fewer rows to label.
-    max_group_size : int, default=100
+    max_group_size : int, default=50
         On a taller table each subspace labels a random sample of the rows.
     n_folds : int, default=5
     random_state : int, RandomState or None, default=None
@@ -103,11 +103,11 @@ class SafeSubspaceEnsemble(CandidateClassifier):
         *,
         n_subspaces: int = 20,
         subspace_share: float = 0.3,
-        kept_share: float = 0.5,
+        kept_share: float = 0.2,
         reduce: bool = True,
         labeling: str = "safe",
-        n_groups: int = 5,
-        max_group_size: int = 100,
+        n_groups: int = 10,
+        max_group_size: int = 50,
         n_folds: int = 5,
         random_state: Seed = None,
         n_jobs: int | None = None,
