@@ -19,6 +19,17 @@ BENCH(add_correlations) {
   });
 }
 
+BENCH(moments) {
+  constexpr Index kWidth = 256;
+  const auto values = bench::uniform_values(kRows * kWidth);
+  std::vector<const double*> rows;
+  for (Index row = 0; row < kRows; ++row) rows.push_back(&values[row * kWidth]);
+  double mean[kWidth], squares[kWidth];
+  measure(state, kRows * kWidth, [&] {
+    context.kernels->exact->moments(rows.data(), kRows, 0, kWidth, rows[0], rows[1], mean, squares);
+  });
+}
+
 BENCH(dot) {
   const auto values = bench::uniform_values(1024);
   measure(state, 512,

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 #include <map>
-#include <numeric>
 
 #include "common/parallel.hpp"
 
@@ -14,70 +13,70 @@ namespace {
 using simd::kBlock;
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-using Members = std::map<std::int64_t, std::vector<Index>>;
+constexpr Index kStrip = 256;  // Columns that are scored together, while they are in the cache.
 
-// Centres each column of a block and gives it unit length. A constant one becomes zeros.
-void standardize(MatrixView<const double> values, const Index* features, Index width,
-                 double* block) {
-  double mean[kBlock] = {}, largest[kBlock] = {}, squares[kBlock] = {};
-  for (Index row = 0; row < values.rows; ++row) {
-    double* out = block + row * kBlock;
-    std::fill_n(out + width, kBlock - width, 0.0);
-    // Offsets from the first row are exactly zero in a constant column.
-    for (Index a = 0; a < width; ++a) out[a] = values[row][features[a]] - values[0][features[a]];
-    for (int a = 0; a < kBlock; ++a) {
-      mean[a] += out[a];
-      largest[a] = std::max(largest[a], std::abs(out[a]));
-    }
-  }
-  for (int a = 0; a < kBlock; ++a) {
-    mean[a] /= static_cast<double>(values.rows);
-    largest[a] = largest[a] > 0 ? 1 / largest[a] : 0;
-    require(std::isfinite(mean[a] * largest[a]),
-            "X contains NaN or infinity, or is too large for float64");
-  }
-  for (double* out = block; out < block + values.rows * kBlock; out += kBlock) {
-    for (int a = 0; a < kBlock; ++a) {
-      out[a] = (out[a] - mean[a]) * largest[a];
-      squares[a] += out[a] * out[a];
-    }
-  }
-  for (double& sum : squares) sum = sum > 0 ? 1 / std::sqrt(sum) : 0;
-  for (double* out = block; out < block + values.rows * kBlock; out += kBlock) {
-    for (int a = 0; a < kBlock; ++a) out[a] *= squares[a];
-  }
-}
+// The rows of each class. The blank rows are class -1.
+using Members = std::map<std::int64_t, std::vector<const double*>>;
 
-void score_block(const double* block, Index rows, const Members& members, double smoothing,
-                 double* scores) {
-  double labelled = 0, same[kBlock] = {}, other[kBlock] = {}, sum[kBlock] = {},
-         between[kBlock] = {};
-  for (const auto& [label, list] : members) labelled += static_cast<double>(list.size());
-  const double* origin = block + members.begin()->second.front() * kBlock;
-  for (const auto& [label, list] : members) {
-    const auto size = static_cast<double>(list.size());
-    double mean[kBlock] = {}, squares[kBlock] = {};
-    for (const Index row : list) {
-      for (int a = 0; a < kBlock; ++a) mean[a] += block[row * kBlock + a] - origin[a];
+// (value - centre) * factor is centred and has unit length. A constant column has a factor of 0.
+struct Standard {
+  double centre, factor;
+};
+
+// The moments of several groups of rows, merged one group at a time.
+struct Pool {
+  double rows = 0, mean[kStrip] = {}, within[kStrip] = {}, between[kStrip] = {};
+
+  void add(double size, const double* means, const double* squares, Index width) {
+    const double share = size / (rows + size);
+    for (Index a = 0; a < width; ++a) {
+      const double gap = means[a] - mean[a];
+      mean[a] += share * gap;
+      within[a] += squares[a];
+      between[a] += rows * share * gap * gap;
     }
-    for (double& total : mean) total /= size;
-    for (const Index row : list) {
-      for (int a = 0; a < kBlock; ++a) {
-        const double deviation = block[row * kBlock + a] - origin[a] - mean[a];
-        squares[a] += deviation * deviation;
-      }
-    }
-    for (int a = 0; a < kBlock; ++a) {
+    rows += size;
+  }
+};
+
+void score_strip(const Context& context, MatrixView<const double> values, Index first, Index width,
+                 const Members& members, double smoothing, double* scores, Standard* standards) {
+  double low[kStrip], high[kStrip], factor[kStrip], mean[kStrip], squares[kStrip];
+  std::fill_n(low, width, kInfinity);
+  std::fill_n(high, width, -kInfinity);
+  require(context.kernels->roughset->column_ranges(values.data + first, values.columns, values.rows,
+                                                   width, low, high),
+          "X contains NaN or infinity");
+  for (Index a = 0; a < width; ++a) {
+    // On a range of 1, squares neither overflow nor underflow.
+    factor[a] = high[a] > low[a] ? 1 / (high[a] - low[a]) : 0;
+    require(std::isfinite(factor[a] * (high[a] - low[a])),
+            "the range of a column is beyond float64; rescale X");
+  }
+  const auto blank = members.find(-1);
+  const auto labelled =
+      static_cast<double>(values.rows - (blank == members.end() ? 0 : blank->second.size()));
+  Pool all, classes;
+  double same[kStrip] = {}, other[kStrip] = {};
+  for (const auto& [label, rows] : members) {
+    const auto size = static_cast<double>(rows.size());
+    context.kernels->exact->moments(rows.data(), static_cast<Index>(rows.size()), first, width, low,
+                                    factor, mean, squares);
+    all.add(size, mean, squares, width);
+    if (label < 0) continue;
+    classes.add(size, mean, squares, width);
+    for (Index a = 0; a < width; ++a) {
       same[a] += size * squares[a];
       other[a] += (labelled - size) * squares[a];
-      sum[a] += size * mean[a];
-      between[a] += size * mean[a] * mean[a];
     }
   }
-  const double random_pair = 2 / static_cast<double>(rows - 1);
-  for (int a = 0; a < kBlock; ++a) {
-    const double apart = other[a] + labelled * between[a] - sum[a] * sum[a];
+  for (Index a = 0; a < width; ++a) {
+    const double total = all.within[a] + all.between[a];
+    const double random_pair = 2 * total / static_cast<double>(values.rows - 1);
+    const double apart = other[a] + labelled * classes.between[a];
     scores[a] = apart > 0 ? (same[a] + smoothing * random_pair) / apart : kInfinity;
+    standards[a] = {low[a] + all.mean[a] * (high[a] - low[a]),
+                    total > 0 ? factor[a] / std::sqrt(total) : 0};
   }
 }
 
@@ -98,18 +97,21 @@ std::vector<double> rescaled(const std::vector<double>& scores) {
   return costs;
 }
 
+using Candidate = std::pair<double, Index>;  // A cost and its feature.
+
 class GreedySearch {
  public:
   // `order` has the features that may be chosen, cheapest first.
-  GreedySearch(const Context& context, MatrixView<const double> values, std::vector<Index> order,
-               const std::vector<double>& costs, double weight)
+  GreedySearch(const Context& context, MatrixView<const double> values,
+               const std::vector<Standard>& standards, std::vector<Candidate> order, double weight)
       : context_(context),
         values_(values),
+        standards_(standards),
         weight_(weight),
         order_(std::move(order)),
         blocks_(ceil_div(static_cast<Index>(order_.size()), kBlock)) {
     for (std::size_t at = 0; at < blocks_.size() * kBlock; ++at) {
-      blocks_[at / kBlock].costs[at % kBlock] = at < order_.size() ? costs[order_[at]] : kInfinity;
+      blocks_[at / kBlock].costs[at % kBlock] = at < order_.size() ? order_[at].first : kInfinity;
     }
   }
 
@@ -132,7 +134,7 @@ class GreedySearch {
     block.costs[block.leader] = kInfinity;
     for (Index row = 0; row < values_.rows; ++row)
       chosen_.push_back(block.columns[row * kBlock + block.leader]);
-    return order_[number * kBlock + block.leader];
+    return order_[number * kBlock + block.leader].second;
   }
 
  private:
@@ -162,14 +164,27 @@ class GreedySearch {
     }
   }
 
+  Buffer<double> standardized(Index number) const {
+    Index features[kBlock];
+    double centre[kBlock], factor[kBlock];
+    for (int lane = 0; lane < kBlock; ++lane) {
+      // Spare lanes repeat the last feature. Their cost is infinite.
+      features[lane] =
+          order_[std::min<std::size_t>(number * kBlock + lane, order_.size() - 1)].second;
+      centre[lane] = standards_[features[lane]].centre;
+      factor[lane] = standards_[features[lane]].factor;
+    }
+    Buffer<double> columns(values_.rows * kBlock);
+    for (Index row = 0; row < values_.rows; ++row) {
+      for (int lane = 0; lane < kBlock; ++lane)
+        columns[row * kBlock + lane] = (values_[row][features[lane]] - centre[lane]) * factor[lane];
+    }
+    return columns;
+  }
+
   void catch_up(Index number, double bar) {
     Block& block = blocks_[number];
-    if (!block.columns.data()) {
-      block.columns = Buffer<double>(values_.rows * kBlock);
-      const Index width =
-          std::min<Index>(kBlock, static_cast<Index>(order_.size()) - number * kBlock);
-      standardize(values_, &order_[number * kBlock], width, block.columns.data());
-    }
+    if (!block.columns.data()) block.columns = standardized(number);
     while (block.seen < chosen_count() && block.least <= bar) {
       context_.kernels->exact->add_correlations(
           block.columns.data(), &chosen_[block.seen++ * values_.rows], values_.rows, block.overlap);
@@ -179,8 +194,9 @@ class GreedySearch {
 
   const Context& context_;
   MatrixView<const double> values_;
+  const std::vector<Standard>& standards_;
   double weight_;
-  std::vector<Index> order_;
+  std::vector<Candidate> order_;
   std::vector<Block> blocks_;
   std::vector<double> chosen_;  // The chosen columns, one after another.
 };
@@ -194,35 +210,23 @@ PearsonSelection select_features(const Context& context, MatrixView<const double
               options.redundancy + options.smoothing < 1e100,
           "redundancy and smoothing must be finite and not negative");
   Members members;
-  for (Index row = 0; row < values.rows; ++row) {
-    if (labels[row] >= 0) members[labels[row]].push_back(row);
-  }
-  require(members.size() >= 2, "fewer than two classes have a label");
+  for (Index row = 0; row < values.rows; ++row)
+    members[std::max<std::int64_t>(labels[row], -1)].push_back(values[row]);
+  require(members.size() - members.count(-1) >= 2, "fewer than two classes have a label");
   PearsonSelection result{std::vector<double>(values.columns), {}};
-  std::vector<Index> order(values.columns);
-  std::iota(order.begin(), order.end(), 0);
-  std::vector<char> varies(values.columns);
-  parallel_for(context, values.columns, 4 * kBlock, [&](Index begin, Index end) {
-    const Buffer<double> block(values.rows * kBlock);
-    for (Index first = begin; first < end; first += kBlock) {
-      const Index width = std::min<Index>(kBlock, end - first);
-      double scores[kBlock];
-      standardize(values, &order[first], width, block.data());
-      score_block(block.data(), values.rows, members, options.smoothing, scores);
-      std::copy_n(scores, width, &result.scores[first]);
-      for (Index a = 0; a < width; ++a) {
-        for (Index row = 0; row < values.rows && !varies[first + a]; ++row)
-          varies[first + a] = block[row * kBlock + a] != 0;
-      }
-    }
+  std::vector<Standard> standards(values.columns);
+  parallel_for(context, values.columns, kStrip, [&](Index begin, Index end) {
+    score_strip(context, values, begin, end - begin, members, options.smoothing,
+                &result.scores[begin], &standards[begin]);
   });
   const std::vector<double> costs = rescaled(result.scores);
-  order.erase(std::remove_if(order.begin(), order.end(), [&](Index a) { return !varies[a]; }),
-              order.end());
-  std::stable_sort(order.begin(), order.end(),
-                   [&](Index a, Index b) { return costs[a] < costs[b]; });
+  std::vector<Candidate> order;
+  for (Index a = 0; a < values.columns; ++a) {
+    if (standards[a].factor > 0) order.emplace_back(costs[a], a);
+  }
+  std::sort(order.begin(), order.end());
   const Index count = std::min(options.features, static_cast<Index>(order.size()));
-  GreedySearch search(context, values, std::move(order), costs, options.redundancy);
+  GreedySearch search(context, values, standards, std::move(order), options.redundancy);
   for (Index step = 0; step < count; ++step) result.chosen.push_back(search.choose());
   return result;
 }

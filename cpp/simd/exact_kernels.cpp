@@ -45,6 +45,26 @@ void spread(const double* const* rows, Size row_count, Size count, double* __res
   }
 }
 
+void moments(const double* const* rows, Size row_count, Size first, Size count, const double* low,
+             const double* factor, double* __restrict mean, double* __restrict squares) {
+  // Offsets from one of the values keep a single pass accurate, and equal values exact.
+  const double* origin = rows[0] + first;
+  for (Size a = 0; a < count; ++a) mean[a] = squares[a] = 0;
+  for (Size row = 1; row < row_count; ++row) {
+    const double* values = rows[row] + first;
+    for (Size a = 0; a < count; ++a) {
+      const double offset = (values[a] - origin[a]) * factor[a];
+      mean[a] += offset;
+      squares[a] += offset * offset;
+    }
+  }
+  for (Size a = 0; a < count; ++a) {
+    const double shift = mean[a] / static_cast<double>(row_count);
+    squares[a] = greater(0.0, squares[a] - shift * mean[a]);
+    mean[a] = (origin[a] - low[a]) * factor[a] + shift;
+  }
+}
+
 // Columns go in the lanes, and each is summed on its own, so the vector width changes no result.
 constexpr int kLanes = kDoubles < kColumnStep ? kDoubles : kColumnStep;
 using Columns = double __attribute__((vector_size(8 * kLanes)));
@@ -142,8 +162,8 @@ void add_multiple(double* __restrict y, double factor, const double* x, Size cou
 }  // namespace
 
 namespace FEWLABEL_ISA {
-extern const ExactKernels exact{squared_distance, spread, apply_laplacian, column_products,
-                                add_correlations, dot,    add_multiple};
+extern const ExactKernels exact{squared_distance, spread,           moments, apply_laplacian,
+                                column_products,  add_correlations, dot,     add_multiple};
 }
 
 }  // namespace fewlabel::simd

@@ -123,6 +123,9 @@ struct ExactKernels {
   double (*squared_distance)(const double* a, const double* b, Size count, double scale);
   // The sample standard deviation of each of `count` columns over `row_count` rows.
   void (*spread)(const double* const* rows, Size row_count, Size count, double* out);
+  // The mean and the sum of squared deviations of (value - low) * factor, for `count` columns.
+  void (*moments)(const double* const* rows, Size row_count, Size first, Size count,
+                  const double* low, const double* factor, double* mean, double* squares);
   void (*apply_laplacian)(Apply mode, const LaplacianRows& matrix, Size begin, Size end,
                           const double* x, const double* b, double* out);
   // Writes each column's sum of a * b, and returns the largest |b|.

@@ -24,13 +24,13 @@ def exact_codes(labels: Labels, name: str) -> Ints:
     return codes
 
 
-def check_classifier(estimator: Any) -> None:
+def check_classifier(estimator: Any, built_in: tuple[str, ...] = ()) -> None:
     # is_classifier raises errors of its own on a class, and on anything without tags.
     has_tags = hasattr(estimator, "__sklearn_tags__") and not isinstance(estimator, type)
-    if estimator is not None and not (has_tags and is_classifier(estimator)):
+    if not (estimator in (None, *built_in) or (has_tags and is_classifier(estimator))):
         raise ValueError(
-            "estimator must be None or a scikit-learn classifier, such as LogisticRegression(); "
-            f"got {estimator!r}."
+            f"estimator must be {', '.join(map(repr, built_in or [None]))} or a scikit-learn "
+            f"classifier, such as LogisticRegression(); got {estimator!r}."
         )
 
 

@@ -13,7 +13,7 @@ from fewlabel._knn import PartialLabelKNN
 from fewlabel._labels import Labels
 from fewlabel._reduct import NeighborhoodReduct, check_measure
 from fewlabel._runtime import progress_bar, thread_count
-from fewlabel._scaling import unit_range
+from fewlabel._scaling import unit_range, varying_columns
 from fewlabel._types import Floats, Ints
 from fewlabel._validation import check_count, check_number
 
@@ -106,9 +106,7 @@ class MultiViewReductEnsemble(CandidateClassifier):
         threads = thread_count(self.n_jobs)
         scaling = unit_range(X)
         # Constant columns would gain a spread from their neighbours, and could then be chosen.
-        varying = np.flatnonzero(np.isfinite(scaling.width))
-        if len(varying) == 0:
-            raise ValueError("Every column of X is constant, so there is no feature to choose.")
+        varying = varying_columns(scaling)
         scaled = scaling(X).take(varying, axis=1)
         codes = resolve_rows(scaled, labels, labels.ambiguous, self.n_neighbors, threads)
 

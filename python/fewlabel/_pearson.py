@@ -8,7 +8,7 @@ from fewlabel._disambiguation import class_codes
 from fewlabel._labels import Labels
 from fewlabel._runtime import thread_count
 from fewlabel._types import Floats, Ints
-from fewlabel._validation import check_count, check_finite, check_number
+from fewlabel._validation import ALL_CONSTANT, check_count, check_finite, check_number
 
 
 def two_class_codes(X: Floats, labels: Labels, threads: int) -> Ints:
@@ -90,5 +90,5 @@ class PearsonSelector(CandidateSelector):
             check_finite(X, getattr(self, "feature_names_in_", None))
             raise
         if len(self.selected_) == 0:
-            raise ValueError("Every column of X is constant, so there is no feature to choose.")
+            raise ValueError(ALL_CONSTANT)
         return self.selected_

@@ -13,6 +13,7 @@ from fewlabel._runtime import progress_bar, thread_count
 from fewlabel._scaling import unit_range
 from fewlabel._types import Floats, Ints
 from fewlabel._validation import (
+    ALL_CONSTANT,
     check_choice,
     check_count,
     check_finite,
@@ -198,7 +199,7 @@ class NeighborhoodReduct(CandidateSelector):
             check_finite(X, getattr(self, "feature_names_in_", None))
             raise
         if not chosen:
-            raise ValueError("Every column of X is constant, so there is no feature to choose.")
+            raise ValueError(ALL_CONSTANT)
         is_futile = len(chosen) == 1 and target > 0
         if is_futile and target >= _core.loss_of(X, codes, [], self.measure, self.radius, threads):
             warnings.warn(

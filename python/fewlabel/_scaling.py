@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fewlabel._types import Floats
+from fewlabel._types import Floats, Ints
+from fewlabel._validation import ALL_CONSTANT
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,13 @@ class Scaling:
         scaled = X - self.offset
         scaled /= self.width
         return scaled
+
+
+def varying_columns(scaling: Scaling) -> Ints:
+    columns = np.flatnonzero(np.isfinite(scaling.width))
+    if len(columns) == 0:
+        raise ValueError(ALL_CONSTANT)
+    return columns
 
 
 def unit_range(X: Floats) -> Scaling:

@@ -13,6 +13,8 @@ from sklearn.utils.validation import validate_data
 
 from fewlabel._types import Floats
 
+ALL_CONSTANT = "Every column of X is constant, so there is no feature to choose."
+
 
 def check_table(
     X: Any, estimator: BaseEstimator | None = None, *, reset: bool = True, finite: bool = True

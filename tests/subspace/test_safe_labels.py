@@ -2,10 +2,27 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.linear_model import RidgeClassifier
+from sklearn.neighbors import KNeighborsClassifier
 
-from fewlabel._subspace.bases import BUILT_IN, as_classifier
+from fewlabel._learners import class_scores
+from fewlabel._subspace.bases import BUILT_IN, fitted, ridge_penalty
 from fewlabel._subspace.safe_labels import label_safely
+
+
+def as_classifier(base, columns):
+    return RidgeClassifier(ridge_penalty(columns)) if base == "ridge" else KNeighborsClassifier(1)
+
+
+@pytest.mark.parametrize("classes", [[0, 2], [0, 1, 3]])
+@pytest.mark.parametrize("columns", [3, 200])
+@pytest.mark.parametrize("base", BUILT_IN)
+def test_built_in_bases_score_as_those_of_scikit_learn(base, columns, classes):
+    X, new = np.random.default_rng(0).normal(1, 1, (2, 20, columns))
+    y = np.resize(classes, 20)
+    models = fitted(base, X, y), as_classifier(base, columns).fit(X, y)
+    assert_allclose(*(class_scores(model, new, 4) for model in models))
 
 
 @settings(max_examples=12)

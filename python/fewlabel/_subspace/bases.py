@@ -1,13 +1,14 @@
-"""The ensemble's base classifiers, built in or the user's."""
+"""The ensemble's base classifiers. The built-in ones are plain arrays, which fit faster."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.linalg import solve
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
-from sklearn.linear_model import RidgeClassifier
-from sklearn.neighbors import KNeighborsClassifier
 
+from fewlabel import _core
 from fewlabel._types import Floats, Ints
 
 BUILT_IN = ("ridge", "1nn")
@@ -18,14 +19,41 @@ def ridge_penalty(n_features: int) -> float:
     return max(1.0, n_features / 100)
 
 
-def as_classifier(base: Any, n_features: int) -> Any:
-    if not isinstance(base, str):
-        return base
-    if base == "ridge":
-        return RidgeClassifier(ridge_penalty(n_features))
-    return KNeighborsClassifier(1, algorithm="brute")
+@dataclass(frozen=True)
+class RidgeBase:
+    classes_: Ints
+    weights: Floats
+    intercept: Floats
+
+    def decision_function(self, X: Floats) -> Floats:
+        return X @ self.weights + self.intercept
 
 
-def fitted(classifier: Any, X: Floats, codes: Ints) -> Any:
-    """Fit a copy. A fold of a few labels may hold one class, which most classifiers refuse."""
-    return (clone(classifier) if np.ptp(codes) else DummyClassifier()).fit(X, codes)
+@dataclass(frozen=True)
+class NearestBase:
+    rows: Floats
+    codes: Ints
+
+    def predict(self, X: Floats) -> Ints:
+        return self.codes[_core.find_neighbors(self.rows, X, 1, 1)[0][:, 0]]
+
+
+def fitted(base: Any, X: Floats, codes: Ints) -> Any:
+    """Fit a built-in base, or a copy of a classifier."""
+    if isinstance(base, str):
+        return _fit_ridge(X, codes) if base == "ridge" else NearestBase(X, codes)
+    # A fold of a few labels may hold one class, which most classifiers refuse.
+    return (clone(base) if np.ptp(codes) else DummyClassifier()).fit(X, codes)
+
+
+def _fit_ridge(X: Floats, codes: Ints) -> RidgeBase:
+    classes = np.unique(codes)
+    targets = np.where(codes[:, None] == classes, 1.0, -1.0)
+    centre = X.mean(axis=0)
+    X = X - centre
+    penalty = ridge_penalty(X.shape[1]) * np.eye(min(X.shape))
+    if X.shape[1] > len(X):
+        weights = X.T @ solve(X @ X.T + penalty, targets, assume_a="pos")
+    else:
+        weights = solve(X.T @ X + penalty, X.T @ targets, assume_a="pos")
+    return RidgeBase(classes, weights, targets.mean(axis=0) - centre @ weights)

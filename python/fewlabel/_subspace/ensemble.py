@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 from joblib import effective_n_jobs
-from sklearn.base import clone, is_classifier
+from sklearn.base import clone
 from sklearn.utils import check_random_state
 from sklearn.utils.parallel import Parallel, delayed
 
 from fewlabel import _core
 from fewlabel._base import CandidateClassifier, as_distributions, vote
 from fewlabel._labels import Labels
-from fewlabel._learners import class_scores, seeded_clone
+from fewlabel._learners import check_classifier, class_scores, seeded_clone
 from fewlabel._pearson import two_class_codes
 from fewlabel._runtime import progress_bar, thread_count
-from fewlabel._scaling import unit_variance
-from fewlabel._subspace.bases import BUILT_IN, as_classifier, fitted
+from fewlabel._scaling import unit_variance, varying_columns
+from fewlabel._subspace.bases import BUILT_IN, fitted
 from fewlabel._subspace.safe_labels import label_safely
 from fewlabel._types import Flags, Floats, Ints, Seed
 from fewlabel._validation import check_choice, check_count, check_flag, check_number
@@ -127,11 +127,7 @@ class SafeSubspaceEnsemble(CandidateClassifier):
         self.verbose = verbose
 
     def _check_parameters(self) -> None:
-        is_own = hasattr(self.estimator, "__sklearn_tags__") and is_classifier(self.estimator)
-        if not (is_own or self.estimator is None or self.estimator in BUILT_IN):
-            raise ValueError(
-                f"estimator must be 'ridge', '1nn' or a classifier; got {self.estimator!r}."
-            )
+        check_classifier(self.estimator, built_in=BUILT_IN)
         for name in ("n_subspaces", "n_groups", "max_group_size"):
             check_count(name, getattr(self, name))
         for name in ("subspace_share", "kept_share"):
@@ -145,9 +141,7 @@ class SafeSubspaceEnsemble(CandidateClassifier):
         threads = threads if effective_n_jobs(self.n_jobs) == 1 else 1
         self._scaling = unit_variance(X)
         scaled = self._scaling(X)
-        varying = np.flatnonzero(np.isfinite(self._scaling.width))
-        if len(varying) == 0:
-            raise ValueError("Every column of X is constant, so there is no feature to choose.")
+        varying = varying_columns(self._scaling)
         codes = labels.exact_codes
         if len(np.unique(codes[codes >= 0])) < 2:
             codes = two_class_codes(X, labels, threads)
@@ -212,5 +206,5 @@ def _fit_member(
             strict = settings.labeling == "strict"
             found = label_safely(base, X[rows], held, len(labelled), settings.n_folds, strict)
         kept = found >= 0
-        models.append(fitted(as_classifier(base, len(columns)), X[rows[kept]], found[kept]))
+        models.append(fitted(base, X[rows[kept]], found[kept]))
     return _Member(columns, models)

@@ -10,11 +10,10 @@ from fewlabel._base import CandidateClassifier
 from fewlabel._labels import Labels
 from fewlabel._learners import check_classifier, class_scores, exact_codes, seeded_clone
 from fewlabel._runtime import progress_bar
-from fewlabel._scaling import unit_variance
+from fewlabel._scaling import unit_variance, varying_columns
 from fewlabel._types import Flags, Floats, Ints, Seed
 from fewlabel._validation import check_count, check_number
 from fewlabel.baselines._ensembles import base_classifier
-from fewlabel.baselines._selection import varying_columns
 
 _FEWEST_COLUMNS = 5
 

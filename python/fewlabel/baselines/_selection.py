@@ -2,15 +2,8 @@
 
 import numpy as np
 
-from fewlabel._scaling import Scaling, unit_variance
+from fewlabel._scaling import unit_variance, varying_columns
 from fewlabel._types import Floats, Ints
-
-
-def varying_columns(scaling: Scaling) -> Ints:
-    columns = np.flatnonzero(np.isfinite(scaling.width))
-    if len(columns) == 0:
-        raise ValueError("Every column of X is constant, so there is no feature to choose.")
-    return columns
 
 
 def columns_by_gap(X: Floats, codes: Ints, random: np.random.RandomState) -> tuple[Ints, Floats]:
