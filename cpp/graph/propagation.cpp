@@ -68,6 +68,29 @@ double largest_of(const double* values, Index count) {
   return largest;
 }
 
+// How many times larger than the preconditioned residual the error may be: up to one over the least
+// eigenvalue of the preconditioned matrix, which is small on a long chain. The step lengths give
+// the trace of the inverse Lanczos matrix, and that bounds its largest eigenvalue.
+class ErrorGain {
+ public:
+  explicit ErrorGain(Index width) : lengths_(width), traces_(width) {}
+
+  void turn(const std::vector<double>& betas) {
+    for (std::size_t at = 0; at < betas.size(); ++at) lengths_[at] = 1 + betas[at] * lengths_[at];
+  }
+
+  void advance(const std::vector<double>& alphas) {
+    for (std::size_t at = 0; at < alphas.size(); ++at) traces_[at] += alphas[at] * lengths_[at];
+  }
+
+  double largest() const {
+    return std::max(1.0, *std::max_element(traces_.begin(), traces_.end()));
+  }
+
+ private:
+  std::vector<double> lengths_, traces_;
+};
+
 // Conjugate gradients, with its own step lengths for each column.
 class Solver {
  public:
@@ -84,19 +107,23 @@ class Solver {
 
   Convergence run(const SolverOptions& options) {
     std::vector<double> energy(width_), factors(width_);
+    ErrorGain gain(width_);
     for (Index step = 0;; ++step) {
       multigrid_.solve_roughly(residual_.data(), work_.data());
       const Products now = products(residual_.data(), work_.data());
-      const double error = now.largest == 0 ? 0 : now.largest / std::max(largest_x_, now.largest);
+      const double doubt = gain.largest() * now.largest;
+      const double error = doubt == 0 ? 0 : doubt / std::max(largest_x_, doubt);
       if (!(error > options.tolerance) || step == options.max_steps) return {step, error};
 
       divide(now.sums, energy, factors);
       energy = now.sums;
+      gain.turn(factors);
       for_rows([&](Index at, Index column) {
         direction_[at] = work_[at] + factors[column] * direction_[at];
       });
       multigrid_.multiply(direction_.data(), work_.data());
       divide(energy, products(direction_.data(), work_.data()).sums, factors);
+      gain.advance(factors);
       for_rows([&](Index at, Index column) {
         x_[at] += factors[column] * direction_[at];
         residual_[at] -= factors[column] * work_[at];

@@ -4,7 +4,7 @@
 //
 // while the other nodes keep their values. Method: conjugate gradients on all columns in one pass,
 // preconditioned by multigrid. Free nodes are renumbered breadth first, so that neighbours lie
-// close in memory. Cost: O(edges x columns) a step. The steps hardly grow with the graph's size.
+// close in memory. Cost: O(edges x columns) a step. The steps grow slowly with the graph's size.
 #pragma once
 
 #include "graph/sparse_graph.hpp"
@@ -19,7 +19,7 @@ struct SolverOptions {
 
 struct Convergence {
   Index steps;
-  // The largest preconditioned residual, which estimates the error, over the largest free value.
+  // An estimate of the largest error, over the largest free value.
   double residual;
 };
 

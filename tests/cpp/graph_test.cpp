@@ -44,10 +44,10 @@ TEST(harmonic_values_on_a_path_lie_on_a_line) {
   const Convergence result =
       propagate(context, path.view(), free.data(), {sources.data(), n, columns},
                 {values.data(), n, columns}, {});
-  CHECK(result.residual <= 1e-6 && result.steps < 100);
+  CHECK(result.residual <= 1e-6 && result.steps < n / 10);
   for (Index node = 0; node < n; ++node) {
     CHECK(values[node * columns] == 0);
-    CHECK(std::abs(values[node * columns + 4] - static_cast<double>(node) / (n - 1)) < 1e-4);
+    CHECK(std::abs(values[node * columns + 4] - static_cast<double>(node) / (n - 1)) < 1e-6);
   }
 }
 
