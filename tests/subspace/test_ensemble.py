@@ -70,3 +70,9 @@ def test_a_seed_gives_the_same_result_at_any_n_jobs(backend):
     assert not np.array_equal(
         ensemble(random_state=1).fit(noisy, GIVEN).subspaces_, alone.subspaces_
     )
+
+
+@pytest.mark.parametrize("options", [{}, {"estimator": "1nn"}, {"labeling": "s3vm"}], ids=str)
+def test_a_class_that_only_ambiguous_labels_name_is_learned(options):
+    given = [{2, row % 2} if k == 2 else k if row < 6 else None for row, k in enumerate(y)]
+    assert_array_equal(ensemble(**options).fit(X, given).transduction_, y)

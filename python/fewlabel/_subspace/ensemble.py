@@ -11,8 +11,15 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from fewlabel import _core
 from fewlabel._base import CandidateClassifier, as_distributions, vote
+from fewlabel._disambiguation import class_codes
 from fewlabel._labels import Labels
-from fewlabel._learners import check_classifier, class_scores, seeded_clone
+from fewlabel._learners import (
+    among_candidates,
+    candidate_weights,
+    check_classifier,
+    class_scores,
+    seeded_clone,
+)
 from fewlabel._pearson import two_class_codes
 from fewlabel._runtime import progress_bar, thread_count
 from fewlabel._scaling import unit_variance, varying_columns
@@ -30,10 +37,10 @@ class _Member:
     columns: Ints
     models: list[Any]
 
-    def ballot(self, X: Floats, n_classes: int, candidates: Flags | None) -> Floats:
+    def ballot(self, X: Floats, weights: Floats) -> Floats:
         seen = X.take(self.columns, axis=1)
-        scores = [class_scores(model, seen, n_classes) for model in self.models]
-        return _majority([as_distributions(shares, candidates) for shares in scores])
+        scores = [class_scores(model, seen, weights.shape[1]) for model in self.models]
+        return _majority([among_candidates(shares, weights) for shares in scores])
 
 
 def _majority(ballots: list[Floats]) -> Floats:
@@ -47,13 +54,15 @@ class SafeSubspaceEnsemble(CandidateClassifier):
     Each subspace is reduced as by :class:`PearsonSelector`. The blank and ambiguous rows are split
     into groups. In a group, each row in turn takes the candidate class that gives the least
     cross-validated error, and a classifier is then fitted. The groups of a subspace vote, and
-    then the subspaces. Columns are standardised first.
+    then the subspaces. A class with no exact label starts from the ambiguous rows that
+    disambiguation gives it. Columns are standardised first.
 
     Parameters
     ----------
     estimator : {"ridge", "1nn"} or classifier, default="ridge"
         The built-in bases are updated in place. Any other classifier is fitted again for every
-        fold of every trial label, which is hundreds of times slower.
+        fold of every trial label, which is hundreds of times slower. It must be able to learn
+        from as few rows as a fold leaves.
     n_subspaces : int, default=20
     subspace_share : float, default=0.3
         The share of the features in a subspace, which has at least 10 if X does.
@@ -142,9 +151,7 @@ class SafeSubspaceEnsemble(CandidateClassifier):
         self._scaling = unit_variance(X)
         scaled = self._scaling(X)
         varying = varying_columns(self._scaling)
-        codes = labels.exact_codes
-        if len(np.unique(codes[codes >= 0])) < 2:
-            codes = two_class_codes(X, labels, threads)
+        codes = _starting_codes(X, labels, threads)
         seeds = check_random_state(self.random_state).randint(2**31, size=self.n_subspaces)
         settings = clone(self)  # Workers need the parameters, but not an earlier fit.
         jobs = (
@@ -157,12 +164,28 @@ class SafeSubspaceEnsemble(CandidateClassifier):
                 self._members.append(member)
                 bar.update()
         self.subspaces_ = [member.columns for member in self._members]
-        n_classes = len(labels.classes)
-        return _majority([m.ballot(scaled, n_classes, labels.candidates) for m in self._members])
+        weights = candidate_weights(scaled, labels, self.n_jobs)
+        return _majority([member.ballot(scaled, weights) for member in self._members])
 
     def _score_rows(self, X: Floats) -> Floats:
         scaled = self._scaling(X)
-        return _majority([m.ballot(scaled, len(self.classes_), None) for m in self._members])
+        weights = np.ones((len(X), len(self.classes_)))
+        return _majority([member.ballot(scaled, weights) for member in self._members])
+
+
+def _starting_codes(X: Floats, labels: Labels, threads: int) -> Ints:
+    """Return the exact labels, and disambiguated ones for the classes that have none.
+
+    A class's first row is always an error in cross-validation, so it would never get one.
+    """
+    codes = labels.exact_codes
+    known = np.unique(codes[codes >= 0])
+    if len(known) < 2:
+        return two_class_codes(X, labels, threads)
+    if len(known) == len(labels.classes):
+        return codes
+    resolved = class_codes(X, labels, threads)
+    return np.where(np.isin(resolved, known), codes, resolved)
 
 
 def _part(count: int, share: float) -> int:

@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state
 
 from fewlabel._base import CandidateClassifier
 from fewlabel._labels import Labels
-from fewlabel._learners import exact_codes, seeded_clone
+from fewlabel._learners import among_candidates, candidate_weights, exact_codes, seeded_clone
 from fewlabel._runtime import progress_bar
 from fewlabel._scaling import unit_variance
 from fewlabel._types import Floats, Ints, Seed
@@ -128,7 +128,7 @@ class CoForest(CandidateClassifier):
                         last_errors[pupil], last_weights[pupil] = error, added.sum()
                         changed = True
                 bar.update()
-        return total.astype(float)
+        return among_candidates(total, candidate_weights(self._scaling(X), labels))
 
     def _tree_table(self, X: Floats) -> Any:
         """Trees work in float32, which would merge the values of a column that is far from 0."""

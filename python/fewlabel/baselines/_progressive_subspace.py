@@ -8,7 +8,14 @@ from sklearn.utils import check_random_state
 
 from fewlabel._base import CandidateClassifier
 from fewlabel._labels import Labels
-from fewlabel._learners import check_classifier, class_scores, exact_codes, seeded_clone
+from fewlabel._learners import (
+    among_candidates,
+    candidate_weights,
+    check_classifier,
+    class_scores,
+    exact_codes,
+    seeded_clone,
+)
 from fewlabel._runtime import progress_bar
 from fewlabel._scaling import unit_variance, varying_columns
 from fewlabel._types import Flags, Floats, Ints, Seed
@@ -121,7 +128,7 @@ class ProgressiveSubspaceEnsemble(CandidateClassifier):
                 self.labeled_round_[joining] = number
                 shares = self._refit(scaled, codes, random)
                 bar.update()
-        return shares
+        return among_candidates(shares, candidate_weights(scaled, labels))
 
     def _refit(self, scaled: Floats, codes: Ints, random: np.random.RandomState) -> Floats:
         base = base_classifier(self.estimator)

@@ -7,9 +7,16 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from fewlabel._base import CandidateClassifier
+from fewlabel._base import CandidateClassifier, vote
 from fewlabel._labels import Labels
-from fewlabel._learners import check_classifier, class_scores, exact_codes, seeded_clone
+from fewlabel._learners import (
+    among_candidates,
+    candidate_weights,
+    check_classifier,
+    class_scores,
+    exact_codes,
+    seeded_clone,
+)
 from fewlabel._runtime import progress_bar
 from fewlabel._scaling import unit_variance
 from fewlabel._types import Floats, Ints, Seed
@@ -105,15 +112,12 @@ class TriTraining(CandidateClassifier):
                         last_errors[pupil], self.n_pseudo_labels_[pupil] = error, count
                         changed = True
                 bar.update()
-        return self._score_rows(X)
+        return among_candidates(self._score_rows(X), candidate_weights(scaled, labels))
 
     def _score_rows(self, X: Floats) -> Floats:
         scaled = self._scaling(X)
         shares = [class_scores(model, scaled, self._n_classes) for model in self.estimators_]
-        votes = 0.5 * np.mean(shares, axis=0)
-        for member in shares:
-            votes[np.arange(len(X)), member.argmax(axis=1)] += 1
-        return votes
+        return vote(shares, tie_breaker=np.mean(shares, axis=0))
 
 
 def _error_rate(guesses: Ints, truth: Ints) -> Fraction:
