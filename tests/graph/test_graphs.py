@@ -8,7 +8,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import normalize
 
 import oracles
-from fewlabel import GraphPropagation
+from fewlabel import GraphPropagation, MetricPropagation
 from fewlabel._graph import coding_graphs, distance_graphs
 from fewlabel.evaluation import LabeledKFold
 from tables import clusters, weak_names
@@ -114,3 +114,10 @@ def test_a_precomputed_graph_predicts_and_cross_validates():
     assert (W.diagonal() == 1).all()
     with pytest.warns(UserWarning, match="1 new rows have no edge"):
         assert model.fit(W, GIVEN).predict_proba(np.zeros((1, 90))).tolist() == [[0.25, 0.5, 0.25]]
+
+
+@pytest.mark.parametrize("distance", [1e3, 1e30, 1e200])
+@pytest.mark.parametrize("model", [GraphPropagation(), MetricPropagation(max_iter=2)], ids=repr)
+def test_a_far_new_row_takes_the_class_on_its_side(model, distance):
+    far = distance * np.array([X[y == code].mean(axis=0) - X.mean(axis=0) for code in range(3)])
+    assert model.fit(X, GIVEN).predict(far).tolist() == ["a", "b", "c"]

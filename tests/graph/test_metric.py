@@ -5,9 +5,12 @@ import cvxpy as cp
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.exceptions import ConvergenceWarning
 
 from fewlabel import GraphPropagation, MetricPropagation
+from fewlabel._graph import metric_propagation
 from fewlabel._graph.metric import blended, learn_factor
+from fewlabel._graph.rules import Propagator
 from tables import clusters, weak_names
 
 LITERAL = {"graph": "softmax", "blend": 1, "ridge": 1e-6}
@@ -73,11 +76,10 @@ def test_the_literal_reading_works_on_short_and_tall_tables(rows):
 def test_a_wide_table_needs_no_square_matrix():
     X, y = clusters(45, 20_000)
     tracemalloc.start()
-    model = MetricPropagation(max_iter=2).fit(X, weak_names(y)[1])
+    MetricPropagation(max_iter=2).fit(X, weak_names(y)[1])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 20 * X.nbytes
-    assert model.n_iter_ <= 2
 
 
 def test_identical_rows_of_a_class_work_and_every_run_agrees():
@@ -88,3 +90,15 @@ def test_identical_rows_of_a_class_work_and_every_run_agrees():
     assert_array_equal(first.transduction_, y)
     assert_array_equal(first.label_distributions_, second.label_distributions_)
     assert first.n_iter_ == 2
+
+
+def test_a_solve_that_fails_in_an_early_round_is_reported(monkeypatch):
+    steps = iter([1, 1000, 1000])
+
+    def hurried(graph, method, alpha, tol, _, threads):
+        return Propagator(graph, method, alpha, tol, next(steps), threads)
+
+    monkeypatch.setattr(metric_propagation, "Propagator", hurried)
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    with pytest.warns(ConvergenceWarning, match="in 1 steps: the residual .* Raise n_neighbors"):
+        MetricPropagation(max_iter=2).fit(X, [0, 1, *[None] * 198])

@@ -56,6 +56,7 @@ def test_novel_matches_a_dense_solve():
     model = fit("novel")
     assert_allclose(model.label_distributions_, shares(expected[:, :3]), atol=1e-7)
     assert_allclose(model.novelty_, expected[:, 3], atol=1e-7)
+    assert not hasattr(model.set_params(method="harmonic").fit(W, y), "novelty_")
 
 
 def test_poisson_matches_a_dense_solve_in_each_component():

@@ -17,6 +17,7 @@ from fewlabel._runtime import thread_count
 from fewlabel._types import Flags, Floats
 
 _AMBIGUITY_ROUNDS = 3
+_FARTHEST = 1e9  # In widths of the training data.
 
 
 def class_priors(priors: Any, labels: Labels) -> Floats:
@@ -69,10 +70,24 @@ def _mass_factors(shares: Floats, blank_rows: Any, priors: Floats) -> Floats:
     return priors / (blank_rows @ shares + priors)
 
 
+def _drawn_in(queries: Floats, points: Floats) -> Floats:
+    """Move very far rows closer, or all their distances would tie and the first nodes would win."""
+    limit = _FARTHEST * (points.max() - points.min())
+    offsets = queries - points[0]
+    reach = np.abs(offsets).max(axis=1)
+    far = reach > limit
+    if not far.any():
+        return queries
+    moved = queries.copy()
+    moved[far] = points[0] + offsets[far] / reach[far, None] * limit
+    return moved
+
+
 class GraphClassifier(CandidateClassifier):
     """A subclass propagates; this reports on it, and labels new rows from their neighbours."""
 
     n_jobs: int | None
+    _convergence_advice = "Raise max_iter."
 
     def _keep_result(
         self, propagator: Propagator, nodes: Nodes, shares: Floats, totals: Floats
@@ -89,7 +104,8 @@ class GraphClassifier(CandidateClassifier):
         if propagator.residual > propagator.tol:
             warnings.warn(
                 f"Propagation did not converge in {propagator.steps} steps: the residual is "
-                f"{propagator.residual:.2g} and tol is {propagator.tol:g}. Raise max_iter.",
+                f"{propagator.residual:.2g} and tol is {propagator.tol:g}. "
+                + self._convergence_advice,
                 ConvergenceWarning,
                 stacklevel=5,
             )
@@ -97,6 +113,7 @@ class GraphClassifier(CandidateClassifier):
 
     def _interpolate(self, points: Floats, queries: Floats, k: int) -> Floats:
         k = min(k, len(points))
+        queries = _drawn_in(queries, points)
         neighbors, distances = _core.find_neighbors(points, queries, k, thread_count(self.n_jobs))
         weights = gaussian_weights(distances)
         # A copy of a training row is that row's node. The margin is for rounding in the scaling.

@@ -61,6 +61,7 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
         Average the scores of all rounds, since late rounds drift away from the given labels.
     class_mass : bool, default=True
         Rescale each class's scores so that their sum over the blank rows follows ``priors``.
+        Turn it off, or give ``priors``, if the blank rows are a different mix from the labelled.
     priors : dict or array-like of shape (n_classes,), optional
         The classes' expected shares. The default is their shares of the labels, smoothed.
     max_iter : int, default=20
@@ -96,6 +97,9 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
     >>> bool((model.transduction_ == y).mean() > 0.9), model.transform(X).shape
     (True, (178, 13))
     """
+
+    # Here max_iter counts rounds, and does not reach the solver.
+    _convergence_advice = "Raise n_neighbors or lower blend, with graph='knn'."
 
     def __init__(
         self,
@@ -158,7 +162,7 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
             return propagator, *label_nodes(propagator, nodes, priors, self.class_mass)
 
         self._metric = euclidean(X.shape[1])
-        propagator, shares, totals = propagate()
+        worst, shares, totals = propagate()
         given = nodes.seeds.sum(axis=1) > 0
         teaching = given.copy()
         summed, support = shares * (totals > 0)[:, None], (totals > 0).astype(np.float64)
@@ -172,6 +176,7 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
                 factor = learn_factor(points[teaching], codes, self.ridge, self.per_class)
                 old, self._metric = self._metric, blended(factor, points, self.blend)
                 propagator, shares, totals = propagate()
+                worst = max(worst, propagator, key=lambda solved: solved.residual)
                 summed += shares * (totals > 0)[:, None]
                 support += totals > 0
                 bar.update()
@@ -182,7 +187,7 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
             shares = as_distributions(shares)
         diagonal = self._metric.directions**2 @ self._metric.gains
         self.feature_importances_ = diagonal / (diagonal.sum() or 1)
-        return self._keep_result(propagator, nodes, shares, totals)
+        return self._keep_result(worst, nodes, shares, totals)
 
     def _build_graph(self, X: Floats, threads: int) -> csr_array:
         if len(X) == 1:

@@ -42,6 +42,7 @@ class GraphPropagation(GraphClassifier):
         The neighbours of a row. It also sets the default ``width``.
     class_mass : bool, default=True
         Rescale each class's scores so that their sum over the blank rows follows ``priors``.
+        Turn it off, or give ``priors``, if the blank rows are a different mix from the labelled.
     priors : dict or array-like of shape (n_classes,), optional
         The classes' expected shares. The default is their shares of the labels, smoothed.
     alpha : float, default=0.99
@@ -168,6 +169,7 @@ class GraphPropagation(GraphClassifier):
             shares, totals = label_nodes(propagator, nodes, self._priors, self.class_mass)
             bar.update()
         self.n_iter_ = max(1, propagator.steps)
+        self.__dict__.pop("novelty_", None)  # An earlier fit may have used another method.
         if self.method == "novel":
             self.novelty_ = np.clip(1 - totals, 0, 1)[nodes.of_row]
         return self._keep_result(propagator, nodes, shares, totals)
