@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from fewlabel import baselines as baselines
     from fewlabel import evaluation as evaluation
     from fewlabel._disambiguation import disambiguate as disambiguate
+    from fewlabel._files.table import read_table as read_table
     from fewlabel._graph.metric_propagation import MetricPropagation as MetricPropagation
     from fewlabel._graph.propagation import GraphPropagation as GraphPropagation
     from fewlabel._knn import PartialLabelKNN as PartialLabelKNN
@@ -31,6 +32,7 @@ _HOMES = {
     "as_labels": "_labels",
     "disambiguate": "_disambiguation",
     "neighborhood_measure": "_reduct",
+    "read_table": "_files.table",
 }
 _SUBMODULES = ["baselines", "evaluation"]
 

@@ -50,8 +50,8 @@ def test_progress_is_shown_only_on_a_terminal(tmp_path, capsys, monkeypatch, ter
         ({"frame": FRAME.assign(dx="a")}, "Column 'dx' holds only one class"),
         ({"frame": FRAME.assign(dx=None)}, "Column 'dx' has no labels"),
         ({"frame": FRAME.assign(dx=X[:, 0])}, "The labels are measurements"),
-        ({"frame": FRAME.assign(site="north")}, "Column 'site' holds 'north' on line 2"),
-        ({"frame": FRAME.assign(age=[*y[1:], None])}, "'age' has a missing value on line 91"),
+        ({"frame": FRAME.assign(site="north")}, "Column 'site' is categorical"),
+        ({"frame": FRAME.assign(age=[*y[1:], None])}, "'age' has a missing value for id '0089'"),
         ({"file": "labels.csv"}, "would replace the input"),
     ],
 )
@@ -65,7 +65,7 @@ def test_a_mistake_exits_2_with_one_line(tmp_path, capsys, changes, cause):
     ("arguments", "cause"),
     [
         ("label absent.csv --target dx --out results", "absent.csv: No such file"),
-        ("label absent.csv", "required: --target, --out"),
+        ("label absent.csv", "required: --out"),
         ("demo --method magic", "invalid choice"),
     ],
 )

@@ -1,6 +1,6 @@
 import pytest
 
-from fewlabel._files.table import read_labelled_csv
+from fewlabel import read_table
 
 CLEAN = "id,dx,α,b\n007,é,1.5,2000\n008,é|白,-2,3\n009,,0.25,4\n010,c,1,5\n"  # noqa: RUF001
 
@@ -8,7 +8,7 @@ CLEAN = "id,dx,α,b\n007,é,1.5,2000\n008,é|白,-2,3\n009,,0.25,4\n010,c,1,5\n"
 def read(tmp_path, text, saved_as="utf-8", **options):
     path = tmp_path / "table.csv"
     path.write_bytes(text.encode(saved_as))
-    return read_labelled_csv(path, **{"target": "dx", "id_column": "id", **options})
+    return read_table(path, **{"target": "dx", "id_column": "id", **options})
 
 
 @pytest.mark.parametrize(
@@ -16,6 +16,9 @@ def read(tmp_path, text, saved_as="utf-8", **options):
     [
         (CLEAN, {}),
         (CLEAN, {"saved_as": "utf-8-sig"}),
+        (CLEAN, {"saved_as": "utf-16"}),
+        ("\ufeff" + CLEAN, {"saved_as": "utf-16-be"}),
+        (CLEAN, {"saved_as": "gbk", "encoding": "gbk"}),
         (CLEAN, {"saved_as": "utf-16", "encoding": "utf-16"}),
         (CLEAN.replace("\n", "\r\n"), {}),
         (CLEAN.replace("\n", "\r"), {}),
@@ -42,10 +45,10 @@ def read(tmp_path, text, saved_as="utf-8", **options):
 )
 def test_files_as_people_save_them_give_the_clean_result(tmp_path, text, options):
     table = read(tmp_path, text, **options)
-    assert table.X.tolist() == [[1.5, 2000], [-2, 3], [0.25, 4], [1, 5]]
+    assert table.X.to_numpy().tolist() == [[1.5, 2000], [-2, 3], [0.25, 4], [1, 5]]
     assert table.y.tolist() == [{"é"}, {"é", "白"}, None, {"c"}]
     assert table.ids == ["007", "008", "009", "010"]
-    assert table.feature_names == ["\N{GREEK SMALL LETTER ALPHA}", "b"]
+    assert list(table.X) == ["\N{GREEK SMALL LETTER ALPHA}", "b"]
 
 
 def test_class_numbers_saved_as_decimals_are_one_class(tmp_path):
@@ -64,10 +67,11 @@ def test_minus_one_can_be_a_class(tmp_path):
     ("text", "options", "cause"),
     [
         ("", {}, "is empty"),
-        ("dx\na\n", {}, "has no columns"),
+        ("dx\na\n", {}, "No column is named .id."),
         ("id,dx,x\n", {}, "no rows"),
         ("id,dx\n1,a\n", {}, "no columns left"),
-        (CLEAN, {"saved_as": "utf-16"}, "--encoding utf-16"),
+        (CLEAN, {"saved_as": "utf-16-le"}, "--encoding utf-16-le"),
+        (CLEAN.replace("\N{GREEK SMALL LETTER ALPHA}", "a"), {"saved_as": "gbk"}, "not utf-8 text"),
         (CLEAN, {"encoding": "klingon"}, "not an encoding"),
         (CLEAN, {"target": "dxx"}, "Did you mean 'dx'"),
         (CLEAN, {"id_column": "patient"}, "The columns are 'id', 'dx'"),

@@ -1,7 +1,7 @@
 """``fewlabel demo``: the whole job on a table whose true labels are known."""
 
 import shlex
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,8 +11,9 @@ from sklearn.preprocessing import scale
 
 from fewlabel._cli.label import label_table
 from fewlabel._cli.main import say
+from fewlabel._cli.reading import read_input
+from fewlabel._cli.reading_options import add_reading_options
 from fewlabel._files.output import csv_text, write_files
-from fewlabel._files.table import read_labelled_csv
 from fewlabel._labels import parse_labels
 from fewlabel.evaluation import blur_labels, hide_labels
 
@@ -43,10 +44,13 @@ def _demonstrate(folder: Path, method: str) -> None:
         folder, {"demo-wine.csv": csv_text(["wine", "cultivar", *wine.feature_names], rows)}
     )
     say("The UCI wine table (Forina and others), with most of its labels hidden or blurred.")
-    table = read_labelled_csv(folder / "demo-wine.csv", "cultivar", id_column="wine")
-    right = label_table(table, "cultivar", method, folder).transduction_ == truth
+    parser = ArgumentParser()
+    add_reading_options(parser)
+    arguments = ["--target", "cultivar", "--id", "wine", "--", str(folder / "demo-wine.csv")]
+    table = read_input(parser.parse_args(arguments))
+    right = label_table(table, method, folder).transduction_ == truth
 
-    labels, scaled = parse_labels(weak), scale(table.X)
+    labels, scaled = parse_labels(weak), scale(wine.data)
     baseline = LogisticRegression().fit(scaled[labels.exact], truth[labels.exact])
     baseline_accuracy = baseline.score(scaled[labels.blank], truth[labels.blank])
     print(f"Accuracy of {method} against the hidden truth")

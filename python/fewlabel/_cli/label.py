@@ -9,36 +9,26 @@ import numpy as np
 from fewlabel._base import CandidateClassifier
 from fewlabel._cli.main import say
 from fewlabel._cli.methods import METHODS
+from fewlabel._cli.reading import input_paths, read_input
 from fewlabel._files.output import check_folder, csv_text, write_files
-from fewlabel._files.table import Table, read_labelled_csv
+from fewlabel._files.table import Table
 from fewlabel._labels import Labels, parse_labels
+from fewlabel._types import Floats
 
 
 def run(options: Namespace) -> None:
-    check_folder(options.out, ["labels.csv", "features.csv"], options.file)
-    table = read_labelled_csv(
-        options.file,
-        options.target,
-        id_column=options.id,
-        drop=options.drop,
-        encoding=options.encoding,
-        decimal=options.decimal,
-        unlabeled=options.unlabeled,
-        separator=options.separator,
-    )
-    label_table(table, options.target, options.method, options.out)
+    check_folder(options.out, ["labels.csv", "features.csv"], input_paths(options))
+    label_table(read_input(options), options.method, options.out)
     say(f"Wrote {options.out / 'labels.csv'} and {options.out / 'features.csv'}.")
 
 
-def label_table(table: Table, target: str, method_name: str, folder: Path) -> CandidateClassifier:
-    labels = parse_labels(table.y, name=f"Column {target!r}")
-    say(_summary(table, labels))
-    _refuse_gaps(table)
+def label_table(table: Table, method_name: str, folder: Path) -> CandidateClassifier:
+    labels, X = parse_labels(table.y), _finite_numbers(table)
     method = METHODS[method_name]
-    model = method.classifier(verbose=sys.stderr.isatty()).fit(table.X, table.y)
+    model = method.classifier(verbose=sys.stderr.isatty()).fit(X, table.y)
     features = [
-        (table.feature_names[column], float(f"{value:.4g}"))
-        for column, value in method.features(model, table.X)
+        (table.X.columns[column], float(f"{value:.4g}"))
+        for column, value in method.features(model, X)
     ]
     texts = {
         "labels.csv": _labels_csv(table, labels, model),
@@ -48,24 +38,20 @@ def label_table(table: Table, target: str, method_name: str, folder: Path) -> Ca
     return model
 
 
-def _summary(table: Table, labels: Labels) -> str:
-    classes = ", ".join(labels.classes[:8]) + (", ..." if len(labels.classes) > 8 else "")
-    return (
-        f"Read {len(table.X):,} rows and {table.X.shape[1]:,} features. Labels: "
-        f"{labels.exact.sum():,} exact, {labels.ambiguous.sum():,} ambiguous, "
-        f"{labels.blank.sum():,} blank, in {len(labels.classes):,} classes ({classes})."
-    )
-
-
-def _refuse_gaps(table: Table) -> None:
-    bad = np.argwhere(~np.isfinite(table.X))
-    if len(bad):
-        row, column = bad[0]
-        kind = "a missing value" if np.isnan(table.X[row, column]) else "infinity"
+def _finite_numbers(table: Table) -> Floats:
+    if names := list(table.X.select_dtypes("category").columns):
         raise ValueError(
-            f"Column {table.feature_names[column]!r} has {kind} on line {table.lines[row]} "
-            f"({len(bad):,} cells in all lack a number). Fill them in, or --drop such columns."
+            f"Column {names[0]!r} is categorical, but the methods take only numbers. "
+            "Write it as numbers, or pass it to --drop."
         )
+    X = table.X.to_numpy()
+    if len(gaps := np.argwhere(np.isnan(X))):
+        row, column = gaps[0]
+        raise ValueError(
+            f"Column {table.X.columns[column]!r} has a missing value for id {table.ids[row]!r} "
+            f"({len(gaps):,} cells in all lack a number). Fill them in, or --drop such columns."
+        )
+    return X
 
 
 def _labels_csv(table: Table, labels: Labels, model: CandidateClassifier) -> str:

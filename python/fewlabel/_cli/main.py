@@ -8,6 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
+from fewlabel._cli.reading_options import add_reading_options
+
 METHODS = {
     "multiview": "a vote of five small feature sets",
     "graph": "spread labels between neighbouring rows",
@@ -52,20 +54,13 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_argument("--out", type=Path, metavar="DIR", help="keep the table and results here")
     _add_method(demo)
 
-    summary = "label the rows of a CSV file; writes labels.csv and features.csv"
+    summary = "label the rows of a table; writes labels.csv and features.csv"
     label = commands.add_parser("label", help=summary, description=summary, allow_abbrev=False)
-    add = label.add_argument
-    add("file", type=Path, metavar="FILE", help="a header, then one row for each sample")
-    add("--target", required=True, metavar="COL", help="the labels: A, or A|B, or empty")
-    add("--id", metavar="COL", help="the rows' names (default: number them from 1)")
-    add("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
+    label.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="the folder for the results"
+    )
     _add_method(label)
-    add = label.add_argument_group("reading the file").add_argument
-    add("--drop", action="append", default=[], metavar="COL", help="ignore a column; repeatable")
-    add("--unlabeled", metavar="TEXT", help="what marks a blank label, in place of ?, NA and -1")
-    add("--separator", default="|", metavar="TEXT", help="what parts candidates (default: |)")
-    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, if it is unclear")
-    add("--encoding", default="utf-8", metavar="NAME", help="the text encoding (default: utf-8)")
+    add_reading_options(label)
     return parser
 
 

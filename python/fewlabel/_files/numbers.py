@@ -1,13 +1,14 @@
 """Turns cells of text into numbers, and never guesses what an ambiguous one means."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
-from fewlabel._files.delimited import Grid
+from fewlabel._files.cells import MISSING
+from fewlabel._files.grid import JOINT, Grid, picker
+from fewlabel._files.source import Source
 from fewlabel._types import Floats
-
-MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"})
 
 _SPACE_IN_THOUSANDS = re.compile(r"(?<=\d)[\s'](?=\d{3}(?!\d))")
 _COMMA_NUMBER = re.compile(r"[+-]?[\d.]*,[\d,.]+([eE][+-]?\d+)?")
@@ -15,38 +16,70 @@ _OTHER_MARK = {".": ",", ",": "."}
 _GROUPED = {
     mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(?![\d{mark}])") for mark in ",."
 }
+_AS_NAN = dict.fromkeys([*MISSING, *map(str.upper, MISSING)], "nan")
 
 
-def read_numbers(grid: Grid, columns: list[int], decimal: str | None) -> Floats:
-    """Return the listed columns, with NaN for missing cells."""
-    rows = [[row[at] for at in columns] for row in grid.rows]
+def read_numbers(
+    grid: Grid, columns: list[int], decimal: str | None, *, text_is_allowed: bool
+) -> tuple[Floats, list[int]]:
+    """Return the numbers, with NaN for missing cells, and the columns that they come from.
+
+    A column whose first value is a word is left out as text, if that is allowed.
+    """
     is_stated = decimal is not None
-    decimal = decimal or _decimal_mark(rows)
-    values = np.empty((len(rows), len(columns)))
-    for number, row in enumerate(rows):
+    decimal = decimal or _decimal_mark(grid, columns)
+    values = np.full((len(grid), len(columns)), np.nan)
+    numeric, pick = np.arange(len(columns)), picker(columns)
+    for row, text in enumerate(grid.rows):
+        if not len(numeric):
+            break
+        cells = pick(text.split(JOINT))
         try:
-            values[number] = _plain_numbers(row, decimal)
+            values[row, numeric] = _plain_numbers(cells, decimal)
+            continue
         except ValueError:
-            for at, cell in enumerate(row):
-                if not is_stated and _GROUPED[_OTHER_MARK[decimal]].fullmatch(cell.strip()):
-                    raise _doubt(cell, grid.lines[number]) from None
-                try:
-                    values[number, at] = _number(cell, decimal)
-                except ValueError:
-                    raise ValueError(
-                        f"Column {grid.header[columns[at]]!r} holds {cell.strip()[:40]!r} on line "
-                        f"{grid.lines[number]}, which is not a number. Mend the cell, or pass the "
-                        "column to --id or --drop."
-                    ) from None
-    return values
+            words = []
+        for at, cell in zip(numeric.tolist(), cells, strict=True):
+            if not is_stated and _GROUPED[_OTHER_MARK[decimal]].fullmatch(cell.strip()):
+                raise _doubt(cell, grid.place(row, columns[at]))
+            try:
+                values[row, at] = _number(cell, decimal)
+            except ValueError:
+                if not (text_is_allowed and np.isnan(values[:row, at]).all()):
+                    raise stray_word(grid, row, columns[at], cell, text_is_allowed) from None
+                words.append(at)
+        if words:
+            numeric = np.setdiff1d(numeric, words)
+            pick = picker([columns[at] for at in numeric])
+    kept = [columns[at] for at in numeric]
+    return (values if len(kept) == len(columns) else values[:, numeric]), kept
 
 
-def _plain_numbers(row: list[str], decimal: str) -> list[float]:
+def stray_word(
+    source: Source, row: int, column: int, cell: str, text_is_allowed: bool = True
+) -> ValueError:
+    mend = "Mend or empty the cell"
+    if source.is_numbered and row == 0:
+        mend = "If that is a header, omit --no-header. If not, mend the cell"
+    if text_is_allowed:
+        mend += ", or pass the column to --categorical, --id or --drop"
+    return ValueError(
+        f"Column {source.header[column]!r} holds {cell.strip()[:40]!r} on "
+        f"{source.place(row, column)}, which is not a plain number, in a column of numbers. {mend}."
+    )
+
+
+def _plain_numbers(cells: Sequence[str], decimal: str) -> Floats:
     """Convert a whole row at once, or raise ValueError if a cell needs a closer look."""
-    text = "".join(row)
+    text = JOINT.join(cells)
     if "_" in text or (decimal == "," and "." in text):
         raise ValueError
-    return list(map(float, row if decimal == "." else (cell.replace(",", ".") for cell in row)))
+    if decimal == ",":
+        cells = text.replace(",", ".").split(JOINT)
+    try:
+        return np.fromiter(map(float, cells), np.float64, len(cells))
+    except ValueError:
+        return np.fromiter(map(float, map(_AS_NAN.get, cells, cells)), np.float64, len(cells))
 
 
 def _number(cell: str, decimal: str) -> float:
@@ -61,15 +94,17 @@ def _number(cell: str, decimal: str) -> float:
     return float(cell.replace(",", "."))
 
 
-def _decimal_mark(rows: list[list[str]]) -> str:
+def _decimal_mark(grid: Grid, columns: list[int]) -> str:
     """Return a comma if some cell, such as 1,5, can only be read with a decimal comma."""
-    cells = (cell.strip() for row in rows if "," in "".join(row) for cell in row)
+    pick = picker(columns)
+    rows = (pick(row.split(JOINT)) for row in grid.rows if "," in row)
+    cells = (cell.strip() for row in rows for cell in row if "," in cell)
     proven = any(_COMMA_NUMBER.fullmatch(cell) and not _GROUPED[","].match(cell) for cell in cells)
     return "," if proven else "."
 
 
-def _doubt(cell: str, line: int) -> ValueError:
+def _doubt(cell: str, place: str) -> ValueError:
     return ValueError(
-        f"{cell.strip()!r} on line {line} may hold a decimal mark or a thousands separator. "
+        f"{cell.strip()!r} on {place} may hold a decimal mark or a thousands separator. "
         "Name the file's decimal mark with --decimal , or --decimal ."
     )

@@ -31,7 +31,7 @@ def _as_text(cell: object) -> object:
     return f"'{cell}"
 
 
-def check_folder(folder: Path, names: Iterable[str], source: Path) -> None:
+def check_folder(folder: Path, names: Iterable[str], inputs: Sequence[Path]) -> None:
     """Fail before the work, rather than after it, if the results cannot go to ``folder``."""
     existing = next(path for path in (folder, *folder.resolve().parents) if path.exists())
     if not existing.is_dir():
@@ -39,7 +39,7 @@ def check_folder(folder: Path, names: Iterable[str], source: Path) -> None:
     for name in names:
         if (folder / name).is_dir():
             raise ValueError(f"{folder / name} is a folder. Choose another --out.")
-        if (folder / name).exists() and (folder / name).samefile(source):
+        if (folder / name).exists() and any(map((folder / name).samefile, inputs)):
             raise ValueError(
                 f"Writing {folder / name} would replace the input. Choose another --out."
             )

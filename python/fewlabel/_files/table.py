@@ -1,157 +1,203 @@
 """Gives a file's columns their roles: ids, labels and features."""
 
-import re
 import warnings
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
-from unicodedata import normalize
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from fewlabel._files.delimited import read_grid
-from fewlabel._files.numbers import MISSING, read_numbers
-from fewlabel._labels import SEPARATOR, Candidates
-from fewlabel._types import Floats
-
-_WHOLE_NUMBER = re.compile(r"\+?(-?\d+)[.,]0+|\+(\d+)")
-_INVISIBLE = re.compile("[\0\u200b\ufeff]")
-_TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
-_ID_NAME = re.compile(r"(.*[ _.-])?(id|index)|unnamed: 0", re.IGNORECASE)
+from fewlabel._files.cells import listed
+from fewlabel._files.features import read_features
+from fewlabel._files.formats import read_source
+from fewlabel._files.label_file import label_path, read_label_file
+from fewlabel._files.labels import read_labels
+from fewlabel._files.request import Request
+from fewlabel._files.source import LabelCells, Source, numbered
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Table:
-    X: Floats  # NaN where a cell is missing.
-    y: NDArray[np.object_]
-    feature_names: list[str]
+    """What ``read_table`` returns, and describes."""
+
+    X: pd.DataFrame
+    y: NDArray[np.object_] | None
     ids: list[str]
-    given: list[str]  # The labels as the file spells them.
-    lines: list[int]
+    given: list[str] | None
+
+    def __repr__(self) -> str:
+        labels = "no labels" if self.y is None else "labels"
+        return f"<Table of {len(self.X):,} rows and {self.X.shape[1]:,} features, with {labels}>"
 
 
-def read_labelled_csv(
-    path: Path,
-    target: str,
+def read_table(
+    path: str | PathLike[str],
+    target: str | None = None,
     *,
     id_column: str | None = None,
     drop: Sequence[str] = (),
+    categorical: Sequence[str] = (),
+    features: Sequence[str] | None = None,
+    labels: str | PathLike[str] | None = None,
+    header: bool = True,
+    features_in_rows: bool = False,
+    sheet: str | None = None,
     encoding: str = "utf-8",
     decimal: str | None = None,
     unlabeled: str | None = None,
-    separator: str = SEPARATOR,
+    separator: str = "|",
 ) -> Table:
-    grid = read_grid(path, target, encoding)
-    target_at = grid.column(target)
-    id_at = None if id_column is None else grid.column(id_column)
-    row_names = None if grid.header[0] else 0  # As pandas and R write them.
-    id_at = row_names if id_at is None else id_at
-    if id_at == target_at:
-        raise ValueError(f"{target!r} cannot be both --target and --id.")
-    given = [row[target_at].strip() for row in grid.rows]
-    ids = [str(n) if id_at is None else row[id_at].strip() for n, row in enumerate(grid.rows, 1)]
-    others = {target_at, id_at, row_names, *(at for name in drop for at in grid.columns(name))}
-    columns = [at for at in range(len(grid.header)) if at not in others]
-    if unnamed := [at for at in columns if not grid.header[at]]:
-        raise ValueError(f"Column number {unnamed[0] + 1} has no name. Name it or delete it.")
-    if not columns:
-        raise ValueError(f"{path} has no columns left to use as features.")
-    X = read_numbers(grid, columns, decimal)
-    names = [grid.header[at] for at in columns]
-    _warn_of_totals(X, ids[-1], grid.lines[-1])
-    _warn_of_ids(X, names)
-    y = _read_labels(given, grid.lines, unlabeled, separator)
-    return Table(X, y, _distinct(names), ids, given, grid.lines)
+    """Read features, labels and ids from a file.
+
+    Parameters
+    ----------
+    path : str or path
+        CSV, TSV, Excel (``.xlsx``), ARFF, libsvm, GCT, MATLAB (``.mat``) or ``.npz``. Text
+        formats may be gzipped.
+    target : str, optional
+        The column of labels, or their array in a ``.mat`` or ``.npz`` file. Formats that mark
+        their own labels need none.
+    id_column : str, optional
+        The column that names the rows. A first column without a name is the default.
+    drop : list of str, default=()
+        Columns to ignore.
+    categorical : list of str, default=()
+        Columns to take as categories whatever they hold. Other text columns are found unaided.
+    features : list of str, optional
+        Read only these columns, in this order, as a fitted model needs them. Those that are not
+        in ``categorical`` must hold numbers. Labels are then read only if asked for.
+    labels : str or path, optional
+        A second file with the labels: a table matched by id, or a CLS file matched by order.
+        The default for a GCT file is the ``.cls`` file of the same name.
+    header : bool, default=True
+        If false, the columns are named "1", "2" and so on.
+    features_in_rows : bool, default=False
+        Each row is a feature, named in the first column, and the header holds the ids.
+    sheet : str, optional
+        The Excel sheet. The default is the first that holds the named columns.
+    encoding : str, default="utf-8"
+        The encoding of a text file that has no byte-order mark.
+    decimal : {".", ","}, optional
+        The decimal mark, where the cells leave it open.
+    unlabeled : str, optional
+        What marks a blank label besides an empty cell, in place of ``?``, ``NA`` and ``-1``.
+    separator : str, default="|"
+        What stands between the candidates in a label.
+
+    Returns
+    -------
+    Table
+        With these attributes:
+
+        X : DataFrame
+            ``float64`` columns with NaN for missing cells, and ``category`` columns of strings.
+        y : ndarray of shape (n_rows,) and dtype object, or None
+            For each row a frozen set of strings, or ``None`` where it is blank. Every estimator
+            takes it. ``None`` in place of the array if no labels were marked or asked for.
+        ids : list of str
+            The ids as the file spells them, or the rows' numbers from 1.
+        given : list of str, or None
+            The labels as the file spells them.
+
+    Raises
+    ------
+    ValueError
+        If the file is damaged, too large, or open to two readings. The message names the mend
+        as a command-line option, such as ``--drop`` for ``drop``.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> from fewlabel import read_table
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder, "patients.csv")
+    ...     _ = path.write_text("id;dx;age;sex\\n007;ALL;4,5;f\\n008;ALL|AML;NA;m\\n009;;61;f\\n")
+    ...     table = read_table(path, "dx", id_column="id")
+    >>> table.X
+        age sex
+    0   4.5   f
+    1   NaN   m
+    2  61.0   f
+    >>> table.y.tolist(), table.ids
+    ([{'ALL'}, {'ALL', 'AML'}, None], ['007', '008', '009'])
+    """
+    request = Request(
+        path=Path(path),
+        target=_text(target),
+        id_column=_text(id_column),
+        drop=_names(drop),
+        categorical=_names(categorical),
+        features=None if features is None else _names(features),
+        labels=None if labels is None else Path(labels),
+        header=header,
+        features_in_rows=features_in_rows,
+        sheet=_text(sheet),
+        encoding=encoding,
+        decimal=decimal,
+        unlabeled=_text(unlabeled),
+        separator=separator,
+    )
+    return read_request(request, needs_labels=False)
 
 
-def _warn_of_totals(X: Floats, last_id: str, line: int) -> None:
-    sums_up = len(X) > 5 and X[-1].any() and np.allclose(X[-1], X[:-1].sum(axis=0), atol=0)
-    if sums_up or _TOTAL.fullmatch(last_id):
-        warnings.warn(
-            f"Line {line} looks like totals or averages, but is used as a sample. "
-            "If it is not one, delete it.",
-            stacklevel=2,
-        )
+def _text(value: object) -> str | None:
+    return None if value is None else str(value)
 
 
-def _distinct(names: list[str]) -> list[str]:
-    """Number the repeats, which are common among gene symbols."""
-    seen: Counter[str] = Counter()
-    distinct = []
-    for name in names:
-        seen[name] += 1
-        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    if repeated := [name for name, count in seen.items() if count > 1]:
-        warnings.warn(
-            f"{len(repeated)} column names are repeated, such as {repeated[0]!r}. "
-            f"All are used; the second of that name is called '{repeated[0]} (2)'.",
-            stacklevel=2,
-        )
-    return distinct
+def _names(names: Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(map(str, names))
 
 
-def _warn_of_ids(X: Floats, names: list[str]) -> None:
-    counts_rows = (np.diff(X, axis=0) == 1).all(axis=0) & (len(X) >= 10)
-    for name, counts in zip(names, counts_rows, strict=True):
-        if counts or _ID_NAME.fullmatch(name):
-            warnings.warn(
-                f"Column {name!r} looks like an id, but is used as a feature. "
-                "If it is an id, pass it to --id or --drop.",
-                stacklevel=2,
-            )
-
-
-def _read_labels(
-    cells: list[str], lines: list[int], unlabeled: str | None, separator: str
-) -> NDArray[np.object_]:
-    if not separator:
+def read_request(request: Request, *, needs_labels: bool) -> Table:
+    if not request.separator:
         raise ValueError("--separator must not be empty.")
-    blanks = MISSING | {"-1"} if unlabeled is None else {"", _class_name(unlabeled).lower()}
-    y = np.full(len(cells), None, dtype=object)
-    spellings: dict[str, tuple[str, int]] = {}
-    for row, (cell, line) in enumerate(zip(cells, lines, strict=True)):
-        if _class_name(cell).lower() in blanks:
-            continue
-        names = [_class_name(part) for part in cell.split(separator)]
-        for name in names:
-            if name.lower() in blanks:
-                raise ValueError(f"The label {cell!r} on line {line} mixes classes with a blank.")
-            first, first_line = spellings.setdefault(name.casefold(), (name, line))
-            if name != first:
-                raise ValueError(
-                    f"The labels {first!r} on line {first_line} and {name!r} on line {line} "
-                    "differ only in case. Spell them alike, or rename one."
-                )
-        y[row] = Candidates(names)
-    classes = {name for name, _ in spellings.values()}
-    if len(classes) == 1 and unlabeled is None and "-1" in map(_class_name, cells):
+    if request.decimal not in (None, ".", ","):
+        raise ValueError(f"decimal must be '.', ',' or None, got {request.decimal!r}.")
+    source = read_source(request)
+    target_at = _target_column(source, request)
+    id_at = source.id_at if request.id_column is None else source.column(request.id_column)
+    if id_at is not None and id_at == target_at:
+        if request.id_column is not None:
+            raise ValueError(f"{source.header[id_at]!r} cannot be both --target and --id.")
+        id_at = None
+    ids = source.ids if id_at is None else source.texts(id_at)
+    labels = _label_cells(source, target_at, ids, request)
+    if labels is None and needs_labels:
         raise ValueError(
-            f"The labels hold only one class, {min(classes)!r}, since -1 marks a blank row. "
-            "To make -1 a class, pass --unlabeled '?'."
+            f"Name the column of labels with --target, or their file with --labels. The columns "
+            f"of {request.path} are {listed([name for name in source.header if name], 12)}."
         )
-    _check_classes(classes)
-    return y
+    y = None if labels is None else read_labels(labels, request)
+    ids = ids or numbered(len(source))
+    taken = {at for at in (target_at, id_at, source.id_at) if at is not None}
+    X = read_features(source, taken, ids, request)
+    return Table(X, y, ids, None if labels is None else labels.cells)
 
 
-def _check_classes(classes: set[str]) -> None:
-    for name in sorted(classes):
-        if re.fullmatch(r"-?\d*\.\d+", name) and len(classes) > 10:
-            raise ValueError(
-                f"The labels are measurements, such as {name}. Give --target a column of classes."
-            )
-        parts = re.split(r"\s*(?:[|/,;+&]|\bor\b)\s*", name)
-        if len(parts) > 1 and classes.issuperset(parts):
-            warnings.warn(
-                f"{name!r} is read as a class of its own. If it lists candidates, pass what "
-                "stands between them to --separator.",
-                stacklevel=2,
-            )
+def _target_column(source: Source, request: Request) -> int | None:
+    if source.labels is not None or request.target is None:
+        return source.target_at
+    if request.labels is None:
+        return source.column(request.target)
+    if not (twin := source.find(request.target)) or source.is_numbered:
+        return None
+    warnings.warn(  # As a feature, it would give the answers away.
+        f"Column {request.target!r} of {request.path} is ignored: the labels come from "
+        f"{request.labels}.",
+        stacklevel=2,
+    )
+    return twin[0]
 
 
-def _class_name(text: str) -> str:
-    """Undo what editors do to a label: stray spaces, decomposed accents, 1 saved as 1.0."""
-    name = " ".join(normalize("NFC", _INVISIBLE.sub("", text)).split())
-    number = _WHOLE_NUMBER.fullmatch(name)
-    return (number[1] or number[2]) if number else name
+def _label_cells(
+    source: Source, target_at: int | None, ids: list[str] | None, request: Request
+) -> LabelCells | None:
+    if (path := label_path(request)) is not None:
+        return read_label_file(path, ids, len(source), request)
+    if source.labels is not None or target_at is None:
+        return source.labels
+    return LabelCells(source.texts(target_at), lambda row: source.place(row, target_at))

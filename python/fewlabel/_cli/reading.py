@@ -1,0 +1,83 @@
+"""Reads the table that the options describe, and says what it holds."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from fewlabel._cli.main import say
+from fewlabel._files.cells import listed
+from fewlabel._files.label_file import label_path
+from fewlabel._files.request import Request
+from fewlabel._files.table import Table, read_request
+from fewlabel._labels import parse_labels
+
+
+def input_paths(options: Namespace) -> list[Path]:
+    """Return every file that ``read_input`` reads, so that no output replaces one."""
+    return [path for path in (options.file, label_path(_request(options))) if path is not None]
+
+
+def read_input(
+    options: Namespace, *, features: Sequence[str] | None = None, categorical: Sequence[str] = ()
+) -> Table:
+    """Read a table with labels to learn from or, given a model's ``features``, rows to predict."""
+    request = _request(options)
+    if features is not None:
+        request = replace(request, features=list(features), categorical=list(categorical))
+    table = read_request(request, needs_labels=features is None)
+    sentences = [_describe_features(table.X)]
+    if features is None:
+        sentences.append(_describe_labels(table, request))
+    say(" ".join([*sentences, *_describe_cells(table.X)]))
+    return table
+
+
+def _request(options: Namespace) -> Request:
+    return Request(
+        path=options.file,
+        target=options.target,
+        id_column=options.id,
+        drop=options.drop,
+        categorical=options.categorical,
+        labels=options.labels,
+        header=not options.no_header,
+        features_in_rows=options.features_in_rows,
+        sheet=options.sheet,
+        encoding=options.encoding,
+        decimal=options.decimal,
+        unlabeled=options.unlabeled,
+        separator=options.separator,
+    )
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _describe_features(X: pd.DataFrame) -> str:
+    return f"Read {_counted(len(X), 'row')} and {_counted(X.shape[1], 'feature')}."
+
+
+def _describe_labels(table: Table, request: Request) -> str:
+    path = label_path(request)
+    name = f"Column {request.target!r}" if request.target else str(path or request.path)
+    labels = parse_labels(table.y, name=name)
+    classes = ", ".join(labels.classes[:8]) + (", ..." if len(labels.classes) > 8 else "")
+    return (
+        f"Labels{f' from {path}' if path else ''}: {labels.exact.sum():,} exact, "
+        f"{labels.ambiguous.sum():,} ambiguous, {labels.blank.sum():,} blank, "
+        f"in {len(labels.classes):,} classes ({classes})."
+    )
+
+
+def _describe_cells(X: pd.DataFrame) -> list[str]:
+    sentences = []
+    if names := list(X.select_dtypes("category").columns):
+        sentences.append(f"{_counted(len(names), 'categorical column')} ({listed(names, 3)}).")
+    if (gaps := X.isna().to_numpy()).any():
+        columns = _counted(gaps.any(axis=0).sum(), "column")
+        sentences.append(f"{_counted(gaps.sum(), 'missing cell')}, in {columns}.")
+    return sentences

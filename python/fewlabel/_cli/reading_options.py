@@ -1,0 +1,34 @@
+"""The options that say how to read a table. Nothing heavy is imported, for ``--help``."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+
+def add_reading_options(parser: ArgumentParser, *, labels: bool = True) -> None:
+    """Add FILE and its options. Without ``labels``, leave out those that only training needs."""
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help="CSV, TSV, .xlsx, ARFF, libsvm, GCT, .mat or .npz"
+    )
+    add = parser.add_argument_group("reading the file").add_argument
+    if labels:
+        add("--target", metavar="COL", help="the column of labels: A, or A|B, or empty")
+    add("--id", metavar="COL", help="the rows' names (default: number them from 1)")
+    add("--drop", action="append", default=[], metavar="COL", help="ignore a column; repeatable")
+    if labels:
+        add(
+            "--categorical",
+            action="append",
+            metavar="COL",
+            help="take a column as categories, even if it holds numbers; repeatable",
+        )
+        add("--labels", type=Path, metavar="FILE", help="a file of ids and labels, or a CLS file")
+        add(
+            "--unlabeled", metavar="TEXT", help="what marks a blank label, in place of ?, NA and -1"
+        )
+        add("--separator", metavar="TEXT", help="what parts candidates (default: |)")
+    add("--no-header", action="store_true", help="there are no names: call the columns 1, 2, ...")
+    add("--features-in-rows", action="store_true", help="each column is a sample")
+    add("--sheet", metavar="NAME", help="the Excel sheet (default: the first that fits)")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, if it is unclear")
+    add("--encoding", default="utf-8", metavar="NAME", help="the text encoding (default: utf-8)")
+    parser.set_defaults(target=None, categorical=[], labels=None, unlabeled=None, separator="|")

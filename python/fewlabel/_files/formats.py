@@ -1,0 +1,48 @@
+"""Chooses the reader for a file."""
+
+from itertools import chain, islice
+from pathlib import Path
+
+from fewlabel._files.delimited import read_delimited
+from fewlabel._files.excel import read_excel
+from fewlabel._files.genepattern import read_gct
+from fewlabel._files.header import SEARCHED_ROWS
+from fewlabel._files.libsvm import looks_like_libsvm, read_libsvm
+from fewlabel._files.matlab import read_matlab
+from fewlabel._files.npz import read_npz
+from fewlabel._files.request import Request
+from fewlabel._files.source import Source
+from fewlabel._files.streams import read_lines
+from fewlabel._files.weka import read_arff
+
+_EXCEL = (".xlsx", ".xlsm")
+_LIBSVM = (".libsvm", ".svm", ".svmlight")
+_FOREIGN = ".xls .xlsb .ods .numbers .zip .bz2 .xz .parquet .h5 .h5ad .npy .pkl .rds .sav .json"
+
+
+def extension(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_source(request: Request) -> Source:
+    path, kind = request.path, extension(request.path)
+    if kind in _FOREIGN.split():
+        raise ValueError(f"{path}: {kind} files are not read. Save the table as CSV or .xlsx.")
+    if kind in _EXCEL:
+        return read_excel(request)
+    if request.sheet is not None:
+        raise ValueError(f"{path} is not an Excel workbook. Omit --sheet.")
+    if kind == ".mat":
+        return read_matlab(request)
+    if kind == ".npz":
+        return read_npz(request)
+    lines = read_lines(path, request.encoding)
+    if kind == ".gct":
+        return read_gct(lines, request)
+    head = list(islice(lines, SEARCHED_ROWS))
+    lines = chain(head, lines)
+    if kind not in (".arff", *_LIBSVM) and not looks_like_libsvm(head):
+        return read_delimited(lines, request)
+    if request.features_in_rows:
+        raise ValueError(f"{path} is in a format with samples in rows. Omit --features-in-rows.")
+    return read_arff(list(lines), request) if kind == ".arff" else read_libsvm(lines, request)

@@ -1,0 +1,38 @@
+"""What the user has said about a file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments of ``read_table``, which describes them."""
+
+    path: Path
+    target: str | None = None
+    id_column: str | None = None
+    drop: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    features: Sequence[str] | None = None
+    labels: Path | None = None
+    header: bool = True
+    features_in_rows: bool = False
+    sheet: str | None = None
+    encoding: str = "utf-8"
+    decimal: str | None = None
+    unlabeled: str | None = None
+    separator: str = "|"
+
+    @property
+    def known_names(self) -> list[str]:
+        """Names by which to tell the header from a title. A few are enough."""
+        target = self.target if self.labels is None else None
+        features = () if self.features is None or self.features_in_rows else self.features
+        names = [target, self.id_column, *features[:: len(features) // 8 + 1]]
+        return [name for name in names if name]
+
+    @property
+    def wants_own_labels(self) -> bool:
+        """Whether to take the labels that the file's format marks as such."""
+        return self.labels is None and (self.features is None or self.target is not None)

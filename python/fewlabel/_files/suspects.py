@@ -1,0 +1,83 @@
+"""Warns of rows and columns that are read as told, but are probably not samples or features."""
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from fewlabel._files.categories import MANY_CATEGORIES
+from fewlabel._files.cells import listed
+from fewlabel._files.source import Source
+from fewlabel._types import Floats
+
+_TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
+_ID_NAME = re.compile(
+    r"(?i:(.*[ _.-])?(id|index)|unnamed: 0|(sample|patient|subject)[ _.-]?(id|no\.?|number)?)"
+    r"|.*[a-z]I[Dd]"
+)
+
+
+def warn_of_rows(source: Source, X: pd.DataFrame, numbers: Floats, ids: list[str]) -> None:
+    last = numbers[-1]
+    sums_up = len(X) > 5 and last.any() and np.allclose(last, np.nansum(numbers[:-1], 0), atol=0)
+    if sums_up or _TOTAL.fullmatch(ids[-1]):
+        _warn(
+            f"{source.place(len(X) - 1, 0).capitalize()} looks like totals or averages, but is "
+            "used as a sample. If it is not one, delete it."
+        )
+    empty = np.flatnonzero(np.isnan(numbers).all(axis=1))
+    if X.shape[1] > max(numbers.shape[1], 1) and len(empty):
+        for _, values in X.items():
+            if not len(empty := empty[values.isna().to_numpy()[empty]]):
+                break
+    if X.shape[1] > 1 and len(empty):
+        more = f" and {len(empty) - 1:,} more have" if len(empty) > 1 else " has"
+        _warn(
+            f"{source.place(empty[0], 0).capitalize()}{more} no feature's value, so any label for "
+            "it is a guess. If it is a note and not a sample, delete it."
+        )
+    if repeated := [name for name, count in Counter(ids).items() if count > 1]:
+        _warn(f"Some ids are repeated: {listed(repeated, 3)}. Each row is a sample of its own.")
+
+
+def warn_of_repeated_names(names: list[str]) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        _warn(
+            f"{len(repeated)} column names are repeated, such as {repeated[0]!r}. "
+            f"All are used; the second of that name is called '{repeated[0]} (2)'."
+        )
+
+
+def warn_of_ids(
+    source: Source, numbers: Floats, numeric: list[int], texts: Mapping[int, pd.Categorical]
+) -> None:
+    suspects = {at for at in (*numeric, *texts) if _ID_NAME.fullmatch(source.header[at])}
+    for at, values in texts.items():
+        if len(values.categories) > min(MANY_CATEGORIES, len(values) - 1):
+            suspects.add(at)
+    if len(numbers) >= 10 and numeric:
+        for at in np.flatnonzero((numbers[1:] > numbers[:-1]).all(axis=0)):
+            steps = np.diff(numbers[:, at])
+            if (steps == 1).all() or (len(numbers) >= 20 and (steps % 1 == 0).all()):
+                suspects.add(numeric[at])
+        # In a table of counts every column is like this, so the first must stand out.
+        if [_are_serials(column) for column in numbers.T[:2]] == [True, False]:
+            suspects.add(numeric[0])
+    if names := [source.header[at] for at in sorted(suspects)]:
+        others = f" So do {listed(names[1:])}." if names[1:] else ""
+        _warn(
+            f"Column {names[0]!r} looks like an id, but is used as a feature. "
+            f"If it is an id, pass it to --id or --drop.{others}"
+        )
+
+
+def _are_serials(values: Floats) -> bool:
+    are_whole = (values % 1 == 0).all() and values.min() >= 0
+    return bool(are_whole and len(np.unique(values)) >= 0.9 * len(values))
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=3)

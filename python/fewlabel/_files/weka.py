@@ -1,0 +1,70 @@
+"""Reads Weka's ARFF, dense or sparse, through liac-arff."""
+
+import re
+from collections.abc import Iterator
+
+import arff
+
+from fewlabel._files.grid import Grid, packed
+from fewlabel._files.limits import check_shape
+from fewlabel._files.request import Request
+from fewlabel._files.source import LabelCells
+
+# These are read as text, as in a CSV file: liac-arff refuses dates and cuts 1.5 to an integer.
+_PLAIN_ATTRIBUTE = re.compile(
+    r"""\s*@attribute\s+('.*?'|".*?"|[^\s'"]+)\s+(?:integer|real|numeric|date)\b[^{}]*""",
+    re.IGNORECASE,
+)
+_DECLARATION = re.compile(r"\s*(@\w+)\s+")
+
+
+def read_arff(lines: list[str], request: Request) -> Grid:
+    number = 0
+
+    def followed() -> Iterator[str]:
+        nonlocal number
+        for line in lines:
+            number += 1
+            if plain := _PLAIN_ATTRIBUTE.fullmatch(line):
+                yield f"@attribute {plain[1]} string"
+            elif keyword := _DECLARATION.match(line):  # liac-arff wants a space here, not a tab.
+                yield f"{keyword[1]} {line[keyword.end() :]}".strip()
+            else:
+                yield line
+
+    n_attributes = sum(line.lstrip()[:10].lower() == "@attribute" for line in lines)
+    check_shape(request.path, len(lines) - n_attributes, n_attributes)
+    grid = Grid(header=[], rows=[], lines=[])
+    try:
+        content = arff.load(followed(), return_type=arff.DENSE_GEN)
+        for values in content["data"]:
+            grid.rows.append(packed([value or "" for value in values]))
+            grid.lines.append(number)
+    except (arff.ArffException, ValueError, IndexError, TypeError) as error:
+        causes = {
+            arff.BadNominalValue: "holds a value that its @attribute does not list",
+            arff.BadDataFormat: "does not have one value for each @attribute",
+            arff.BadAttributeName: "repeats the name of an @attribute",
+        }
+        cause = causes.get(type(error), "is not valid ARFF, or the file ends too soon")
+        raise ValueError(f"Line {number} of {request.path} {cause}. Mend it.") from None
+    if not grid.rows:
+        raise ValueError(f"{request.path} has a header but no rows.")
+    names, kinds = zip(*content["attributes"], strict=True)
+    grid.header = [name.strip() for name in names]
+    grid.categorical = {at for at, kind in enumerate(kinds) if isinstance(kind, list)}
+    if request.wants_own_labels:
+        _mark_labels(grid, request.target)
+    return grid
+
+
+def _mark_labels(grid: Grid, target: str | None) -> None:
+    if target is not None:
+        at = grid.column(target)
+    elif named := grid.find("class"):
+        at = named[0]
+    elif (at := len(grid.header) - 1) not in grid.categorical:
+        return
+    grid.target_at = at
+    unlabeled = "?" if at in grid.categorical else None  # A declared -1 is a class.
+    grid.labels = LabelCells(grid.texts(at), lambda row: grid.place(row, at), unlabeled)
