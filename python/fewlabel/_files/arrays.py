@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fewlabel._files.cells import listed
+from fewlabel._files import limits
+from fewlabel._files.cells import cleaned, listed
 from fewlabel._files.matrix import Matrix, as_text, signed_labels
 from fewlabel._files.request import Request
 from fewlabel._files.source import numbered
@@ -28,7 +29,9 @@ def read_arrays(names: Collection[str], load: Loader, request: Request, first_cl
             f"{table} in {request.path} must be a matrix of real numbers, but it has shape "
             f"{X.shape} and type {X.dtype.name}. Save other tables as CSV."
         )
-    values = np.asarray(X.T if request.features_in_rows else X, dtype=np.float64)
+    X = X.T if request.features_in_rows else X
+    limits.check_shape(request.path, *X.shape)
+    values = np.asarray(X, dtype=np.float64)
     matrix = Matrix(header=numbered(values.shape[1]), is_numbered=True, values=values)
 
     def texts(name: str, array: NDArray[Any], count: int) -> list[str]:
@@ -41,7 +44,9 @@ def read_arrays(names: Collection[str], load: Loader, request: Request, first_cl
         return [as_text(value).strip() for value in array.ravel().tolist()]
 
     if "feature_names" in names:
-        matrix.header = texts("feature_names", load("feature_names"), values.shape[1])
+        matrix.header = list(
+            map(cleaned, texts("feature_names", load("feature_names"), X.shape[1]))
+        )
         matrix.is_numbered = False
     if "ids" in names:
         matrix.ids = texts("ids", load("ids"), len(values))
@@ -64,6 +69,7 @@ def read_arrays(names: Collection[str], load: Loader, request: Request, first_cl
 
 
 def _candidate_cells(y: NDArray[Any], name: str, request: Request, first_class: int) -> list[str]:
+    limits.check_limit(request.path, y.shape[1], limits.MAX_CLASSES, "classes")
     if y.dtype.kind not in "biuf" or not (np.isin(y, (0, 1)).all() or np.isin(y, (-1, 1)).all()):
         raise ValueError(
             f"{name} in {request.path} must hold one label for each row, or be a matrix of 0 and "

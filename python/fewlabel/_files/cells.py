@@ -3,22 +3,32 @@
 import re
 from unicodedata import normalize
 
-MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"})
+MISSING = frozenset(
+    {"", "?", "\N{FULLWIDTH QUESTION MARK}", "na", "n/a", "#n/a", "nan", "null", "<na>"}
+)
 
 _WHOLE_NUMBER = re.compile(r"\+?(-?\d+)[.,]0+|\+(\d+)")
-_INVISIBLE = re.compile("[\0\u200b\ufeff]")
+_INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
 _NUMBER = re.compile(r"[+\-\N{MINUS SIGN}]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")
 
 
+def cleaned(text: str) -> str:
+    """Undo what editors do to a name: stray spaces, line breaks and decomposed accents."""
+    return " ".join((text if text.isascii() else normalize("NFC", visible(text))).split())
+
+
+def visible(text: str) -> str:
+    return _INVISIBLE.sub("", text)
+
+
 def tidied(text: str) -> str:
-    """Undo what editors do to a name: stray spaces, decomposed accents, 1 saved as 1.0."""
-    name = " ".join(normalize("NFC", _INVISIBLE.sub("", text)).split())
-    number = _WHOLE_NUMBER.fullmatch(name)
+    """Clean a class, a category or an id, which a spreadsheet may also turn from 1 into 1.0."""
+    number = _WHOLE_NUMBER.fullmatch(name := cleaned(text))
     return (number[1] or number[2]) if number else name
 
 
 def folded(name: str) -> str:
-    return normalize("NFC", name).casefold()
+    return cleaned(name).casefold()
 
 
 def looks_numeric(cell: str) -> bool:

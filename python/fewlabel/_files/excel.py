@@ -1,57 +1,67 @@
 """Reads a sheet of an Excel workbook, through openpyxl."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
+from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
 
 from fewlabel._files import limits
+from fewlabel._files.archive import open_archive
 from fewlabel._files.cells import folded, listed
-from fewlabel._files.grid import JOINT, Grid, Row, build_grid, packed
-from fewlabel._files.header import (
-    SEARCHED_ROWS,
-    check_is_header,
-    filled,
-    first_table_row,
-    names_held,
-)
+from fewlabel._files.grid import JOINT, Grid, Row, build_grid, extent, packed
+from fewlabel._files.header import SEARCHED_ROWS, below_title, holds_names
 from fewlabel._files.request import Request
 from fewlabel._files.streams import read_bytes, reported_as_damage
 
 _KIND = "an .xlsx workbook without a password"
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+(\d{1,9}):[A-Z]+(\d{1,9}))"')
+_HARMLESS_BYTES = 10_000_000
 
 
 def read_excel(request: Request) -> Grid:
     path, stream = request.path, read_bytes(request.path)
-    with reported_as_damage(path, _KIND), ZipFile(stream) as archive:
-        size = sum(member.file_size for member in archive.infolist())
+    _, size = open_archive(stream, path, _KIND)
     limits.check_limit(path, size, limits.MAX_WORKBOOK_BYTES, "bytes")
-    sheet = _choose_sheet(_load(stream, request, data_only=True), request)
+    if size > _HARMLESS_BYTES:
+        packing = size // stream.getbuffer().nbytes
+        limits.check_limit(path, packing, limits.MAX_WORKBOOK_PACKING, "times its packed size")
+    sheet = _choose_sheet(_load(stream, path, data_only=True), request)
     valueless: set[tuple[int, int]] = set()
-    with reported_as_damage(path, _KIND):
+    with _parsing(path):
         rows = [(line, packed(cells)) for line, cells in _rows(sheet, request, valueless)]
     if not rows:
         raise ValueError(f"Sheet {sheet.title!r} of {path} is empty.")
     if valueless:
-        _refuse_formulas(_load(stream, request, data_only=False)[sheet.title], valueless, request)
-    if request.header:
-        del rows[: _find_header(rows[:SEARCHED_ROWS], request)]
+        _refuse_formulas(_load(stream, path, data_only=False)[sheet.title], valueless, path)
     width = max(row.count(JOINT) for _, row in rows) + 1
-    limits.check_shape(path, len(rows), width)
+    limits.check_limit(path, len(rows) * width, limits.MAX_WORKBOOK_CELLS, "cells")
     padded = ((line, (row.split(JOINT) + [""] * width)[:width]) for line, row in rows)
-    return build_grid(padded, request, unit="row")
+    grid = build_grid(below_title(padded, request, "row"), request, "row")
+    # A transposed grid lists its header's row too, where the ids are.
+    _refuse_merged(sheet, range(grid.lines[0], grid.lines[-1] + 1), path)
+    return grid
 
 
-def _load(stream: io.BytesIO, request: Request, *, data_only: bool) -> Any:
+@contextmanager
+def _parsing(path: Path) -> Iterator[None]:
+    """openpyxl warns of styles and extensions that it skips, which are no concern here."""
+    with reported_as_damage(path, _KIND), warnings.catch_warnings(action="ignore"):
+        yield
+
+
+def _load(stream: io.BytesIO, path: Path, *, data_only: bool) -> Any:
     try:
         from openpyxl import load_workbook
     except ImportError:
         raise ValueError(
-            "Reading Excel files needs openpyxl. Run pip install openpyxl, or save as 'CSV UTF-8'."
+            "Reading Excel files needs the excel extra. Run pip install openpyxl defusedxml, "
+            "or save the sheet as 'CSV UTF-8'."
         ) from None
-    with reported_as_damage(request.path, _KIND), warnings.catch_warnings(action="ignore"):
+    with _parsing(path):
         book = load_workbook(stream, read_only=True, data_only=data_only)
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # Some programs declare too few cells, and others all.
@@ -66,16 +76,15 @@ def _choose_sheet(book: Any, request: Request) -> Any:
         raise ValueError(
             f"No sheet is named {request.sheet!r}. The sheets are {listed(book.sheetnames, 20)}."
         )
-    with reported_as_damage(request.path, _KIND):
-        heads = {
-            sheet.title: [cells for _, cells in islice(_rows(sheet, request, set()), SEARCHED_ROWS)]
-            for sheet in book.worksheets
-            if sheet.sheet_state == "visible"
-        }
-    titles = [
-        title for title, head in heads.items() if any(names_held(row, request) for row in head)
-    ] or [title for title, head in heads.items() if head]
-    if not titles:
+    filled, named = [], []
+    for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
+        with _parsing(request.path):
+            head = [cells for _, cells in islice(_rows(sheet, request, set()), SEARCHED_ROWS)]
+        if head:
+            filled.append(sheet.title)
+        if any(holds_names(cells, request) for cells in head):
+            named.append(sheet.title)
+    if not (titles := named or filled):
         raise ValueError(f"{request.path} is empty.")
     if titles[1:]:
         warnings.warn(
@@ -88,21 +97,24 @@ def _choose_sheet(book: Any, request: Request) -> Any:
 
 def _rows(sheet: Any, request: Request, valueless: set[tuple[int, int]]) -> Iterator[Row]:
     """Yield the filled rows, and note the cells that are stored without a value."""
-    width = 0
+    n_cells = size = 0
     for line, cells in enumerate(sheet.iter_rows(), 1):
-        width = max(width, len(cells))
-        limits.check_shape(request.path, line, width)
+        n_cells += len(cells)
+        limits.check_limit(request.path, line, limits.MAX_ROWS, "rows")
+        limits.check_limit(request.path, n_cells, limits.MAX_WORKBOOK_CELLS, "cells")
+        if not cells:
+            continue
         texts = ["" if cell.value is None else _text(cell, request.decimal) for cell in cells]
+        size += sum(map(len, texts))  # Many cells may point to one long text.
+        limits.check_limit(request.path, size, limits.MAX_WORKBOOK_BYTES, "bytes")
         if "" in texts:
             valueless.update(
                 (line, cell.column)
                 for cell in cells
                 if cell.value is None and cell.data_type == "n" and hasattr(cell, "column")
             )
-        while texts and not texts[-1]:
-            texts.pop()
-        if filled(texts):
-            yield line, texts
+        if end := extent(texts):
+            yield line, texts[:end]
 
 
 def _text(cell: Any, decimal: str | None) -> str:
@@ -116,24 +128,25 @@ def _text(cell: Any, decimal: str | None) -> str:
     return str(value).removesuffix(" 00:00:00")
 
 
-def _refuse_formulas(sheet: Any, valueless: set[tuple[int, int]], request: Request) -> None:
+def _refuse_formulas(sheet: Any, valueless: set[tuple[int, int]], path: Path) -> None:
     """A script may save a formula without its result, which would pass for a missing cell."""
-    with reported_as_damage(request.path, _KIND):
+    with _parsing(path):
         cells = (cell for row in sheet.iter_rows() for cell in row if cell.data_type == "f")
         formula = next((cell for cell in cells if (cell.row, cell.column) in valueless), None)
     if formula is not None:
         raise ValueError(
-            f"The formula in cell {formula.coordinate} of {request.path} has no saved result. "
+            f"The formula in cell {formula.coordinate} of {path} has no saved result. "
             "Open the workbook in a spreadsheet program and save it again."
         )
 
 
-def _find_header(head: list[tuple[int, str]], request: Request) -> int:
-    rows = [row.split(JOINT) for _, row in head]
-    scores = [(names_held(cells, request), filled(cells)) for cells in rows]
-    names, count = max(scores)
-    if names and count > 1 and not request.features_in_rows:
-        return scores.index((names, count))
-    at = first_table_row([count for _, count in scores])
-    check_is_header(rows[at], f"Row {head[at][0]}", request)
-    return at
+def _refuse_merged(sheet: Any, rows: range, path: Path) -> None:
+    """Only the first of merged cells holds their value, so the rest would pass for missing."""
+    # openpyxl lists merged cells only when it holds every cell in memory.
+    with _parsing(path), sheet._get_source() as source:
+        merged = _MERGED.findall(source.read())
+    for cells, top, bottom in merged:
+        if int(top) < rows.stop and int(bottom) >= rows.start:
+            raise ValueError(
+                f"Cells {cells.decode()} of {path} are merged. Unmerge them, and fill in each."
+            )

@@ -1,6 +1,7 @@
 """Chooses the reader for a file."""
 
-from itertools import chain, islice
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from fewlabel._files.delimited import read_delimited
@@ -28,6 +29,8 @@ def read_source(request: Request) -> Source:
     path, kind = request.path, extension(request.path)
     if kind in _FOREIGN.split():
         raise ValueError(f"{path}: {kind} files are not read. Save the table as CSV or .xlsx.")
+    if kind == ".cls":
+        raise ValueError(f"{path} holds only labels. Name the table, and pass this to --labels.")
     if kind in _EXCEL:
         return read_excel(request)
     if request.sheet is not None:
@@ -39,10 +42,21 @@ def read_source(request: Request) -> Source:
     lines = read_lines(path, request.encoding)
     if kind == ".gct":
         return read_gct(lines, request)
-    head = list(islice(lines, SEARCHED_ROWS))
-    lines = chain(head, lines)
+    head = _head(lines, path)
     if kind not in (".arff", *_LIBSVM) and not looks_like_libsvm(head):
-        return read_delimited(lines, request)
+        return read_delimited(head, lines, request)
     if request.features_in_rows:
         raise ValueError(f"{path} is in a format with samples in rows. Omit --features-in-rows.")
+    lines = chain(head, lines)
     return read_arff(list(lines), request) if kind == ".arff" else read_libsvm(lines, request)
+
+
+def _head(lines: Iterator[str], path: Path) -> list[str]:
+    """Take enough lines to tell the format by."""
+    head, filled = [], 0
+    while filled < SEARCHED_ROWS and (line := next(lines, None)) is not None:
+        head.append(line)
+        filled += not line.isspace()
+    if not filled:
+        raise ValueError(f"{path} is empty.")
+    return head

@@ -9,7 +9,7 @@ from pathlib import Path
 from fewlabel._files.cells import MISSING, listed
 from fewlabel._files.delimited import split_rows
 from fewlabel._files.grid import Grid, Row, build_grid
-from fewlabel._files.limits import check_shape
+from fewlabel._files.limits import check_bytes, check_shape
 from fewlabel._files.request import Request
 from fewlabel._files.source import LabelCells
 from fewlabel._files.streams import read_lines
@@ -37,7 +37,8 @@ def read_gct(lines: Iterator[str], request: Request) -> Grid:
             cells[1 : 1 + n_gene_notes] = [""] * len(cells[1 : 1 + n_gene_notes])
             yield line, cells
 
-    grid = build_grid(without_gene_notes(), replace(request, header=True, features_in_rows=True))
+    in_rows = replace(request, header=True, features_in_rows=True)
+    grid = build_grid(without_gene_notes(), in_rows, "line")
     found = len(grid.header) - 1 - n_sample_notes, len(grid) + len(grid.dropped_names)
     if found != (n_genes, n_samples):
         raise ValueError(
@@ -71,8 +72,9 @@ def read_cls(path: Path, n_rows: int, request: Request) -> LabelCells:
     parts = [cell.split(request.separator) for cell in cells]
     codes = dict.fromkeys(code for part in parts for code in part if code.lower() not in blanks)
     meaning = _class_names(list(codes), names, path)
+    check_bytes(path, sum(len(meaning.get(code, code)) for part in parts for code in part))
     named = [request.separator.join(meaning.get(code, code) for code in part) for part in parts]
-    return LabelCells(named, lambda row: f"label {row + 1} of {path}")
+    return LabelCells(named, lambda row: f"label {row + 1} of {path}", name=request.target)
 
 
 def _class_names(codes: list[str], names: list[str], path: Path) -> dict[str, str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from operator import itemgetter
 
-from fewlabel._files.cells import looks_numeric
+from fewlabel._files.cells import cleaned, looks_numeric
 from fewlabel._files.limits import check_shape
 from fewlabel._files.request import Request
 from fewlabel._files.source import Source, numbered
@@ -50,28 +50,30 @@ def packed(cells: Sequence[str]) -> str:
     return JOINT.join(cell.replace(JOINT, " ") for cell in cells)
 
 
-def build_grid(rows: Iterable[Row], request: Request, unit: str = "line") -> Grid:
+def extent(cells: Sequence[str]) -> int:
+    """Count the cells up to the last filled one."""
+    return next((end for end in range(len(cells), 0, -1) if cells[end - 1].strip()), 0)
+
+
+def build_grid(rows: Iterable[Row], request: Request, unit: str) -> Grid:
     """Take the first row as the header, if there is one, and give all rows its width."""
     filled = (row for row in rows if any(map(str.strip, row[1])))
     if (first := next(filled, None)) is None:
         raise ValueError(f"{request.path} is empty.")
-    width = len(first[1])
-    if request.header:
-        header = [name.strip() for name in first[1]]
-        needed = max(at for at, name in enumerate(header) if name) + 1
-        empty = [at for at, name in enumerate(header) if not name]
-    else:
-        header, needed, empty = numbered(width), width, list(range(width))
+    width = extent(first[1]) if request.header else len(first[1])
+    header = list(map(cleaned, first[1][:width])) if request.header else numbered(width)
+    empty = [at for at, name in enumerate(header) if not (request.header and name)]
     grid = Grid(header=header, is_numbered=not request.header, rows=[], lines=[], unit=unit)
     for line, cells in filled if request.header else chain([first], filled):
         if len(cells) != width:
-            if len(cells) < needed or any(map(str.strip, cells[needed:])):
+            if len(cells) < width or "".join(cells[width:]).strip():
+                count = len(cells) if len(cells) < width else extent(cells)
                 raise ValueError(
-                    f"{unit.title()} {line} has {len(cells)} cells, but {unit} {first[0]} has "
-                    f"{needed}. Name every column, quote any cell that holds the mark between "
-                    "cells, and delete notes."
+                    f"{unit.title()} {line} of {request.path} has {count:,} "
+                    f"cell{'s' * (count > 1)}, but {unit} {first[0]} has {width:,}. Name every "
+                    "column, quote any cell that holds the mark between cells, and delete notes."
                 )
-            cells = cells[:needed] + [""] * (width - needed)
+            cells = cells[:width]
         if empty:
             empty = [at for at in empty if not cells[at].strip()]
         grid.rows.append(packed(cells))
@@ -102,7 +104,7 @@ def transposed(grid: Grid, header_line: int, request: Request) -> Grid:
         del rows[:step]
         for piece, cells in zip(pieces, zip(*block, strict=True), strict=True):
             piece.append(JOINT.join(cells))
-    names = [name.strip() for name in JOINT.join(pieces[0]).split(JOINT)]
+    names = list(map(cleaned, JOINT.join(pieces[0]).split(JOINT)))
     has_names = request.header or not any(map(looks_numeric, names))
     return Grid(
         header=names if has_names else numbered(len(names)),

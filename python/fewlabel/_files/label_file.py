@@ -1,6 +1,7 @@
 """Takes the labels from a second file."""
 
 import warnings
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,11 +28,8 @@ def read_label_file(path: Path, ids: list[str] | None, n_rows: int, request: Req
         raise ValueError(f"The labels in {path} are matched by id. Name the id column with --id.")
     keys = list(map(tidied, ids))
     known = set(keys) - {""}
-    own = Request(path, target=request.target, encoding=request.encoding)
-    source = read_source(own)
+    source = _read_pairs(path, known, request)
     id_at, target_at = _roles(source, request, path)
-    if tidied(source.header[id_at]) in known:  # What passed for the header is a labelled row.
-        source = read_source(replace(own, header=False))
     rows: dict[str, int] = {}
     names, cells = list(map(tidied, source.texts(id_at))), source.texts(target_at)
     for row, name in enumerate(names):
@@ -53,7 +51,22 @@ def read_label_file(path: Path, ids: list[str] | None, n_rows: int, request: Req
             stacklevel=2,
         )
     matched = [cells[rows[key]] if key and key in rows else "" for key in keys]
-    return LabelCells(matched, lambda row: f"{source.place(rows[keys[row]], target_at)} of {path}")
+    return LabelCells(
+        matched,
+        lambda row: f"{source.place(rows[keys[row]], target_at)} of {path}",
+        name=None if source.is_numbered else source.header[target_at],
+    )
+
+
+def _read_pairs(path: Path, known: set[str], request: Request) -> Source:
+    """Read the file with a header, unless its first row begins with a known id."""
+    own = Request(path, request.target, request.id_column, encoding=request.encoding)
+    if request.target is None:
+        with suppress(ValueError):  # Reading with a header will name any real fault.
+            source = read_source(replace(own, header=False))
+            if tidied(source.texts(0)[0]) in known:
+                return source
+    return read_source(own)
 
 
 def _roles(source: Source, request: Request, path: Path) -> tuple[int, int]:
@@ -67,7 +80,8 @@ def _roles(source: Source, request: Request, path: Path) -> tuple[int, int]:
             f"{path} needs a column of ids and one of labels. It has {listed(source.header)}: "
             "name the labels with --target."
         )
-    named = source.find(request.id_column)[:1] if request.id_column and request.header else []
+    by_name = request.header and not source.is_numbered
+    named = source.find(request.id_column)[:1] if request.id_column and by_name else []
     target_at = None if request.target is None else source.column(request.target)
     id_at = next(at for at in (*named, *columns) if at != target_at)
     return id_at, next(at for at in columns if at != id_at) if target_at is None else target_at

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,10 @@ from fewlabel._files.cells import MISSING, tidied
 from fewlabel._files.request import Request
 from fewlabel._files.source import LabelCells
 from fewlabel._labels import Candidates
+
+_LIKE_BLANK = MISSING | {"unknown", "unlabeled", "unlabelled", "missing", "-", "--", "."}
+_SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)")
+_OTHER_SEPARATOR = re.compile(r"\s*(?:[|/,;+&\uff5c\uff0c\u3001]|\bor\b)\s*")
 
 
 def read_labels(labels: LabelCells, request: Request) -> NDArray[np.object_]:
@@ -29,13 +34,19 @@ def read_labels(labels: LabelCells, request: Request) -> NDArray[np.object_]:
         names = [tidied(part) for part in cell.split(separator)]
         for name in names:
             if name.lower() in blanks:
-                raise ValueError(f"The label {cell!r} on {place(row)} mixes classes with a blank.")
-            first, first_row = spellings.setdefault(name.casefold(), (name, row))
+                raise ValueError(
+                    f"The label {cell!r} on {place(row)} mixes classes with a blank. Keep one."
+                )
+            if _SPREADSHEET_ERROR.fullmatch(name):
+                raise ValueError(f"The label on {place(row)} is {name}. Mend its formula.")
+            first, first_row = spellings.setdefault(_gist(name), (name, row))
             if name != first:
+                how = "case" if name.casefold() == first.casefold() else "width or a full stop"
                 raise ValueError(
                     f"The labels {first!r} on {place(first_row)} and {name!r} on {place(row)} "
-                    "differ only in case. Spell them alike, or rename one."
+                    f"differ only in {how}. Spell them alike, or rename one."
                 )
+        limits.check_limit(request.path, len(spellings), limits.MAX_CLASSES, "classes")
         y[row] = parsed[cell] = Candidates(names)
     classes = {name for name, _ in spellings.values()}
     if len(classes) == 1 and unlabeled is None and "-1" in map(tidied, cells):
@@ -43,19 +54,30 @@ def read_labels(labels: LabelCells, request: Request) -> NDArray[np.object_]:
             f"The labels hold only one class, {min(classes)!r}, since -1 marks a blank row. "
             "To make -1 a class, pass --unlabeled '?'."
         )
-    _check_classes(classes)
-    limits.check_limit(request.path, len(classes), limits.MAX_CLASSES, "classes")
+    _check_classes(classes, request)
     limits.check_shape(request.path, len(cells), len(classes))
     return y
 
 
-def _check_classes(classes: set[str]) -> None:
+def _gist(name: str) -> str:
+    """Return what two typings of one class have in common."""
+    return normalize("NFKC", name).casefold().removesuffix(".")
+
+
+def _check_classes(classes: set[str], request: Request) -> None:
     for name in sorted(classes):
-        if re.fullmatch(r"-?\d*\.\d+", name) and len(classes) > 10:
+        if re.fullmatch(r"-?\d*[.,]\d+", name) and len(classes) > 10:
             raise ValueError(
                 f"The labels are measurements, such as {name}. Give --target a column of classes."
             )
-        parts = re.split(r"\s*(?:[|/,;+&]|\bor\b)\s*", name)
+        # Whoever states the marker has thought about words, but may overlook an NA.
+        if name.lower() in (_LIKE_BLANK if request.unlabeled is None else MISSING):
+            warnings.warn(
+                f"{name!r} is read as a class. If it marks a blank label, pass it to --unlabeled "
+                "or empty those cells.",
+                stacklevel=2,
+            )
+        parts = _OTHER_SEPARATOR.split(name)
         if len(parts) > 1 and classes.issuperset(parts):
             warnings.warn(
                 f"{name!r} is read as a class of its own. If it lists candidates, pass what "

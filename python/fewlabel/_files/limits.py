@@ -7,6 +7,8 @@ MAX_COLUMNS = 2_000_000
 MAX_CELLS = 250_000_000  # 2 GB as float64.
 MAX_BYTES = 2_000_000_000
 MAX_WORKBOOK_BYTES = 500_000_000  # Its strings take many times their size in memory.
+MAX_WORKBOOK_CELLS = 20_000_000  # openpyxl makes a Python object of each, filled or not.
+MAX_WORKBOOK_PACKING = 100  # Real sheets unpack to about ten times their size.
 MAX_LINE_CHARACTERS = 100_000_000
 MAX_CLASSES = 10_000
 

@@ -1,11 +1,8 @@
 """Reads MATLAB files up to version 7, through SciPy."""
 
-import io
-import struct
 import warnings
-import zlib
+from collections.abc import Iterator
 from math import prod
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,16 +10,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.io import matlab
 
-from fewlabel._files import limits
 from fewlabel._files.arrays import read_arrays
+from fewlabel._files.limits import check_shape
+from fewlabel._files.matlab_sizes import check_cell_array, measure_variables
 from fewlabel._files.matrix import Matrix, as_text
 from fewlabel._files.request import Request
 from fewlabel._files.streams import read_bytes, reported_as_damage
 
 _KIND = "a MATLAB file"
-_HEADER_BYTES = 128
-_COMPRESSED = 15
-_PACKED_CHUNK = 1 << 14  # Unpacks to 17 MB at most.
 
 
 def read_matlab(request: Request) -> Matrix:
@@ -32,41 +27,37 @@ def read_matlab(request: Request) -> Matrix:
     if version == 2:
         raise ValueError(f"{path} is a version 7.3 file. Save it again with save(..., '-v7').")
     with reported_as_damage(path, _KIND):
-        if version == 1:
-            _survey(stream, path)
-        shapes = {name: shape for name, shape, _ in matlab.whosmat(stream)}
+        starts = measure_variables(stream, path) if version == 1 else []
+        variables = matlab.whosmat(stream, chars_as_strings=False)
+    names = [name for name, _, _ in variables]
 
     def load(name: str) -> NDArray[Any]:
-        limits.check_shape(path, prod(shapes[name][:1]), prod(shapes[name][1:]))
+        _, shape, kind = variables[names.index(name)]
+        if kind in ("struct", "object", "function", "opaque", "unknown"):
+            raise ValueError(
+                f"{name} in {path} is a MATLAB {kind}. Save it as a matrix or a cell array."
+            )
+        check_shape(path, prod(shape[:1]), prod(shape[1:]))
         with reported_as_damage(path, _KIND), warnings.catch_warnings():
             warnings.simplefilter("ignore", DeprecationWarning)
+            if kind == "cell":
+                check_cell_array(stream, starts[names.index(name)])
             array = matlab.loadmat(stream, variable_names=[name])[name]
             if sparse.issparse(array):
                 array = array.tocsc()
                 array.check_format()  # Wrong indices would write outside the dense array.
                 return array.toarray()
-            if array.dtype == object:  # A cell array: each cell is an array of its own.
-                cells = [
-                    request.separator.join(map(as_text, cell.ravel().tolist()))
-                    for cell in array.ravel()
-                ]
+            if kind == "cell":
+                cells = [request.separator.join(_contents(cell)) for cell in array.ravel()]
                 return np.array(cells, dtype=object).reshape(array.shape)
             return array
 
-    return read_arrays(shapes, load, request, first_class=1)
+    return read_arrays(names, load, request, first_class=1)
 
 
-def _survey(stream: io.BytesIO, path: Path) -> None:
-    """Unpack every variable without keeping it, since SciPy trusts the sizes that they declare."""
-    stream.seek(_HEADER_BYTES - 2)
-    layout = "<II" if stream.read(2) == b"IM" else ">II"
-    size = 0
-    while tag := stream.read(8):
-        kind, length = struct.unpack(layout, tag)
-        unpacker = zlib.decompressobj()
-        while length:
-            if not (chunk := stream.read(min(length, _PACKED_CHUNK))):
-                raise EOFError("it ends inside a variable")
-            length -= len(chunk)
-            size += len(unpacker.decompress(chunk) if kind == _COMPRESSED else chunk)
-            limits.check_bytes(path, size)
+def _contents(cell: NDArray[Any]) -> Iterator[str]:
+    """Yield what one cell lists: a name, some numbers, or a cell array of those."""
+    if cell.dtype.names:
+        raise ValueError("a cell holds a struct")
+    for value in cell.ravel().tolist():
+        yield from _contents(value) if cell.dtype == object else [as_text(value)]

@@ -2,12 +2,12 @@
 
 from math import prod
 from typing import Any
-from zipfile import ZipFile
 
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from fewlabel._files import limits
+from fewlabel._files.archive import open_archive
 from fewlabel._files.arrays import read_arrays
 from fewlabel._files.matrix import Matrix
 from fewlabel._files.request import Request
@@ -17,11 +17,10 @@ _KIND = "an .npz archive"
 
 
 def read_npz(request: Request) -> Matrix:
-    path, stream = request.path, read_bytes(request.path)
-    with reported_as_damage(path, _KIND):
-        archive = ZipFile(stream)
+    path = request.path
+    archive, size = open_archive(read_bytes(path), path, _KIND)
+    limits.check_bytes(path, size)
     members = {member.filename.removesuffix(".npy"): member for member in archive.infolist()}
-    limits.check_bytes(path, sum(member.file_size for member in members.values()))
 
     def load(name: str) -> NDArray[Any]:
         with reported_as_damage(path, _KIND), archive.open(members[name]) as file:

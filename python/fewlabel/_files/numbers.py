@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fewlabel._files.cells import MISSING
+from fewlabel._files.cells import MISSING, visible
 from fewlabel._files.grid import JOINT, Grid, picker
 from fewlabel._files.source import Source
 from fewlabel._types import Floats
@@ -16,7 +16,9 @@ _OTHER_MARK = {".": ",", ",": "."}
 _GROUPED = {
     mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(?![\d{mark}])") for mark in ",."
 }
-_AS_NAN = dict.fromkeys([*MISSING, *map(str.upper, MISSING)], "nan")
+_TYPED_SIGNS = str.maketrans(
+    "\N{MINUS SIGN}\N{FULLWIDTH HYPHEN-MINUS}\N{FULLWIDTH FULL STOP}", "--."
+)
 
 
 def read_numbers(
@@ -30,18 +32,22 @@ def read_numbers(
     decimal = decimal or _decimal_mark(grid, columns)
     values = np.full((len(grid), len(columns)), np.nan)
     numeric, pick = np.arange(len(columns)), picker(columns)
+    gaps: dict[str, str] = {}  # The file's spellings of a missing cell, each mapped to "nan".
     for row, text in enumerate(grid.rows):
         if not len(numeric):
             break
         cells = pick(text.split(JOINT))
         try:
-            values[row, numeric] = _plain_numbers(cells, decimal)
+            values[row, numeric] = _plain_numbers(cells, decimal, gaps)
             continue
         except ValueError:
             words = []
         for at, cell in zip(numeric.tolist(), cells, strict=True):
             if not is_stated and _GROUPED[_OTHER_MARK[decimal]].fullmatch(cell.strip()):
                 raise _doubt(cell, grid.place(row, columns[at]))
+            if cell.strip().lower() in MISSING:
+                gaps[cell] = "nan"
+                continue
             try:
                 values[row, at] = _number(cell, decimal)
             except ValueError:
@@ -63,29 +69,27 @@ def stray_word(
         mend = "If that is a header, omit --no-header. If not, mend the cell"
     if text_is_allowed:
         mend += ", or pass the column to --categorical, --id or --drop"
+    if isinstance(source, Grid) and source.file_columns is not None:
+        mend += ". If the file's column is not a sample, pass its name to --drop"
     return ValueError(
         f"Column {source.header[column]!r} holds {cell.strip()[:40]!r} on "
-        f"{source.place(row, column)}, which is not a plain number, in a column of numbers. {mend}."
+        f"{source.place(row, column)}, where a plain number is expected. {mend}."
     )
 
 
-def _plain_numbers(cells: Sequence[str], decimal: str) -> Floats:
+def _plain_numbers(cells: Sequence[str], decimal: str, gaps: dict[str, str]) -> Floats:
     """Convert a whole row at once, or raise ValueError if a cell needs a closer look."""
     text = JOINT.join(cells)
     if "_" in text or (decimal == "," and "." in text):
         raise ValueError
-    if decimal == ",":
-        cells = text.replace(",", ".").split(JOINT)
-    try:
-        return np.fromiter(map(float, cells), np.float64, len(cells))
-    except ValueError:
-        return np.fromiter(map(float, map(_AS_NAN.get, cells, cells)), np.float64, len(cells))
+    if decimal == "," or "\N{MINUS SIGN}" in text:
+        cells = text.replace(decimal, ".").replace("\N{MINUS SIGN}", "-").split(JOINT)
+    numbers = map(float, map(gaps.get, cells, cells) if gaps else cells)
+    return np.fromiter(numbers, np.float64, len(cells))
 
 
 def _number(cell: str, decimal: str) -> float:
-    cell = _SPACE_IN_THOUSANDS.sub("", cell.strip().replace("\N{MINUS SIGN}", "-"))
-    if cell.lower() in MISSING:
-        return np.nan
+    cell = _SPACE_IN_THOUSANDS.sub("", visible(cell).strip().translate(_TYPED_SIGNS))
     thousands = _OTHER_MARK[decimal]
     if grouped := _GROUPED[thousands].match(cell):
         cell = grouped[0].replace(thousands, "") + cell[grouped.end() :]

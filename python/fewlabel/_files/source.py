@@ -15,6 +15,7 @@ class LabelCells:
     cells: list[str]
     place: Callable[[int], str]  # Where a row's label is, for messages.
     unlabeled: str | None = None  # The format's own blank marker, if it has one.
+    name: str | None = None  # Their column in a second file.
 
 
 @dataclass(kw_only=True)
@@ -64,6 +65,8 @@ class Source(ABC):
         if self.is_numbered:
             return f"The columns are numbered from {self.header[0]} to {self.header[-1]}."
         names = {known.lower(): known for known in self.header if known}
+        if "," in unknown and all(map(self.find, unknown.split(","))):
+            return "Give one name to each option, and repeat the option for more."
         if nearest := get_close_matches(unknown.lower(), names, n=1):
             return f"Did you mean {names[nearest[0]]!r}?"
         advice = f"The columns are {listed([name for name in self.header if name])}."

@@ -4,16 +4,16 @@ import codecs
 import gzip
 import io
 import zlib
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import webencodings
 
 from fewlabel._files import limits
 
-CHUNK_BYTES = 1 << 20
+_CHUNK_BYTES = 1 << 20
 DELIMITERS = "\t;,|"
 
 
@@ -33,7 +33,7 @@ def reported_as_damage(path: Path, kind: str) -> Iterator[None]:
 
 def read_bytes(path: Path) -> io.BytesIO:
     stream = io.BytesIO()
-    stream.writelines(_chunks(path))
+    stream.writelines(_chunks(path, _measure))
     if not stream.tell():
         raise ValueError(f"{path} is empty.")
     stream.seek(0)
@@ -48,9 +48,9 @@ def read_lines(path: Path, encoding: str) -> Iterator[str]:
         raise ValueError(f"{encoding!r} is not an encoding. Try utf-8, utf-16 or cp1252.") from None
     stated = webencodings.Encoding(encoding, codecs.lookup(encoding))
     try:
-        pieces, _ = webencodings.iter_decode(_chunks(path), stated, errors="strict")
+        pieces, _ = webencodings.iter_decode(_chunks(path, _measure_text), stated, errors="strict")
         for number, line in enumerate(_split_lines(pieces, path), 1):
-            if number == 1 and line.count("\0") > len(line) / 4:
+            if "\0" in line:  # No text holds one.
                 raise UnicodeError
             limits.check_limit(path, number, limits.MAX_ROWS, "rows")
             if len(line) > limits.MAX_COLUMNS:
@@ -77,33 +77,37 @@ def _split_lines(pieces: Iterator[str], path: Path) -> Iterator[str]:
         yield unfinished + "\n"
 
 
-def _chunks(path: Path) -> Iterator[bytes]:
+def _chunks(path: Path, measure: Callable[[Iterator[bytes], Path], None]) -> Iterator[bytes]:
+    """Measure the file before reading it, which is far quicker than parsing up to a limit."""
     limits.check_bytes(path, path.stat().st_size)
     with path.open("rb") as file:
-        if not file.peek(2).startswith(b"\x1f\x8b"):
-            yield from _counted(file, path)
-            return
+        is_packed = file.peek(2).startswith(b"\x1f\x8b")
+
+        def unpacked() -> Iterator[bytes]:
+            stream, size = gzip.GzipFile(fileobj=file) if is_packed else file, 0
+            while chunk := stream.read(_CHUNK_BYTES):
+                size += len(chunk)
+                limits.check_bytes(path, size)
+                yield chunk
+
         try:
             if file.seekable():
-                _survey(gzip.GzipFile(fileobj=file), path)
+                measure(unpacked(), path)
                 file.seek(0)
-            yield from _counted(gzip.GzipFile(fileobj=file), path)
+            yield from unpacked()
         except (EOFError, gzip.BadGzipFile, zlib.error):
             raise ValueError(f"{path} is cut short or damaged. Copy or pack it again.") from None
 
 
-def _counted(file: io.BufferedIOBase, path: Path) -> Iterator[bytes]:
-    size = 0
-    while chunk := file.read(CHUNK_BYTES):
-        size += len(chunk)
-        limits.check_bytes(path, size)
-        yield chunk
+def _measure(chunks: Iterator[bytes], path: Path) -> None:
+    limits.check_bytes(path, sum(map(len, chunks)))
 
 
-def _survey(file: gzip.GzipFile, path: Path) -> None:
-    """Measure a packed table without keeping it: far quicker than parsing up to a limit."""
-    counts: Counter[str] = Counter()
-    for chunk in _counted(file, path):
-        counts.update({mark: chunk.count(ord(mark)) for mark in "\n\t;," if ord(mark) in chunk})
-        limits.check_limit(path, counts["\n"], limits.MAX_ROWS, "rows")
-        limits.check_limit(path, max(counts.values(), default=0), limits.MAX_CELLS, "cells")
+def _measure_text(chunks: Iterator[bytes], path: Path) -> None:
+    marks = f"\n\r{DELIMITERS}".encode()
+    counts = np.zeros(len(marks), dtype=np.int64)
+    for chunk in chunks:
+        codes = np.frombuffer(chunk, dtype=np.uint8)
+        counts += np.array([np.count_nonzero(codes == mark) for mark in marks])
+        limits.check_limit(path, counts[:2].max(), limits.MAX_ROWS, "rows")
+        limits.check_limit(path, counts[2:].max(), limits.MAX_CELLS, "cells")

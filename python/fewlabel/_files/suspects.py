@@ -14,6 +14,7 @@ from fewlabel._files.source import Source
 from fewlabel._types import Floats
 
 _TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
+_PADDED = re.compile(r"\s*0\d+\s*")
 _ID_NAME = re.compile(
     r"(?i:(.*[ _.-])?(id|index)|unnamed: 0|(sample|patient|subject)[ _.-]?(id|no\.?|number)?)"
     r"|.*[a-z]I[Dd]"
@@ -58,20 +59,43 @@ def warn_of_ids(
     for at, values in texts.items():
         if len(values.categories) > min(MANY_CATEGORIES, len(values) - 1):
             suspects.add(at)
-    if len(numbers) >= 10 and numeric:
-        for at in np.flatnonzero((numbers[1:] > numbers[:-1]).all(axis=0)):
-            steps = np.diff(numbers[:, at])
-            if (steps == 1).all() or (len(numbers) >= 20 and (steps % 1 == 0).all()):
-                suspects.add(numeric[at])
-        # In a table of counts every column is like this, so the first must stand out.
-        if [_are_serials(column) for column in numbers.T[:2]] == [True, False]:
-            suspects.add(numeric[0])
+    if len(numbers) >= 8 and numeric:
+        suspects.update(numeric[at] for at in _serial_columns(numbers))
+    suspects.update(_padded_columns(source, numbers, numeric))
     if names := [source.header[at] for at in sorted(suspects)]:
         others = f" So do {listed(names[1:])}." if names[1:] else ""
         _warn(
             f"Column {names[0]!r} looks like an id, but is used as a feature. "
             f"If it is an id, pass it to --id or --drop.{others}"
         )
+
+
+def _serial_columns(numbers: Floats) -> list[int]:
+    """Return the columns of whole numbers that count, rise or tell the rows apart like ids."""
+    n_rows = len(numbers)
+    rising = np.flatnonzero((numbers[1:] > numbers[:-1]).all(axis=0)).tolist()
+    found = [at for at in rising if n_rows >= 20 and _are_serials(numbers[:, at])]
+    low, high = numbers.min(axis=0), numbers.max(axis=0)
+    is_count = high - low == n_rows - 1
+    digits = np.floor(np.log10(np.maximum([low, high], 1)))
+    is_code = (low >= 10_000) & (digits[0] == digits[1])
+    likely = np.flatnonzero((is_count | is_code) & (low % 1 == 0) & (high % 1 == 0)).tolist()
+    # In a table of counts many columns are like this by chance, so an id must stand out.
+    if len(likely) <= 3:
+        found += [at for at in likely if _are_serials(numbers[:, at])]
+    found += [at for at in rising if is_count[at] and _are_serials(numbers[:, at])]
+    if n_rows >= 10 and [_are_serials(column) for column in numbers.T[:2]] == [True, False]:
+        found.append(0)
+    return found
+
+
+def _padded_columns(source: Source, numbers: Floats, numeric: list[int]) -> list[int]:
+    """Return the columns whose first value has a leading zero, and that hardly repeat."""
+    if not numeric:
+        return []
+    first_row = next(source.cells(numeric))
+    padded = [at for at, cell in enumerate(first_row) if _PADDED.fullmatch(cell)]
+    return [numeric[at] for at in padded if _are_serials(numbers[:, at])]
 
 
 def _are_serials(values: Floats) -> bool:

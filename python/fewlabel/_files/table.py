@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fewlabel._files.cells import listed
+from fewlabel._files.cells import folded, listed
 from fewlabel._files.features import read_features
 from fewlabel._files.formats import read_source
 from fewlabel._files.label_file import label_path, read_label_file
@@ -104,6 +104,8 @@ def read_table(
 
     Raises
     ------
+    OSError
+        If the file cannot be opened.
     ValueError
         If the file is damaged, too large, or open to two readings. The message names the mend
         as a command-line option, such as ``--drop`` for ``drop``.
@@ -174,23 +176,28 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
     y = None if labels is None else read_labels(labels, request)
     ids = ids or numbered(len(source))
     taken = {at for at in (target_at, id_at, source.id_at) if at is not None}
+    if labels is not None and labels.name is not None:
+        taken |= _twins(source, labels.name, request)
     X = read_features(source, taken, ids, request)
     return Table(X, y, ids, None if labels is None else labels.cells)
 
 
 def _target_column(source: Source, request: Request) -> int | None:
-    if source.labels is not None or request.target is None:
+    if source.labels is not None or request.target is None or request.labels is not None:
         return source.target_at
-    if request.labels is None:
-        return source.column(request.target)
-    if not (twin := source.find(request.target)) or source.is_numbered:
-        return None
-    warnings.warn(  # As a feature, it would give the answers away.
-        f"Column {request.target!r} of {request.path} is ignored: the labels come from "
-        f"{request.labels}.",
-        stacklevel=2,
-    )
-    return twin[0]
+    return source.column(request.target)
+
+
+def _twins(source: Source, name: str, request: Request) -> set[int]:
+    """Return columns named like a second file's labels, which would give the answers away."""
+    if source.is_numbered or not (twins := source.find(name)):
+        return set()
+    if folded(name) not in map(folded, request.drop):
+        warnings.warn(
+            f"Column {name!r} of {request.path} is ignored: the labels come from {request.labels}.",
+            stacklevel=2,
+        )
+    return set(twins)
 
 
 def _label_cells(

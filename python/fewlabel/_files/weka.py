@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import arff
 
+from fewlabel._files.cells import cleaned
 from fewlabel._files.grid import Grid, packed
-from fewlabel._files.limits import check_shape
+from fewlabel._files.limits import TooLargeError, check_bytes, check_shape
 from fewlabel._files.request import Request
 from fewlabel._files.source import LabelCells
 
@@ -35,11 +36,16 @@ def read_arff(lines: list[str], request: Request) -> Grid:
     n_attributes = sum(line.lstrip()[:10].lower() == "@attribute" for line in lines)
     check_shape(request.path, len(lines) - n_attributes, n_attributes)
     grid = Grid(header=[], rows=[], lines=[])
+    size = 0
     try:
         content = arff.load(followed(), return_type=arff.DENSE_GEN)
         for values in content["data"]:
             grid.rows.append(packed([value or "" for value in values]))
             grid.lines.append(number)
+            size += len(grid.rows[-1])  # A sparse row repeats each attribute's first value.
+            check_bytes(request.path, size)
+    except TooLargeError:
+        raise
     except (arff.ArffException, ValueError, IndexError, TypeError) as error:
         causes = {
             arff.BadNominalValue: "holds a value that its @attribute does not list",
@@ -51,19 +57,22 @@ def read_arff(lines: list[str], request: Request) -> Grid:
     if not grid.rows:
         raise ValueError(f"{request.path} has a header but no rows.")
     names, kinds = zip(*content["attributes"], strict=True)
-    grid.header = [name.strip() for name in names]
+    grid.header = list(map(cleaned, names))
     grid.categorical = {at for at, kind in enumerate(kinds) if isinstance(kind, list)}
     if request.wants_own_labels:
         _mark_labels(grid, request.target)
+    elif request.features is None:  # As a feature, the class would give the answers away.
+        grid.target_at = _class_column(grid)
     return grid
 
 
+def _class_column(grid: Grid) -> int | None:
+    last = len(grid.header) - 1
+    return next(iter(grid.find("class")), last if last in grid.categorical else None)
+
+
 def _mark_labels(grid: Grid, target: str | None) -> None:
-    if target is not None:
-        at = grid.column(target)
-    elif named := grid.find("class"):
-        at = named[0]
-    elif (at := len(grid.header) - 1) not in grid.categorical:
+    if (at := _class_column(grid) if target is None else grid.column(target)) is None:
         return
     grid.target_at = at
     unlabeled = "?" if at in grid.categorical else None  # A declared -1 is a class.
