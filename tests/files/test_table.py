@@ -21,6 +21,12 @@ def read(tmp_path, text, saved_as="utf-8", **options):
         (CLEAN, {"saved_as": "gbk", "encoding": "gbk"}),
         (CLEAN, {"saved_as": "utf-16", "encoding": "utf-16"}),
         (CLEAN.replace("\n", "\r\n"), {}),
+        (CLEAN.replace("\n", "\r\n").replace(",", "\t"), {"saved_as": "utf-16"}),
+        (CLEAN.rstrip(), {}),
+        (CLEAN.replace(",", ";"), {}),
+        (CLEAN.replace("009,", "009,?"), {}),
+        ("Study 4,,,\nExported today,,,\n,,,\n" + CLEAN, {}),
+        (CLEAN.replace("1.5", "15E-1"), {}),
         (CLEAN.replace("\n", "\r"), {}),
         (CLEAN.replace(",", "\t"), {}),
         (CLEAN.replace(",", " , "), {}),
@@ -80,7 +86,23 @@ def test_minus_one_can_be_a_class(tmp_path):
         (CLEAN.replace(",b", ",dx"), {}, "2 columns are named 'dx'"),
         (CLEAN.replace("0.25", "low"), {}, "holds 'low' on line 4"),
         (CLEAN.replace("0.25", "1_02"), {}, "holds '1_02' on line 4"),
-        (CLEAN.replace("0.25", '"0,25"'), {}, "holds '1.5' on line 2"),
+        (
+            CLEAN.replace("0.25", '"0,25"'),
+            {},
+            "mixes decimal marks: '1.5' on line 2, and '0,25' on line 4",
+        ),
+        ("id;dx;x\na;a;950\nb;b;1.250\n", {}, "'1.250' on line 3 may hold a decimal mark"),
+        ("id;dx;x\na;a;950\nb;b;1,250\n", {}, "'1,250' on line 3 may hold a decimal mark"),
+        (CLEAN.replace("0.25", "inf"), {}, "has infinity on line 4"),
+        (CLEAN.replace("010,c", "010,#REF!"), {}, "line 5 is #REF!. Mend its formula"),
+        (CLEAN.replace("010,c", "010,é."), {}, "differ only in width or a full stop"),
+        (CLEAN + "Source: our clinic\n", {}, "Line 6 of .* has 1 cell,"),
+        (CLEAN, {"sheet": "one"}, "Omit --sheet"),
+        (CLEAN, {"separator": ""}, "--separator must not be empty"),
+        (CLEAN, {"decimal": ";"}, "decimal must be"),
+        (CLEAN, {"drop": ["id,b"]}, "repeat the option"),
+        ("5,1,a\n3,2,b\n", {"target": "3", "id_column": None}, "pass --no-header"),
+        ("a b c\n1 2 3\n", {}, "has no columns. Separate them"),
         (CLEAN.replace("0.25", "0,25"), {}, "Line 4 of .* has 5 cells"),
         (CLEAN.replace("0.25,", ""), {}, "Line 4 of .* has 3 cells"),
         (CLEAN.replace("2000", '"2,000"'), {}, "'2,000' on line 2 may hold a decimal mark"),
@@ -98,6 +120,12 @@ def test_doubtful_files_name_their_cause(tmp_path, text, options, cause):
         read(tmp_path, text, **options)
 
 
+def test_the_labels_are_optional_and_kept_as_given(tmp_path):
+    assert read(tmp_path, CLEAN.replace("|", " | ")).given == ["é", "é | 白", "", "c"]
+    table = read(tmp_path, CLEAN, target=None, drop="dx")
+    assert (table.y, table.given, table.X.shape) == (None, None, (4, 2))
+
+
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
@@ -105,6 +133,9 @@ def test_doubtful_files_name_their_cause(tmp_path, text, options, cause):
         (CLEAN + "Total,,0.75,2012\n", {}, "Line 6 looks like totals"),
         ("id,dx,b,b\n1,a,1,2\n", {}, r"called 'b \(2\)'"),
         (CLEAN.replace("é|白", "é/c"), {}, "'é/c' is read as a class of its own"),
+        (CLEAN.replace("009,", "009,unknown"), {}, "'unknown' is read as a class"),
+        (CLEAN + "011,c,,\n", {}, "Line 6 has no feature's value"),
+        (CLEAN.replace("010", "007"), {}, "Some ids are repeated: '007'"),
     ],
 )
 def test_likely_mistakes_get_a_warning(tmp_path, text, options, message):

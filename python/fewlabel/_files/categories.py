@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from fewlabel._files.cells import MISSING, folded, looks_numeric, tidied
+from fewlabel._files.cells import MISSING, gist, looks_numeric, tidied
 from fewlabel._files.numbers import stray_word
 from fewlabel._files.source import Source
 
@@ -60,7 +60,7 @@ def read_categories(
             cell_codes - has_gaps, dtype=dtype_of(levels), validate=False
         )
     if not are_declared:
-        _warn_of_case(source, result)
+        _warn_of_spellings(source, result)
     return result
 
 
@@ -92,7 +92,7 @@ def _check_levels(source: Source, column: int, levels: tuple[str, ...], n_values
         )
 
 
-def _warn_of_case(source: Source, categories: dict[int, pd.Categorical]) -> None:
+def _warn_of_spellings(source: Source, categories: dict[int, pd.Categorical]) -> None:
     seen = set()
     for column, values in categories.items():
         if id(values.dtype) in seen:
@@ -100,7 +100,7 @@ def _warn_of_case(source: Source, categories: dict[int, pd.Categorical]) -> None
         seen.add(id(values.dtype))
         spellings: dict[str, str] = {}
         for level in values.categories:
-            if (first := spellings.setdefault(folded(level), level)) != level:
+            if (first := spellings.setdefault(gist(level), level)) != level:
                 warnings.warn(
                     f"Column {source.header[column]!r} holds both {first!r} and {level!r}, which "
                     "are read as two categories. If they are one, spell them alike.",

@@ -31,6 +31,11 @@ def folded(name: str) -> str:
     return cleaned(name).casefold()
 
 
+def gist(name: str) -> str:
+    """Return what two typings of one class or category have in common."""
+    return normalize("NFKC", name).casefold().removesuffix(".")
+
+
 def looks_numeric(cell: str) -> bool:
     """Tell whether the cell is a number under either decimal mark."""
     return _NUMBER.fullmatch(cell) is not None

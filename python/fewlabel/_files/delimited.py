@@ -15,8 +15,11 @@ _QUOTED = re.compile(r'"[^"]*"')
 
 
 def read_delimited(head: list[str], rest: Iterator[str], request: Request) -> Grid:
-    rows = split_rows(chain(head, rest), _delimiter(head, request), 0, request)
-    return build_grid(below_title(rows, request, "line"), request, "line")
+    delimiter = _delimiter(head, request)
+    rows = split_rows(chain(head, rest), delimiter, 0, request)
+    grid = build_grid(below_title(rows, request, "line"), request, "line")
+    grid.has_semicolons = delimiter == ";"
+    return grid
 
 
 def split_rows(

@@ -22,6 +22,7 @@ class Grid(Source):
     rows: list[str]
     lines: list[int]
     unit: str = "line"
+    has_semicolons: bool = False
     file_columns: list[int] | None = None  # If the grid is transposed, each row's column.
 
     def __len__(self) -> int:

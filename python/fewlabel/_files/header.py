@@ -79,9 +79,9 @@ def _header(head: list[_EarlyRow], request: Request, unit: str) -> int:
         and holds_names(row.cells, request)
     )
     if (at := next(named, None)) is not None:
-        # A class given as --target by mistake must not make a header of a sample.
-        is_sample = at > first_full and (_holds_numbers(head[at]) or next(named, 0) > at)
-        if not is_sample:
+        # Neither a class given as --target by mistake nor a row of ids may pass for the header.
+        is_data = request.features_in_rows or _holds_numbers(head[at]) or next(named, 0) > at
+        if at <= first_full or not is_data:
             return at
     if _is_data(head[first_full].cells):
         raise ValueError(

@@ -2,13 +2,12 @@
 
 import re
 import warnings
-from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fewlabel._files import limits
-from fewlabel._files.cells import MISSING, tidied
+from fewlabel._files.cells import MISSING, gist, tidied
 from fewlabel._files.request import Request
 from fewlabel._files.source import LabelCells
 from fewlabel._labels import Candidates
@@ -39,7 +38,7 @@ def read_labels(labels: LabelCells, request: Request) -> NDArray[np.object_]:
                 )
             if _SPREADSHEET_ERROR.fullmatch(name):
                 raise ValueError(f"The label on {place(row)} is {name}. Mend its formula.")
-            first, first_row = spellings.setdefault(_gist(name), (name, row))
+            first, first_row = spellings.setdefault(gist(name), (name, row))
             if name != first:
                 how = "case" if name.casefold() == first.casefold() else "width or a full stop"
                 raise ValueError(
@@ -57,11 +56,6 @@ def read_labels(labels: LabelCells, request: Request) -> NDArray[np.object_]:
     _check_classes(classes, request)
     limits.check_shape(request.path, len(cells), len(classes))
     return y
-
-
-def _gist(name: str) -> str:
-    """Return what two typings of one class have in common."""
-    return normalize("NFKC", name).casefold().removesuffix(".")
 
 
 def _check_classes(classes: set[str], request: Request) -> None:

@@ -1,4 +1,4 @@
-"""Turns cells of text into numbers, and never guesses what an ambiguous one means."""
+"""Turns cells of text into numbers."""
 
 import re
 from collections.abc import Sequence
@@ -6,16 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from fewlabel._files.cells import MISSING, visible
+from fewlabel._files.decimal_mark import GROUPED, OTHER_MARK, decimal_mark, doubt
 from fewlabel._files.grid import JOINT, Grid, picker
 from fewlabel._files.source import Source
 from fewlabel._types import Floats
 
 _SPACE_IN_THOUSANDS = re.compile(r"(?<=\d)[\s'](?=\d{3}(?!\d))")
-_COMMA_NUMBER = re.compile(r"[+-]?[\d.]*,[\d,.]+([eE][+-]?\d+)?")
-_OTHER_MARK = {".": ",", ",": "."}
-_GROUPED = {
-    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(?![\d{mark}])") for mark in ",."
-}
 _TYPED_SIGNS = str.maketrans(
     "\N{MINUS SIGN}\N{FULLWIDTH HYPHEN-MINUS}\N{FULLWIDTH FULL STOP}", "--."
 )
@@ -29,7 +25,7 @@ def read_numbers(
     A column whose first value is a word is left out as text, if that is allowed.
     """
     is_stated = decimal is not None
-    decimal = decimal or _decimal_mark(grid, columns)
+    decimal = decimal or decimal_mark(grid, columns)
     values = np.full((len(grid), len(columns)), np.nan)
     numeric, pick = np.arange(len(columns)), picker(columns)
     gaps: dict[str, str] = {}  # The file's spellings of a missing cell, each mapped to "nan".
@@ -43,8 +39,8 @@ def read_numbers(
         except ValueError:
             words = []
         for at, cell in zip(numeric.tolist(), cells, strict=True):
-            if not is_stated and _GROUPED[_OTHER_MARK[decimal]].fullmatch(cell.strip()):
-                raise _doubt(cell, grid.place(row, columns[at]))
+            if not is_stated and GROUPED[OTHER_MARK[decimal]].fullmatch(cell.strip()):
+                raise doubt(cell, grid.place(row, columns[at]))
             if cell.strip().lower() in MISSING:
                 gaps[cell] = "nan"
                 continue
@@ -90,25 +86,9 @@ def _plain_numbers(cells: Sequence[str], decimal: str, gaps: dict[str, str]) -> 
 
 def _number(cell: str, decimal: str) -> float:
     cell = _SPACE_IN_THOUSANDS.sub("", visible(cell).strip().translate(_TYPED_SIGNS))
-    thousands = _OTHER_MARK[decimal]
-    if grouped := _GROUPED[thousands].match(cell):
+    thousands = OTHER_MARK[decimal]
+    if grouped := GROUPED[thousands].match(cell):
         cell = grouped[0].replace(thousands, "") + cell[grouped.end() :]
     if thousands in cell or "_" in cell:  # Python would read the id 1_02 as 102.
         raise ValueError
     return float(cell.replace(",", "."))
-
-
-def _decimal_mark(grid: Grid, columns: list[int]) -> str:
-    """Return a comma if some cell, such as 1,5, can only be read with a decimal comma."""
-    pick = picker(columns)
-    rows = (pick(row.split(JOINT)) for row in grid.rows if "," in row)
-    cells = (cell.strip() for row in rows for cell in row if "," in cell)
-    proven = any(_COMMA_NUMBER.fullmatch(cell) and not _GROUPED[","].match(cell) for cell in cells)
-    return "," if proven else "."
-
-
-def _doubt(cell: str, place: str) -> ValueError:
-    return ValueError(
-        f"{cell.strip()!r} on {place} may hold a decimal mark or a thousands separator. "
-        "Name the file's decimal mark with --decimal , or --decimal ."
-    )

@@ -27,8 +27,10 @@ class Request:
     @property
     def known_names(self) -> list[str]:
         """Names by which to tell the header from a title. A few are enough."""
+        if self.features_in_rows:  # The labels and the features are then named down the side.
+            return [self.id_column] if self.id_column else []
         target = self.target if self.labels is None else None
-        features = () if self.features is None or self.features_in_rows else self.features
+        features = self.features or ()
         names = [target, self.id_column, *features[:: len(features) // 8 + 1]]
         return [name for name in names if name]
 

@@ -4,7 +4,8 @@ import codecs
 import gzip
 import io
 import zlib
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,6 +16,11 @@ from fewlabel._files import limits
 
 _CHUNK_BYTES = 1 << 20
 DELIMITERS = "\t;,|"
+_MARKS = f"\n\r{DELIMITERS}".encode()
+_ENCODING_ADVICE = (
+    "Save it as 'CSV UTF-8', or name its encoding, such as --encoding cp1252 or "
+    "--encoding utf-16-le."
+)
 
 
 @contextmanager
@@ -33,7 +39,7 @@ def reported_as_damage(path: Path, kind: str) -> Iterator[None]:
 
 def read_bytes(path: Path) -> io.BytesIO:
     stream = io.BytesIO()
-    stream.writelines(_chunks(path, _measure))
+    stream.writelines(_chunks(path, is_text=False))
     if not stream.tell():
         raise ValueError(f"{path} is empty.")
     stream.seek(0)
@@ -48,19 +54,19 @@ def read_lines(path: Path, encoding: str) -> Iterator[str]:
         raise ValueError(f"{encoding!r} is not an encoding. Try utf-8, utf-16 or cp1252.") from None
     stated = webencodings.Encoding(encoding, codecs.lookup(encoding))
     try:
-        pieces, _ = webencodings.iter_decode(_chunks(path, _measure_text), stated, errors="strict")
+        pieces, _ = webencodings.iter_decode(_chunks(path, is_text=True), stated, errors="strict")
         for number, line in enumerate(_split_lines(pieces, path), 1):
-            if "\0" in line:  # No text holds one.
-                raise UnicodeError
+            if "\0" in line:
+                raise ValueError(
+                    f"Line {number} of {path} holds a NUL character, so it is not {encoding} text. "
+                    f"{_ENCODING_ADVICE}"
+                )
             limits.check_limit(path, number, limits.MAX_ROWS, "rows")
             if len(line) > limits.MAX_COLUMNS:
                 limits.check_shape(path, 1, max(map(line.count, DELIMITERS)))
             yield line
     except UnicodeError:
-        raise ValueError(
-            f"{path} is not {encoding} text. Save it as 'CSV UTF-8', or name its encoding, "
-            "such as --encoding cp1252 or --encoding utf-16-le."
-        ) from None
+        raise ValueError(f"{path} is not {encoding} text. {_ENCODING_ADVICE}") from None
 
 
 def _split_lines(pieces: Iterator[str], path: Path) -> Iterator[str]:
@@ -77,37 +83,32 @@ def _split_lines(pieces: Iterator[str], path: Path) -> Iterator[str]:
         yield unfinished + "\n"
 
 
-def _chunks(path: Path, measure: Callable[[Iterator[bytes], Path], None]) -> Iterator[bytes]:
+def _chunks(path: Path, *, is_text: bool) -> Iterator[bytes]:
     """Measure the file before reading it, which is far quicker than parsing up to a limit."""
     limits.check_bytes(path, path.stat().st_size)
     with path.open("rb") as file:
-        is_packed = file.peek(2).startswith(b"\x1f\x8b")
-
-        def unpacked() -> Iterator[bytes]:
-            stream, size = gzip.GzipFile(fileobj=file) if is_packed else file, 0
-            while chunk := stream.read(_CHUNK_BYTES):
-                size += len(chunk)
-                limits.check_bytes(path, size)
-                yield chunk
-
-        try:
-            if file.seekable():
-                measure(unpacked(), path)
-                file.seek(0)
-            yield from unpacked()
-        except (EOFError, gzip.BadGzipFile, zlib.error):
-            raise ValueError(f"{path} is cut short or damaged. Copy or pack it again.") from None
+        if file.seekable():  # A pipe can be read only once.
+            _measure(_unpacked(file, path), _MARKS if is_text else b"", path)
+            file.seek(0)
+        yield from _unpacked(file, path)
 
 
-def _measure(chunks: Iterator[bytes], path: Path) -> None:
-    limits.check_bytes(path, sum(map(len, chunks)))
+def _unpacked(file: io.BufferedReader, path: Path) -> Iterator[bytes]:
+    stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+    size = 0
+    try:
+        while chunk := stream.read(_CHUNK_BYTES):
+            size += len(chunk)
+            limits.check_bytes(path, size)
+            yield chunk
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise ValueError(f"{path} is cut short or damaged. Copy or pack it again.") from None
 
 
-def _measure_text(chunks: Iterator[bytes], path: Path) -> None:
-    marks = f"\n\r{DELIMITERS}".encode()
-    counts = np.zeros(len(marks), dtype=np.int64)
+def _measure(chunks: Iterator[bytes], marks: bytes, path: Path) -> None:
+    counts: Counter[str] = Counter()
     for chunk in chunks:
         codes = np.frombuffer(chunk, dtype=np.uint8)
-        counts += np.array([np.count_nonzero(codes == mark) for mark in marks])
-        limits.check_limit(path, counts[:2].max(), limits.MAX_ROWS, "rows")
-        limits.check_limit(path, counts[2:].max(), limits.MAX_CELLS, "cells")
+        counts.update({chr(mark): int(np.count_nonzero(codes == mark)) for mark in marks})
+        limits.check_limit(path, max(counts["\n"], counts["\r"]), limits.MAX_ROWS, "rows")
+        limits.check_limit(path, max(counts.values(), default=0), limits.MAX_CELLS, "cells")

@@ -22,19 +22,14 @@ _ID_NAME = re.compile(
 
 
 def warn_of_rows(source: Source, X: pd.DataFrame, numbers: Floats, ids: list[str]) -> None:
-    last = numbers[-1]
-    sums_up = len(X) > 5 and last.any() and np.allclose(last, np.nansum(numbers[:-1], 0), atol=0)
-    if sums_up or _TOTAL.fullmatch(ids[-1]):
+    gaps = np.isnan(numbers)
+    last, sums = numbers[-1], numbers[:-1].sum(axis=0, where=~gaps[:-1])
+    if (len(X) > 5 and last.any() and np.allclose(last, sums, atol=0)) or _TOTAL.fullmatch(ids[-1]):
         _warn(
             f"{source.place(len(X) - 1, 0).capitalize()} looks like totals or averages, but is "
             "used as a sample. If it is not one, delete it."
         )
-    empty = np.flatnonzero(np.isnan(numbers).all(axis=1))
-    if X.shape[1] > max(numbers.shape[1], 1) and len(empty):
-        for _, values in X.items():
-            if not len(empty := empty[values.isna().to_numpy()[empty]]):
-                break
-    if X.shape[1] > 1 and len(empty):
+    if X.shape[1] > 1 and len(empty := np.flatnonzero(X.isna().to_numpy().all(axis=1))):
         more = f" and {len(empty) - 1:,} more have" if len(empty) > 1 else " has"
         _warn(
             f"{source.place(empty[0], 0).capitalize()}{more} no feature's value, so any label for "

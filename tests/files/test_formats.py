@@ -1,0 +1,152 @@
+"""The text formats other than plain CSV."""
+
+import gzip
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from fewlabel import read_table
+
+ARFF = """% A comment
+@RELATION study
+@attribute 'the age' numeric
+@attribute\tvisits\tINTEGER
+@attribute stage {1, 2, 'very late'}
+@attribute dx {-1, 1, -1|1}
+@data
+"""
+GCT = "#1.2\t\t\t\n2\t3\t\t\nName\tDescription\t01\t02\t03\ng1\tx y\t1\t2\t3\ng2\t\t4\t\t6\n"
+GCT_1_3 = (
+    "#1.3\n2\t3\t2\t2\nid\tsymbol\tnote\t01\t02\t03\ndx\tna\tna\tB\tB\tA\nsite\tna\tna\tu\tv\tw\n"
+    "g1\tx\ty\t1\t2\t3\ng2\tx\ty\t4\tNaN\t6\n"
+)
+
+
+@pytest.mark.parametrize(("name", "mark"), [("t.csv.gz", ","), ("t.tsv.gz", "\t"), ("t.txt", "|")])
+def test_delimited_text(write, name, mark):
+    table = read_table(write(name, "x,dx\n1.5,a\n2,b\n".replace(",", mark)), "dx")
+    assert (table.X["x"].tolist(), table.given, table.ids) == ([1.5, 2], ["a", "b"], ["1", "2"])
+
+
+def test_quoted_cells_may_hold_marks_and_line_breaks(write):
+    path = write("t.csv", 'id,"x,\nin mg",dx\n"a, ""b""",1,"u,v"\nc,2,u\n')
+    table = read_table(path, "dx", id_column="id", separator=",")
+    assert (list(table.X), table.ids) == (["x, in mg"], ['a, "b"', "c"])
+    assert table.y.tolist() == [{"u", "v"}, {"u"}]
+
+
+def test_a_cut_gzip_file_is_refused(write):
+    Path("t.csv.gz").write_bytes(gzip.compress(b"x,dx\n1,a\n2,b\n")[:-6])
+    with pytest.raises(ValueError, match="cut short"):
+        read_table("t.csv.gz", "dx")
+
+
+@pytest.mark.parametrize("name", ["t.arff", "t.arff.gz"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "4.5,0,'very late',-1\n?,2.5,1,1\n0,3,?,?\n",
+        "{0 4.5, 2 'very late'}\n{0 ?, 1 2.5, 3 1}\n{1 3, 2 ?, 3 ?}\n",
+    ],
+)
+def test_arff_dense_and_sparse(write, name, rows):
+    table = read_table(write(name, ARFF + rows))
+    assert_array_equal(table.X[["the age", "visits"]], [[4.5, 0], [np.nan, 2.5], [0, 3]])
+    assert list(table.X["stage"].cat.categories) == ["1", "very late"]
+    assert table.X["stage"].cat.codes.tolist() == [1, 0, -1]
+    assert table.y.tolist() == [{"-1"}, {"1"}, None]
+
+
+def test_arff_with_another_target(write):
+    table = read_table(write("t.arff", ARFF + "1,2,1,-1\n3,4,2,-1\n"), "stage")
+    assert (list(table.X), table.given) == (["the age", "visits", "dx"], ["1", "2"])
+
+
+@pytest.mark.parametrize("name", ["heart", "t.txt", "t.libsvm", "t.svm.gz"])
+def test_libsvm_keeps_minus_one_as_one_of_two_classes(write, name):
+    table = read_table(write(name, "# A comment\n+1 1:0.5 3:2 \n-1 2:-1\n-1\n"))
+    assert table.X.to_dict("list") == {"1": [0.5, 0, 0], "2": [0, -1, 0], "3": [2, 0, 0]}
+    assert table.y.tolist() == [{"1"}, {"-1"}, {"-1"}]
+
+
+def test_libsvm_with_candidates_blanks_and_indices_from_zero(write):
+    table = read_table(write("t.svm", "1,2 0:5\n-1 1:6\n3 0:7\n"))
+    assert table.X.to_dict("list") == {"0": [5, 0, 7], "1": [0, 6, 0]}
+    assert table.y.tolist() == [{"1", "2"}, None, {"3"}]
+
+
+def test_libsvm_gives_zeros_for_named_features_that_no_row_mentions(write):
+    table = read_table(write("t.svm", "1 2:5\n1 2:6\n"), features=["1", "2", "3"])
+    assert table.X.to_numpy().tolist() == [[0, 5, 0], [0, 6, 0]]
+
+
+def test_three_signed_labels_get_a_warning(write):
+    path = write("t.svm", "-1 1:1\n0 1:2\n1 1:3\n")
+    with pytest.warns(UserWarning, match="pass --unlabeled 0"):
+        assert read_table(path).y.tolist() == [None, {"0"}, {"1"}]
+    assert read_table(path, unlabeled="0").y.tolist() == [{"-1"}, None, {"1"}]
+
+
+@pytest.mark.parametrize("name", ["t.gct", "t.gct.gz"])
+@pytest.mark.parametrize("codes", ["0 0 1", "1 1 2", "B B A", "x x y"])
+def test_gct_takes_the_cls_file_beside_it(write, name, codes):
+    write("t.cls", f"3 2 1\n# B A\n{codes}\n")
+    table = read_table(write(name, GCT))
+    assert_array_equal(table.X[["g1", "g2"]], [[1, 4], [2, np.nan], [3, 6]])
+    assert (table.ids, table.given) == (["01", "02", "03"], ["B", "B", "A"])
+
+
+def test_gct_1_3_takes_its_labels_from_a_row_of_notes(write):
+    table = read_table(write("t.gct", GCT_1_3), "dx")
+    assert_array_equal(table.X, [[1, 4], [2, np.nan], [3, 6]])
+    assert (table.ids, table.given) == (["01", "02", "03"], ["B", "B", "A"])
+
+
+def test_cls_with_blanks_and_candidates(write):
+    labels = write("other.cls", "3 2 1\n# B A\n0 ? 0|1\n")
+    assert read_table(write("t.gct", GCT), labels=labels).y.tolist() == [{"B"}, None, {"A", "B"}]
+
+
+def test_cls_codes_out_of_order_get_a_warning(write):
+    write("t.cls", "3 2 1\n# B A\n1 0 0\n")
+    with pytest.warns(UserWarning, match="1 is read as 'A'"):
+        assert read_table(write("t.gct", GCT)).given == ["A", "B", "B"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("2 2 1\n# B A\n0 1\n", "has 2 labels, but t.gct has 3 samples"),
+        ("3 2 1\n# B cell A\n0 1 1\n", "names 3 classes, but line 1 counts otherwise"),
+        ("3 2 1\n# B A\n0 1 2\n", "do not fit its classes"),
+        ("#numeric\n#dose\n1 2 3\n", "not a CLS file of classes"),
+    ],
+)
+def test_a_wrong_cls_file_names_its_cause(write, text, cause):
+    write("t.cls", text)
+    with pytest.raises(ValueError, match=cause):
+        read_table(write("t.gct", GCT))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "options", "cause"),
+    [
+        ("t.arff", ARFF + "1,2,1,1\n1,2,3,1\n", {}, "Line 9 .* its @attribute does not list"),
+        ("t.arff", ARFF + "1,2,1\n", {}, "Line 8 .* one value for each @attribute"),
+        ("t.arff", ARFF + "1,2,1,1\nold,2,1,1\n", {}, "holds 'old' on line 9"),
+        ("t.arff", ARFF, {}, "no rows"),
+        ("t.arff", "x,dx\n1,a\n", {}, "not valid ARFF"),
+        ("t.arff", ARFF, {"features_in_rows": True}, "Omit --features-in-rows"),
+        ("t.svm", "1 1:2\n2 3:1 2:1\n1 1:1\n", {}, "Line 2 of t.svm is not in the libsvm format"),
+        ("t.svm", "1 1:2\n", {"target": "dx"}, "Omit --target"),
+        ("t.gct", GCT.replace("2\t3\t\t", "5\t3"), {}, "declares 5 features .* holds 2 and 3"),
+        ("t.gct", GCT.replace("#1.2", "genes"), {}, "not a GCT file"),
+        ("t.cls", "3 2 1\n", {}, "pass this to --labels"),
+        ("t.xls", "", {}, "Save the table as CSV or .xlsx"),
+    ],
+)
+def test_a_wrong_file_names_its_cause(write, name, text, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_table(write(name, text), **options)
