@@ -33,7 +33,8 @@ def folded(name: str) -> str:
 
 def gist(name: str) -> str:
     """Return what two typings of one class or category have in common."""
-    return normalize("NFKC", name).casefold().removesuffix(".")
+    name = normalize("NFKC", name).casefold().removesuffix(".")
+    return name.lstrip("0") if name.isdecimal() else name
 
 
 def looks_numeric(cell: str) -> bool:

@@ -66,15 +66,10 @@ def build_grid(rows: Iterable[Row], request: Request, unit: str) -> Grid:
     empty = [at for at, name in enumerate(header) if not (request.header and name)]
     grid = Grid(header=header, is_numbered=not request.header, rows=[], lines=[], unit=unit)
     for line, cells in filled if request.header else chain([first], filled):
-        if len(cells) != width:
-            if len(cells) < width or "".join(cells[width:]).strip():
-                count = len(cells) if len(cells) < width else extent(cells)
-                raise ValueError(
-                    f"{unit.title()} {line} of {request.path} has {count:,} "
-                    f"cell{'s' * (count > 1)}, but {unit} {first[0]} has {width:,}. Name every "
-                    "column, quote any cell that holds the mark between cells, and delete notes."
-                )
-            cells = cells[:width]
+        if len(cells) < width or extent(cells) > width:
+            here, there = f"{unit.title()} {line} of {request.path}", f"{unit} {first[0]}"
+            raise _wrong_width(cells, width, here, there, is_first=not grid.rows)
+        del cells[width:]
         if empty:
             empty = [at for at in empty if not cells[at].strip()]
         grid.rows.append(packed(cells))
@@ -87,6 +82,21 @@ def build_grid(rows: Iterable[Row], request: Request, unit: str) -> Grid:
     if not header[first_column]:  # Row names, as pandas and R write them.
         grid.id_at = first_column
     return transposed(grid, first[0], request) if request.features_in_rows else grid
+
+
+def _wrong_width(
+    cells: list[str], width: int, here: str, there: str, *, is_first: bool
+) -> ValueError:
+    count = len(cells) if len(cells) < width else extent(cells)
+    if count < width:
+        mend = "Give each row a cell for every column, even if it is empty, and delete notes"
+    elif is_first and count == width + 1:
+        mend = "Name every column, including a first one of row names, which R leaves out"
+    else:
+        mend = "Name every column, and quote any cell that holds the mark between cells"
+    return ValueError(
+        f"{here} has {count:,} cell{'s' * (count > 1)}, but {there} has {width:,}. {mend}."
+    )
 
 
 def transposed(grid: Grid, header_line: int, request: Request) -> Grid:

@@ -12,7 +12,7 @@ from fewlabel._files.request import Request
 from fewlabel._files.source import LabelCells
 from fewlabel._labels import Candidates
 
-_LIKE_BLANK = MISSING | {"unknown", "unlabeled", "unlabelled", "missing", "-", "--", "."}
+_LIKE_BLANK = MISSING | {"none", "unknown", "unlabeled", "unlabelled", "missing", "-", "--", "."}
 _SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)")
 _OTHER_SEPARATOR = re.compile(r"\s*(?:[|/,;+&\uff5c\uff0c\u3001]|\bor\b)\s*")
 
@@ -40,7 +40,7 @@ def read_labels(labels: LabelCells, request: Request) -> NDArray[np.object_]:
                 raise ValueError(f"The label on {place(row)} is {name}. Mend its formula.")
             first, first_row = spellings.setdefault(gist(name), (name, row))
             if name != first:
-                how = "case" if name.casefold() == first.casefold() else "width or a full stop"
+                how = "case" if name.casefold() == first.casefold() else "how they are typed"
                 raise ValueError(
                     f"The labels {first!r} on {place(first_row)} and {name!r} on {place(row)} "
                     f"differ only in {how}. Spell them alike, or rename one."

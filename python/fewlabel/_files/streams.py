@@ -109,6 +109,8 @@ def _measure(chunks: Iterator[bytes], marks: bytes, path: Path) -> None:
     counts: Counter[str] = Counter()
     for chunk in chunks:
         codes = np.frombuffer(chunk, dtype=np.uint8)
-        counts.update({chr(mark): int(np.count_nonzero(codes == mark)) for mark in marks})
+        for mark in marks:
+            if mark in chunk:
+                counts[chr(mark)] += int(np.count_nonzero(codes == mark))
         limits.check_limit(path, max(counts["\n"], counts["\r"]), limits.MAX_ROWS, "rows")
         limits.check_limit(path, max(counts.values(), default=0), limits.MAX_CELLS, "cells")
