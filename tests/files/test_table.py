@@ -133,7 +133,7 @@ def test_the_labels_are_optional_and_kept_as_given(tmp_path):
     [
         (CLEAN, {"id_column": None}, "'id' looks like an id"),
         (CLEAN + "Total,,0.75,2012\n", {}, "Line 6 looks like totals"),
-        ("id,dx,b,b\n1,a,1,2\n", {}, r"called 'b \(2\)'"),
+        ("id,dx,b,b\n1,a,1,2\n", {}, r"repeated: 'b'.* 'b \(2\)'"),
         (CLEAN.replace("é|白", "é/c"), {}, "'é/c' is read as a class of its own"),
         (CLEAN.replace("009,", "009,unknown"), {}, "'unknown' is read as a class"),
         (CLEAN + "011,c,,\n", {}, "Line 6 has no feature's value"),

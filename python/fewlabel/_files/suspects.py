@@ -42,8 +42,8 @@ def warn_of_rows(source: Source, X: pd.DataFrame, numbers: Floats, ids: list[str
 def warn_of_repeated_names(names: list[str]) -> None:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         _warn(
-            f"{len(repeated)} column names are repeated, such as {repeated[0]!r}. "
-            f"All are used; the second of that name is called '{repeated[0]} (2)'."
+            f"Some column names are repeated: {listed(repeated, 3)}. "
+            f"All are used; a second of one name is called, for example, '{repeated[0]} (2)'."
         )
 
 
