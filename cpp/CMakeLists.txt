@@ -13,6 +13,7 @@ add_library(fewlabel_core STATIC
   roughset/stored_search.cpp
   roughset/table.cpp
   scoring/pearson.cpp
+  scoring/ranks.cpp
   scoring/safe_labels.cpp
   simd/dispatch.cpp)
 target_include_directories(fewlabel_core PUBLIC .)

@@ -4,6 +4,7 @@
 
 #include "bindings/bindings.hpp"
 #include "scoring/pearson.hpp"
+#include "scoring/ranks.hpp"
 #include "scoring/safe_labels.hpp"
 
 namespace fewlabel::bindings {
@@ -34,6 +35,16 @@ Array<std::int64_t> label_safely(const Array<double>& X, const Array<bool>& cand
   return labels;
 }
 
+Array<double> mid_ranks(const Array<double>& sorted, const Array<double>& X, int threads) {
+  const auto reference = matrix(sorted, "sorted");
+  const auto values = matrix(X, "X");
+  Array<double> ranks({values.rows, values.columns});
+  double* out = ranks.mutable_data();
+  without_gil(threads,
+              [&](const Context& context) { scoring::mid_ranks(context, reference, values, out); });
+  return ranks;
+}
+
 }  // namespace
 
 void register_scoring(py::module_& module) {
@@ -41,6 +52,7 @@ void register_scoring(py::module_& module) {
              "smoothing"_a, "threads"_a);
   module.def("label_safely", label_safely, "X"_a, "candidates"_a, "n_labelled"_a, "n_folds"_a,
              "ridge"_a, "strict"_a);
+  module.def("mid_ranks", mid_ranks, "sorted"_a, "X"_a, "threads"_a);
 }
 
 }  // namespace fewlabel::bindings

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from fewlabel import baselines as baselines
     from fewlabel import evaluation as evaluation
+    from fewlabel._auto.classifier import AutoClassifier as AutoClassifier
+    from fewlabel._auto.selector import StableSelector as StableSelector
     from fewlabel._disambiguation import disambiguate as disambiguate
     from fewlabel._files.table import read_table as read_table
     from fewlabel._graph.metric_propagation import MetricPropagation as MetricPropagation
@@ -22,6 +24,7 @@ del TYPE_CHECKING
 
 # Names load on first use: importing scikit-learn takes a second, and `--help` should not wait.
 _HOMES = {
+    "AutoClassifier": "_auto.classifier",
     "GraphPropagation": "_graph.propagation",
     "MetricPropagation": "_graph.metric_propagation",
     "MultiViewReductEnsemble": "_multiview",
@@ -29,6 +32,7 @@ _HOMES = {
     "PartialLabelKNN": "_knn",
     "PearsonSelector": "_pearson",
     "SafeSubspaceEnsemble": "_subspace.ensemble",
+    "StableSelector": "_auto.selector",
     "as_labels": "_labels",
     "disambiguate": "_disambiguation",
     "neighborhood_measure": "_reduct",

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import fewlabel as fl
@@ -16,6 +17,7 @@ from fewlabel import baselines
 from tables import clusters, weak_names
 
 CLASSIFIERS = [
+    fl.AutoClassifier(),
     fl.PartialLabelKNN(),
     fl.MultiViewReductEnsemble(),
     fl.GraphPropagation(),
@@ -28,6 +30,7 @@ CLASSIFIERS = [
     baselines.PartialLabelSVM(),
 ]
 SELECTORS = [
+    fl.StableSelector(3, n_resamples=3),
     fl.NeighborhoodReduct(),
     fl.PearsonSelector(3),
     baselines.EnsembleReduct(),
@@ -183,11 +186,25 @@ def frame_with(column):
         (frame_with(np.r_[X[:-1, 0], np.nan]), y, r"NaN.* column 'gene4', row 89"),
         (frame_with(pd.array([None, *y[1:]], "Int64")), y, r"NaN.* column 'gene4', row 0"),
         (frame_with(np.array([pd.NA, *y[1:]])), y, r"NaN.* column 'gene4', row 0"),
-        (frame_with(-np.inf).to_numpy(), y, "infinity in column 4"),
         (np.ma.array(X, mask=X[3, 2] == X), y, r"NaN.* column 2, row 3"),
         (frame_with("high"), y, "'gene4' of X holds text, such as the string 'high'"),
         (frame_with("high").to_numpy().tolist(), y, "Column 4 of X holds text"),
         (frame_with(pd.Categorical(y)), y, "'gene4' of X has the type category"),
+    ],
+)
+def test_gaps_and_categories_work_or_are_named(estimator, table, labels, cause):
+    if get_tags(estimator).input_tags.allow_nan:
+        assert estimator.fit(table, labels).n_features_in_ == 6
+        return
+    with pytest.raises(ValueError, match=cause):
+        estimator.fit(table, labels)
+
+
+@pytest.mark.parametrize(
+    ("table", "labels", "cause"),
+    [
+        (frame_with(-np.inf).to_numpy(), y, "infinity in column 4"),
+        (frame_with([*X[1:, 0], "n.d."]), y, "'gene4' of X .* the string 'n.d.'"),
         (frame_with(pd.Timestamp(0)), y, "'gene4' of X has the type datetime"),
         (X, y[1:], "X has 90 rows but y has 89"),
         (X, [None] * 90, "no labels"),

@@ -1,0 +1,1 @@
+"""The default classifier and the default selector."""

@@ -1,0 +1,114 @@
+"""How many of the blank rows the default classifier has probably got right."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import softmax
+
+from fewlabel._auto.evidence import confidence, gather_evidence, hit_shares
+from fewlabel._auto.trial import Trial
+from fewlabel._labels import Labels
+from fewlabel._types import Floats
+
+_TRUST_IN_OWN_GAIN = 100  # In labelled rows, against the cross-validated gain over the baseline.
+_MOST_ROWS_IN_INTERVAL = 10_000  # More would not narrow it.
+_ENOUGH_BLANK_ROWS = 20
+_TOO_WIDE = 0.4
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """What to expect of the labels given to blank rows or, if there are none, to new rows.
+
+    It supposes that the labelled rows are a fair sample of the table.
+
+    Attributes
+    ----------
+    accuracy : float
+        The expected share of right labels.
+    interval : tuple of float
+        The true share lies in it about nine times in ten.
+    baseline_accuracy : float
+        The same expectation for logistic regression on the labelled rows alone.
+    chance_accuracy : float
+        The same for the predicted labels shuffled among the rows.
+    weights : dict
+        Each part's share in the decision, largest first.
+    n_labelled, n_blank : int
+    """
+
+    accuracy: float
+    interval: tuple[float, float]
+    baseline_accuracy: float
+    chance_accuracy: float
+    weights: dict[str, float]
+    n_labelled: int
+    n_blank: int
+
+    def __str__(self) -> str:
+        low, high = map(_percent, self.interval)
+        rows = f"the {self.n_blank:,} blank rows" if self.n_blank > 1 else "such rows"
+        return (
+            f"Expect about {_percent(self.accuracy)} of {rows} to get the right label "
+            f"(90% interval: {low} to {high}). Logistic regression on the labelled rows alone "
+            f"would get about {_percent(self.baseline_accuracy)}, and guessing "
+            f"{_percent(self.chance_accuracy)}. {self._advice()}"
+        ).strip()
+
+    def _advice(self) -> str:
+        low, high = self.interval
+        labels = f"The {self.n_labelled:,} labels are too few to tell"
+        if low <= self.chance_accuracy + 0.02 and high - low <= _TOO_WIDE / 2:
+            return "Do not rely on these labels: they may be no better than guessing."
+        if low <= self.chance_accuracy + 0.02:
+            return f"{labels} whether the result beats guessing. Label more rows."
+        if high - low > _TOO_WIDE:
+            return f"{labels} how good the result is. Label more rows."
+        if self.baseline_accuracy > self.accuracy + 0.02:
+            return "On this table, logistic regression may be the better choice."
+        return ""
+
+
+def _percent(share: float) -> str:
+    return f"{share:.1%}" if share > 0.99 else f"{share:.0%}"
+
+
+def assess(trial: Trial, logits: Floats, labels: Labels) -> tuple[Assessment, float]:
+    """Given the sample's logits, return the assessment and the factor that calibrates them."""
+    outcome, n_blank, n_tested = trial.outcome, int(labels.blank.sum()), len(trial.tested)
+    # Labelled rows join in where a few blank ones could sway the calibration.
+    asked = slice(n_tested if n_blank >= _ENOUGH_BLANK_ROWS else 0, None)
+    evidence = gather_evidence(logits[asked], trial.tested, trial.candidates, outcome.targets)
+    accuracy = evidence.accuracy()
+    sharpness = _sharpness(logits[asked], accuracy)
+
+    shares, baseline = softmax(sharpness * logits[asked], axis=1), outcome.scores[-1]
+    own_gain = np.mean(shares.max(axis=1) - hit_shares(baseline[asked], shares))
+    gains = hit_shares(trial.tested, outcome.targets) - hit_shares(baseline, outcome.targets)
+    gain = (_TRUST_IN_OWN_GAIN * own_gain + gains.sum()) / (_TRUST_IN_OWN_GAIN + n_tested)
+
+    sway = outcome.weights * outcome.scores[:, asked].std(axis=(1, 2))
+    weights = zip(outcome.weights_by_name(), (sway / (sway.sum() or 1)).tolist(), strict=True)
+    assessment = Assessment(
+        accuracy=accuracy,
+        interval=evidence.interval(min(n_blank, _MOST_ROWS_IN_INTERVAL) or _MOST_ROWS_IN_INTERVAL),
+        baseline_accuracy=float(np.clip(accuracy - gain, 0, 1)),
+        chance_accuracy=evidence.chance,
+        weights=dict(sorted(weights, key=lambda pair: -pair[1])),
+        n_labelled=len(labels.candidates) - n_blank,
+        n_blank=n_blank,
+    )
+    return assessment, sharpness
+
+
+def _sharpness(logits: Floats, accuracy: float) -> float:
+    """Return the factor of the logits at which their mean confidence is ``accuracy``."""
+
+    def excess(exponent: float) -> float:
+        return confidence(np.exp(exponent) * logits) - accuracy
+
+    least, most = -5.0, 2.0
+    if excess(least) >= 0 or excess(most) <= 0:
+        return float(np.exp(least if excess(least) >= 0 else most))
+    return float(np.exp(brentq(excess, least, most)))

@@ -1,0 +1,76 @@
+"""Kernel ridge regression on class shares, with each labelled row's score had it been left out."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+
+from fewlabel._types import Floats
+
+_PENALTIES = np.array([0.003, 0.01, 0.03, 0.1, 0.3, 1, 3])
+
+
+@dataclass(frozen=True)
+class Solution:
+    coefficients: Floats  # Scores are ``kernel @ coefficients``.
+    left_out: Floats
+    penalty: float
+
+
+def relative_error(scores: Floats, targets: Floats) -> float:
+    return float(np.sum((scores - targets) ** 2) / np.sum(targets**2))
+
+
+class Ridge:
+    """Decomposes the kernel among the labelled rows once, for all targets and penalties."""
+
+    def __init__(self, kernel: Floats):
+        values, self._vectors = np.linalg.eigh(kernel)
+        self._values = np.maximum(values, 0)
+        self._inverses = 1 / (self._values[:, None] + _PENALTIES)
+        self._diagonals = self._vectors**2 @ self._inverses
+
+    def solve(self, targets: Floats) -> Solution:
+        """Average over the penalties by marginal likelihood: a few labels cannot pick a winner."""
+        rotated = self._vectors.T @ targets
+        energy = (rotated**2).sum(axis=1)
+        misfit = energy @ self._inverses / energy.sum()
+        evidence = (np.log(self._inverses).mean(axis=0) - np.log(misfit)) / 2
+        weights = softmax(evidence * len(targets) * (targets.shape[1] - 1))
+        weights[weights < 1e-4] = 0
+        weights /= weights.sum()
+        coefficients, residuals = np.zeros((2, *targets.shape))
+        for k in np.flatnonzero(weights):
+            share = self._vectors @ (weights[k] * self._inverses[:, [k]] * rotated)
+            coefficients += share
+            residuals += share / self._diagonals[:, [k]]
+        return Solution(coefficients, targets - residuals, weights @ _PENALTIES)
+
+    def solve_with_more(
+        self,
+        dual: Floats,
+        own: tuple[Any, Floats],
+        more: Iterable[tuple[Any, Floats]],
+        penalty: float,
+    ) -> tuple[Floats, Floats]:
+        """Fit more rows than the kernel holds, with functions in its span (Nystrom's method).
+
+        ``own`` and each of ``more`` are a basis with its targets. Returns the weights of the basis,
+        and the left-out scores of the kernel's own rows.
+        """
+        kept = self._values > 1e-8 * self._values[-1]
+        axes = dual @ (self._vectors[:, kept] / np.sqrt(self._values[kept]))
+        basis, targets = own
+        products, moments = basis.T @ basis, basis.T @ targets
+        for other_basis, other_targets in more:
+            products += other_basis.T @ other_basis
+            moments += other_basis.T @ other_targets
+        products = products.toarray() if sparse.issparse(products) else products
+        inverse = np.linalg.inv(axes.T @ products @ axes + penalty * np.eye(kept.sum()))
+        weights = inverse @ (axes.T @ moments)
+        features = basis @ axes
+        leverages = np.einsum("ij,ij->i", features @ inverse, features)[:, None]
+        return axes @ weights, (features @ weights - leverages * targets) / (1 - leverages)

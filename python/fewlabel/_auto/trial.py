@@ -1,0 +1,167 @@
+"""Fits every part and the baseline to one table's labels, and weighs them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fewlabel._auto.ambiguity import decoy_odds, resolve
+from fewlabel._auto.baseline import fit_baseline
+from fewlabel._auto.blend import Record, refined, separation, weights_by_rule
+from fewlabel._auto.parts import BASELINE, PARTS, blended
+from fewlabel._auto.ridge import Ridge, Solution, relative_error
+from fewlabel._auto.spaces import Geometry
+from fewlabel._types import Flags, Floats, Ints
+
+_AMBIGUITY_ROUNDS = 6
+_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Surplus:
+    """Labelled rows that the sample has no room for."""
+
+    places: dict[str, Floats]  # By scaling.
+    candidates: Flags
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The members are the parts and, last, the baseline."""
+
+    targets: Floats  # The labelled rows' class shares.
+    decoys: Floats
+    solutions: list[Solution]
+    scores: Floats  # By member, sample row and class, without the row's own label.
+    record: Record
+    weights: Floats
+
+    def logits(self) -> Floats:
+        return np.tensordot(self.weights, self.scores, 1)
+
+    def weights_by_name(self) -> dict[str, float]:
+        return dict(zip([*self.record.names, BASELINE], self.weights.tolist(), strict=True))
+
+
+class Trial:
+    """The sample's first rows are the labelled ones, with ``candidates``.
+
+    ``readouts`` turn each member's basis into its scores, and ``tested`` holds logits for the
+    labelled rows that owe nothing to their own labels.
+    """
+
+    def __init__(
+        self,
+        geometry: Geometry,
+        candidates: Flags,
+        surplus: Surplus | None = None,
+        step: Callable[[], object] = lambda: None,
+        names: Iterable[str] = PARTS,
+    ):
+        self._geometry, self.candidates, self._names = geometry, candidates, list(names)
+        self._labelled = np.arange(len(candidates))
+        by_class = np.argsort(candidates.argmax(axis=1), kind="stable")
+        self._folds = [by_class[fold::_FOLDS] for fold in range(min(_FOLDS, len(by_class)))]
+        self._kernels, self._duals, self._ridges = [], [], []
+        for part in map(PARTS.__getitem__, self._names):
+            kernel, dual = part.kernel(geometry.samples[part.scaling], self._labelled)
+            self._kernels.append(kernel)
+            self._duals.append(dual)
+            self._ridges.append(Ridge(kernel[: len(candidates)]))
+            step()
+        self._fit_baseline(surplus)
+        self.outcome = self._settle(candidates)
+        for name, dual, found in zip(self._names, self._duals, self.outcome.solutions, strict=True):
+            self.readouts[name] = dual @ found.coefficients
+        if surplus is not None:
+            self._learn_surplus(surplus)
+        self.tested = self._test()
+        step()
+
+    def blank_logits(self, known: Ints) -> Floats:
+        """Return the blank rows' logits had only the ``known`` labels been given."""
+        outcome, blank = self.outcome, slice(len(self.candidates), None)
+        sample = self._geometry.coordinates["standard"]
+        if len(sample[blank]) == 0:
+            return outcome.logits()[blank]
+        scores = []
+        for kernel, solution in zip(self._kernels, outcome.solutions, strict=True):
+            system = kernel[np.ix_(known, known)] + solution.penalty * np.eye(len(known))
+            coefficients = np.linalg.solve(system, _centred(outcome.targets[known]))
+            scores.append(kernel[blank, known] @ coefficients)
+        length = self._geometry.spaces["standard"].length
+        baseline = fit_baseline(sample[blank], sample[known], self.candidates[known], length, [])
+        return np.tensordot(outcome.weights, [*scores, baseline[1]], 1)
+
+    def _fit_baseline(self, surplus: Surplus | None) -> None:
+        sample = self._geometry.coordinates["standard"]
+        rows, candidates = sample[self._labelled], self.candidates
+        if surplus is not None:
+            rows = np.r_[rows, surplus.places["standard"]]
+            candidates = np.r_[candidates, surplus.candidates]
+        length = self._geometry.spaces["standard"].length
+        readout, self._baseline = fit_baseline(sample, rows, candidates, length, self._folds)
+        self.readouts = {BASELINE: readout}
+
+    def _settle(self, candidates: Flags) -> Outcome:
+        """Alternate fitting with sharing ambiguous rows by their left-out logits."""
+        outcome = self._solve(candidates, candidates / candidates.sum(axis=1, keepdims=True))
+        for _ in range(_AMBIGUITY_ROUNDS if candidates.sum() > len(candidates) else 0):
+            targets = resolve(outcome.logits()[self._labelled], candidates, outcome.decoys)
+            outcome = self._solve(candidates, targets)
+        return outcome
+
+    def _solve(self, candidates: Flags, targets: Floats) -> Outcome:
+        solutions = [ridge.solve(_centred(targets)) for ridge in self._ridges]
+        scores = [
+            np.r_[solution.left_out, kernel[len(targets) :] @ solution.coefficients]
+            for kernel, solution in zip(self._kernels, solutions, strict=True)
+        ]
+        weighed = self._weigh(scores, candidates, targets)
+        return Outcome(targets, decoy_odds(candidates, targets), solutions, *weighed)
+
+    def _weigh(
+        self, parts: list[Floats], candidates: Flags, targets: Floats
+    ) -> tuple[Floats, Record, Floats]:
+        errors = [relative_error(scores[self._labelled], _centred(targets)) for scores in parts]
+        separations = [separation(scores) for scores in parts]
+        record = Record(self._names, np.array(errors), np.array(separations), *targets.shape)
+        scores = np.array([*parts, self._baseline])
+        left_out = np.ascontiguousarray(scores[:, self._labelled])
+        return scores, record, refined(weights_by_rule(record), left_out, candidates)
+
+    def _test(self) -> Floats:
+        logits = self.outcome.logits()[self._labelled]
+        # A row's label helps to resolve its ambiguous neighbours, which then vote for it.
+        for fold in self._folds if self.candidates.sum() > len(logits) else []:
+            hidden = self.candidates.copy()
+            hidden[fold] = True
+            logits[fold] = self._settle(hidden).logits()[fold]
+        return logits
+
+    def _learn_surplus(self, surplus: Surplus) -> None:
+        first, targets = self.outcome, surplus.candidates.astype(float)
+        if (unsure := surplus.candidates.sum(axis=1) > 1).any():
+            places = {name: rows[unsure] for name, rows in surplus.places.items()}
+            logits = blended(self._geometry, places, self.readouts, first.weights_by_name())
+            targets[unsure] = resolve(logits, surplus.candidates[unsure], first.decoys)
+        parts = []
+        for k, name in enumerate(self._names):
+            part = PARTS[name]
+            sample, rows = self._geometry.samples[part.scaling], surplus.places[part.scaling]
+            basis = part.basis(sample.coordinates, sample)
+            own = basis[self._labelled], _centred(first.targets)
+            more = (
+                (part.basis(rows[block], sample), _centred(targets[block]))
+                for block in self._geometry.blocks(len(rows))
+            )
+            self.readouts[name], left_out = self._ridges[k].solve_with_more(
+                self._duals[k], own, more, first.solutions[k].penalty
+            )
+            parts.append(np.r_[left_out, basis[len(left_out) :] @ self.readouts[name]])
+        scores, record, weights = self._weigh(parts, self.candidates, first.targets)
+        self.outcome = replace(first, scores=scores, record=record, weights=weights)
+
+
+def _centred(targets: Floats) -> Floats:
+    return targets - 1 / targets.shape[1]

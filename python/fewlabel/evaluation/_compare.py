@@ -1,0 +1,181 @@
+"""Methods side by side with the labelled-only baseline."""
+
+import time
+import warnings
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from numpy.typing import NDArray
+from scipy.stats import norm
+from sklearn.base import BaseEstimator, clone
+from sklearn.model_selection import check_cv
+from sklearn.pipeline import Pipeline
+
+from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._base import CandidateClassifier
+from fewlabel._encoding import Encoding
+from fewlabel._labels import Labels, label_sets, parse_labels
+from fewlabel._logistic import LabelledOnly
+from fewlabel._methods import CLASSIFIERS
+from fewlabel._runtime import progress_bar
+from fewlabel._types import Flags, Floats, Ints, Seed
+from fewlabel._validation import check_count
+from fewlabel.evaluation._folds import LabeledKFold
+
+BASELINE = "labelled only"
+
+
+def compare(
+    X: Any,
+    y: Any,
+    estimators: Mapping[str, Any] | None = None,
+    *,
+    cv: Any = None,
+    random_state: Seed = 0,
+    n_jobs: int | None = None,
+    verbose: bool = False,
+) -> pd.DataFrame:
+    """Cross-validate classifiers against logistic regression on the labelled rows alone.
+
+    Each fold's labels are hidden, so that its rows are labelled just as blank rows would be. A hit
+    inside an ambiguous set counts. Missing cells and categories are first filled and encoded, as
+    :class:`~fewlabel.AutoClassifier` does it.
+
+    Parameters
+    ----------
+    X : array-like of shape (n_rows, n_features)
+    y : array-like of shape (n_rows,), or boolean matrix of shape (n_rows, n_classes)
+    estimators : dict of name to classifier, optional
+        The default is the five methods of the command line. A classifier from another library
+        sees only the exact rows, or all with -1 for the rest if it is from
+        ``sklearn.semi_supervised``. A pipeline gets a DataFrame as it is.
+    cv : int or splitter, optional
+        The default is ``LabeledKFold(10)``, or one fold for each label if there are fewer.
+    random_state : int, RandomState or None, default=0
+        Shuffles the folds.
+    n_jobs : int, optional
+        How many folds run at once, through joblib.
+    verbose : bool, default=False
+        Show a progress bar.
+
+    Returns
+    -------
+    DataFrame
+        A row for each method and for ``"labelled only"``, best first: ``accuracy``, its ``gain``
+        over that baseline, the paired 90% interval ``gain_low`` to ``gain_high``, and the mean
+        ``seconds`` for a fold.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from fewlabel import GraphPropagation
+    >>> from fewlabel.evaluation import compare
+    >>> compare(*load_iris(return_X_y=True), {"graph": GraphPropagation()}).columns.tolist()
+    ['accuracy', 'gain', 'gain_low', 'gain_high', 'seconds']
+    """
+    if estimators is None:
+        estimators = {name: make() for name, make in CLASSIFIERS.items()}
+    if not isinstance(estimators, Mapping) or BASELINE in estimators:
+        raise ValueError(
+            f"estimators must be a dict of names to classifiers, without {BASELINE!r}."
+        )
+    values = Encoding.learn(X, BaseEstimator())[1]
+    labels = parse_labels(y, len(values))
+    folds = _folds(cv, labels, random_state)
+    methods = {BASELINE: LabelledOnly(), **estimators}
+    # Some tables have names or categories that a user's pipeline or the default classifier needs.
+    tables = {
+        name: X if isinstance(method, AutoClassifier) or _takes_frames(method, X) else values
+        for name, method in methods.items()
+    }
+    tasks = [(name, fold) for name in methods for fold in folds]
+    runs = Parallel(n_jobs, return_as="generator")(
+        delayed(_test)(name, methods[name], tables[name], labels, *fold) for name, fold in tasks
+    )
+    hits, seconds = {name: np.zeros(len(values)) for name in methods}, dict.fromkeys(methods, 0.0)
+    with progress_bar(verbose, "Comparing", len(tasks)) as bar:
+        for (name, (_, test)), (right, took) in zip(tasks, runs, strict=True):
+            hits[name][test] += right
+            seconds[name] += took / len(folds)
+            bar.update()
+    times_tested = np.bincount(np.concatenate([test for _, test in folds]), minlength=len(values))
+    tested = times_tested > 0
+    shares = {name: total[tested] / times_tested[tested] for name, total in hits.items()}
+    rows = [
+        (right.mean(), *_paired_interval(right - shares[BASELINE]), seconds[name])
+        for name, right in shares.items()
+    ]
+    columns = ["accuracy", "gain", "gain_low", "gain_high", "seconds"]
+    table = pd.DataFrame(rows, pd.Index(methods, name="method"), columns)
+    table.loc[BASELINE, ["gain_low", "gain_high"]] = 0.0
+    return table.sort_values("accuracy", ascending=False, kind="stable")
+
+
+def _takes_frames(method: Any, X: Any) -> bool:
+    return isinstance(method, Pipeline) and isinstance(X, pd.DataFrame)
+
+
+def _folds(cv: Any, labels: Labels, random_state: Seed) -> list[tuple[Ints, Ints]]:
+    """Return the folds, less the tests of blank rows and those that would leave one class."""
+    if cv is None:
+        cv = min(10, int(np.sum(~labels.blank)))
+    if isinstance(cv, Real):
+        check_count("cv", cv, least=2)
+        cv = LabeledKFold(cast(int, cv), random_state=random_state)
+    y = labels.candidates if isinstance(cv, LabeledKFold) else labels.exact_codes
+    folds = []
+    for train, test in check_cv(cv).split(labels.candidates, y):
+        train, test = train[~labels.blank[train]], test[~labels.blank[test]]
+        if len(test) and len(np.unique(labels.candidates[train], axis=0)) > 1:
+            folds.append((train, test))
+    if not folds:
+        raise ValueError("There are too few labels to leave any out. Label two rows of each class.")
+    if lonely := np.sum(labels.candidates[~labels.blank].sum(axis=0) == 1):
+        warnings.warn(
+            f"{lonely} of the classes have a single label, which no method can get right once it "
+            "is hidden, so the accuracies are too low. Label two rows of each class.",
+            stacklevel=3,
+        )
+    return folds
+
+
+def _test(
+    name: str, method: Any, X: Any, labels: Labels, train: Ints, test: Ints
+) -> tuple[Flags, float]:
+    hidden = np.ones(len(labels.candidates), dtype=bool)
+    hidden[train] = False
+    start = time.perf_counter()
+    try:
+        predicted = _predict(clone(method), X, labels, hidden, test)
+    except ValueError as error:
+        raise ValueError(f"The method {name!r} failed: {error}") from error
+    return labels.candidates[test, predicted], time.perf_counter() - start
+
+
+def _predict(method: Any, X: Any, labels: Labels, hidden: Flags, test: Ints) -> NDArray[Any]:
+    """Return positions among the classes."""
+    last = method[-1] if isinstance(method, Pipeline) else method
+    if isinstance(last, CandidateClassifier):
+        method.fit(X, label_sets(labels.classes, labels.candidates, hidden))
+        return np.searchsorted(labels.classes, last.transduction_[test])
+    codes = np.where(hidden, -1, labels.exact_codes)
+    rows = X.iloc if isinstance(X, pd.DataFrame) else X
+    takes_blanks = type(last).__module__.startswith("sklearn.semi_supervised")
+    train = np.flatnonzero(takes_blanks | (codes >= 0))
+    return method.fit(rows[train], codes[train]).predict(rows[test])
+
+
+def _paired_interval(differences: Floats) -> tuple[float, float, float]:
+    """Return the mean of paired differences in [-1, 1], and its 90% interval.
+
+    One win and one loss are added, as in Bonett and Price, "Adjusted Wald Confidence Interval for a
+    Difference of Binomial Proportions Based on Paired Data", or a few ties would look certain.
+    """
+    padded = np.r_[differences, 1, -1]
+    margin = norm.ppf(0.95) * padded.std() / np.sqrt(len(padded))
+    low, high = np.clip(padded.mean() + np.array([-margin, margin]), -1, 1)
+    return float(differences.mean()), float(low), float(high)
