@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from fewlabel import baselines as baselines
     from fewlabel import evaluation as evaluation
+    from fewlabel import plot as plot
     from fewlabel._auto.classifier import AutoClassifier as AutoClassifier
     from fewlabel._auto.selector import StableSelector as StableSelector
     from fewlabel._disambiguation import disambiguate as disambiguate
@@ -38,7 +39,7 @@ _HOMES = {
     "neighborhood_measure": "_reduct",
     "read_table": "_files.table",
 }
-_SUBMODULES = ["baselines", "evaluation"]
+_SUBMODULES = ["baselines", "evaluation", "plot"]
 
 __all__ = [*_HOMES]
 
