@@ -59,16 +59,16 @@ class PartialLabelKNN(CandidateClassifier):
     def _fit(self, X: Floats, labels: Labels) -> Floats:
         self._scaling = unit_range(X) if self.scale else unchanged(X)
         self._points = self._scaling(X[~labels.blank])
-        self._labels = Labels(labels.classes, labels.candidates[~labels.blank])
+        self._candidates = labels.candidates[~labels.blank]
 
         scores = labels.candidates.astype(float)
         if labels.blank.any():
             scores[labels.blank] = self._score_rows(X[labels.blank])
         if labels.ambiguous.any():
-            rows = np.flatnonzero(self._labels.ambiguous)
+            rows = np.flatnonzero(labels.ambiguous[~labels.blank])
             k = min(self.n_neighbors, len(self._points) - 1)
             votes = self._vote(*nearest_others(self._points, rows, k, thread_count(self.n_jobs)))
-            shares = as_distributions(votes, self._labels.candidates[rows])
+            shares = as_distributions(votes, self._candidates[rows])
             scores[labels.ambiguous] = self._untie(shares, self._points[rows])
         return scores
 
@@ -83,7 +83,7 @@ class PartialLabelKNN(CandidateClassifier):
         weights = np.ones_like(distances)
         if neighbors.shape[1] > 1:
             weights -= distances / np.where(total > 0, total, 1)
-        return np.einsum("ij,ijk->ik", weights, self._labels.candidates[neighbors])
+        return np.einsum("ij,ijk->ik", weights, self._candidates[neighbors])
 
     def _untie(self, scores: Floats, queries: Floats) -> Floats:
         """Ambiguous neighbours often tie, and the first class must not win for being first."""
@@ -91,6 +91,7 @@ class PartialLabelKNN(CandidateClassifier):
         rows = np.flatnonzero(best.sum(axis=1) > 1)
         if len(rows):
             threads = thread_count(self.n_jobs)
-            winners = break_ties(self._points, self._labels, queries[rows], best[rows], threads)
+            labels = Labels(np.arange(scores.shape[1]), self._candidates)
+            winners = break_ties(self._points, labels, queries[rows], best[rows], threads)
             scores[rows, winners] += _NUDGE
         return scores

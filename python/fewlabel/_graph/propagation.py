@@ -152,6 +152,8 @@ class GraphPropagation(GraphClassifier):
     def _fit(self, X: Floats, labels: Labels) -> Floats:
         threads = thread_count(self.n_jobs)
         self._priors = class_priors(self.priors, labels)
+        for name in ("novelty_", "_scaling", "_points"):
+            self.__dict__.pop(name, None)  # An earlier fit may have used another method or graph.
         with progress_bar(self.verbose, "Propagating labels", 2) as bar:
             if self.graph == "precomputed":
                 nodes = Nodes.from_first_copies(np.arange(X.shape[0]), labels)
@@ -169,7 +171,6 @@ class GraphPropagation(GraphClassifier):
             shares, totals = label_nodes(propagator, nodes, self._priors, self.class_mass)
             bar.update()
         self.n_iter_ = max(1, propagator.steps)
-        self.__dict__.pop("novelty_", None)  # An earlier fit may have used another method.
         if self.method == "novel":
             self.novelty_ = np.clip(1 - totals, 0, 1)[nodes.of_row]
         return self._keep_result(propagator, nodes, shares, totals)
