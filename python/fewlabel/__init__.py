@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from fewlabel._pearson import PearsonSelector as PearsonSelector
     from fewlabel._reduct import NeighborhoodReduct as NeighborhoodReduct
     from fewlabel._reduct import neighborhood_measure as neighborhood_measure
+    from fewlabel._saving.api import load as load
+    from fewlabel._saving.api import save as save
     from fewlabel._subspace.ensemble import SafeSubspaceEnsemble as SafeSubspaceEnsemble
 
 del TYPE_CHECKING
@@ -36,8 +38,10 @@ _HOMES = {
     "StableSelector": "_auto.selector",
     "as_labels": "_labels",
     "disambiguate": "_disambiguation",
+    "load": "_saving.api",
     "neighborhood_measure": "_reduct",
     "read_table": "_files.table",
+    "save": "_saving.api",
 }
 _SUBMODULES = ["baselines", "evaluation", "plot"]
 

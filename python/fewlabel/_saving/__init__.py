@@ -1,0 +1,1 @@
+"""Saves fitted models without pickle. docs/model-format.md describes the file."""
