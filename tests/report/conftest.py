@@ -1,0 +1,27 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from fewlabel._labels import parse_labels
+from fewlabel._report.page import Run
+
+
+@pytest.fixture(scope="session")
+def make_run():
+    def make(model, X, y, **changes):
+        fields = {
+            "source": "my table.csv",
+            "command": ["fewlabel", "label", "my table.csv", "--target", "class"],
+            "method": "graph",
+            "X": pd.DataFrame(X),
+            "ids": [f"{row:03}" for row in range(len(X))],
+            "labels": parse_labels(y),
+            "model": model.fit(np.asarray(X), y),
+            "features": [("TP53", 0.9), ("MYC", 0.25)],
+            "feature_column": "frequency",
+            "stability": None,
+            "suggestions": [],
+        }
+        return Run(**fields | changes)
+
+    return make
