@@ -1,0 +1,42 @@
+"""Files that earlier releases wrote must open whole. Never write them again to pass a test."""
+
+import json
+
+import pandas as pd
+import pytest
+
+import fewlabel as fl
+from fewlabel._saving.container import VERSION
+from saving.examples import EXAMPLES, FOLDER, answers, fitted
+
+KEPT = sorted(FOLDER.glob("version*/*.npz"))
+
+
+def assert_close(found, expected):
+    if isinstance(expected, dict):  # A later release may offer more.
+        for key in expected:
+            assert_close(found[key], expected[key])
+    elif isinstance(expected, list):
+        for pair in zip(found, expected, strict=True):
+            assert_close(*pair)
+    elif isinstance(expected, float):
+        assert found == pytest.approx(expected, rel=1e-6, abs=1e-8, nan_ok=True)
+    else:
+        assert (type(found), found) == (type(expected), expected)
+
+
+@pytest.mark.parametrize("file", KEPT, ids=lambda file: f"{file.parent.name}/{file.stem}")
+def test_a_kept_file_gives_the_answers_that_it_gave_when_saved(file):
+    record = json.loads(file.with_suffix(".json").read_text())
+    model = fl.load(file)
+    assert_close(answers(model, pd.DataFrame(**record["rows"])), record["answers"])
+    assert vars(model).keys() == vars(fitted(file.stem)).keys()
+
+
+def test_every_example_is_kept_in_the_current_version():
+    assert {file.stem for file in KEPT if file.parent.name == f"version{VERSION}"} == set(EXAMPLES)
+
+
+def test_every_top_level_estimator_has_an_example():
+    public = {name for name in fl.__all__ if isinstance(getattr(fl, name), type)}
+    assert {type(model).__name__ for model in EXAMPLES.values()} == public
