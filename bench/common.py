@@ -4,7 +4,7 @@ import argparse
 import resource
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -31,6 +31,30 @@ def few_per_class(y: np.ndarray, count: int, seed: int) -> np.ndarray:
     for code in np.unique(y):
         given[order[y[order] == code][:count]] = code
     return given
+
+
+def table_names(folder: Path) -> list[str]:
+    return sorted(path.stem for path in folder.glob("*.npz"))
+
+
+def few_label_draws(
+    folder: Path, name: str, per_class: list[int]
+) -> Iterator[tuple[np.ndarray, ...]]:
+    """Yield X, y and the given labels: for each count, that many a class on average.
+
+    At most 1,000 rows are used, and at most 40% labelled. Every class has a label, the others fall
+    at random, and the labelled rows come first.
+    """
+    X, y = load(folder, name)
+    random = np.random.default_rng(0)
+    rows = random.permutation(len(y))[:1000]
+    X, y = X[rows], np.unique(y[rows], return_inverse=True)[1]
+    for mean_count in per_class:
+        order = random.permutation(len(y))
+        first = np.unique(y[order], return_index=True)[1]
+        order = np.r_[order[first], np.delete(order, first)]
+        count = min(mean_count * len(first), int(0.4 * len(y)))
+        yield X[order], y[order], np.where(np.arange(len(y)) < count, y[order], -1)
 
 
 def best_time(call: Callable[[], Any], repeats: int = 1) -> float:

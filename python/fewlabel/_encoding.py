@@ -72,7 +72,7 @@ def _find_categories(table: Any) -> dict[int, list[str]]:
     for position in _non_numeric(table):
         column = table.iloc[:, position]
         if isinstance(column.dtype, pd.CategoricalDtype) or _holds_categories(column):
-            counts = _names(column).value_counts(sort=False).sort_index()
+            counts = category_names(column).value_counts(sort=False).sort_index()
             found[position] = counts.nlargest(MAX_CATEGORIES).index.sort_values().tolist()
     return found
 
@@ -94,7 +94,7 @@ def _words(column: pd.Series) -> pd.Series:
     return texts[pd.to_numeric(texts, errors="coerce").isna()]
 
 
-def _names(column: pd.Series) -> pd.Series:
+def category_names(column: pd.Series) -> pd.Series:
     # A gap makes pandas read the code 1 as 1.0, which is still the same category.
     def name(cell: Any) -> str:
         return str(cell).removesuffix(".0") if isinstance(cell, Real) else str(cell)
@@ -130,7 +130,9 @@ def _encode(table: Any, categories: dict[int, list[str]]) -> Floats:
         values[:, position] = _numbers(frame.iloc[:, position])
     blocks = [np.delete(_refuse_infinity(values, frame.columns), list(categories), axis=1)]
     for position, names in categories.items():
-        codes = pd.Index(names, dtype=object).get_indexer(_names(frame.iloc[:, position]))[:, None]
+        codes = pd.Index(names, dtype=object).get_indexer(category_names(frame.iloc[:, position]))[
+            :, None
+        ]
         blocks.append(np.where(codes < 0, np.nan, codes == np.arange(len(names))))
     return np.hstack(blocks)
 

@@ -6,6 +6,7 @@ import sys
 import pandas as pd
 import pytest
 
+from fewlabel import load
 from fewlabel._cli.main import METHODS, main
 from tables import clusters, weak_names
 
@@ -21,7 +22,7 @@ def label(tmp_path, *options, frame=FRAME, file="table.csv"):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_label_writes_labels_and_features(tmp_path, capsys, method):
+def test_label_writes_its_four_files(tmp_path, capsys, method):
     assert label(tmp_path, "--method", method) == 0
     labels = pd.read_csv(tmp_path / "labels.csv", dtype={"id": str}, keep_default_na=False)
     assert labels.columns[:5].tolist() == ["id", "given", "label", "confidence", "kind"]
@@ -32,9 +33,67 @@ def test_label_writes_labels_and_features(tmp_path, capsys, method):
     features = pd.read_csv(tmp_path / "features.csv")
     assert set() < set(features["feature"]) <= set(FRAME.columns[:6])
     assert features.iloc[:, 1].is_monotonic_decreasing
+    suggested = labels[labels["label_next"] != ""]
+    assert sorted(suggested["label_next"].astype(int)) == list(range(1, 11))
+    assert "exact" not in set(suggested["kind"])
+    assert load(tmp_path / "model.npz").transduction_.tolist() == TRUTH.tolist()
+    assert f"--method {method}" in (tmp_path / "report.html").read_text(encoding="utf-8")
     printed = capsys.readouterr()
     assert printed.out == ""
     assert "90 rows and 6 features. Labels: 15 exact, 15 ambiguous, 60 blank" in printed.err
+
+
+@pytest.mark.parametrize(
+    ("frame", "cause"),
+    [
+        (FRAME.assign(site=["north", "south"] * 45), "Column 'site' is categorical"),
+        (FRAME.assign(age=[*y[1:], None]), "'age' has a missing value for id '0089'"),
+    ],
+)
+def test_only_the_default_method_takes_gaps_and_categories(tmp_path, capsys, frame, cause):
+    assert label(tmp_path, "--method", "graph", frame=frame) == 2
+    assert re.search(f"{cause}.*--method auto", capsys.readouterr().err)
+    assert label(tmp_path, frame=frame) == 0
+    assert "of the 60 blank rows" in capsys.readouterr().err
+    assert pd.read_csv(tmp_path / "labels.csv")["label"].tolist() == TRUTH.tolist()
+
+
+def test_a_failure_late_in_a_run_leaves_earlier_results_whole(tmp_path, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    def results():
+        return {path: path.read_bytes() for path in tmp_path.iterdir()}
+
+    label(tmp_path)
+    before = results()
+    monkeypatch.setattr("fewlabel._cli.label.report_html", interrupt)
+    assert label(tmp_path, "--method", "graph") == 130
+    assert results() == before
+
+
+def test_select_prints_the_features(tmp_path, capsys):
+    FRAME.assign(noise=X[::-1, 0] % 0.1).to_csv(tmp_path / "table.csv", index=False)
+    command = ["select", str(tmp_path / "table.csv"), "--target", "dx", "--id", "name", "-k"]
+    assert main([*command, "6"]) == 0
+    printed = capsys.readouterr()
+    assert printed.out.startswith("feature,frequency\n")
+    assert sorted(printed.out.splitlines()[1:]) == [f"gene {n},1.0" for n in range(6)]
+    assert "Stability 1.00" in printed.err
+    assert main([*command, "0"]) == 2
+    assert "-k must be" in capsys.readouterr().err
+
+
+def test_compare_prints_a_line_for_each_method(tmp_path, capsys):
+    FRAME[:40].assign(dx=[*TRUTH[:6], *[None] * 34]).to_csv(tmp_path / "table.csv", index=False)
+    assert main(["compare", str(tmp_path / "table.csv"), "--target", "dx", "--id", "name"]) == 0
+    printed = capsys.readouterr()
+    assert {line[:14].strip() for line in printed.out.splitlines()[1:]} == {
+        *METHODS,
+        "labelled only",
+    }
+    assert re.search(r"auto +100.0% +\+0.0 +-29.1 to \+29.1", printed.out)
+    assert "no method is clearly ahead" in printed.err
 
 
 @pytest.mark.parametrize("terminal", [True, False])
@@ -50,9 +109,8 @@ def test_progress_is_shown_only_on_a_terminal(tmp_path, capsys, monkeypatch, ter
         ({"frame": FRAME.assign(dx="a")}, "Column 'dx' holds only one class"),
         ({"frame": FRAME.assign(dx=None)}, "Column 'dx' has no labels"),
         ({"frame": FRAME.assign(dx=X[:, 0])}, "The labels are measurements"),
-        ({"frame": FRAME.assign(site="north")}, "Column 'site' is categorical"),
-        ({"frame": FRAME.assign(age=[*y[1:], None])}, "'age' has a missing value for id '0089'"),
         ({"file": "labels.csv"}, "would replace the input"),
+        ({"file": "report.html"}, "would replace the input"),
     ],
 )
 def test_a_mistake_exits_2_with_one_line(tmp_path, capsys, changes, cause):

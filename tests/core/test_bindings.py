@@ -23,6 +23,8 @@ def propagate(weights=(1.0, 1.0), targets=(1, 0), starts=(0, 1, 2), sources=X[:2
 
 
 BAD_CALLS = [
+    (lambda: _core.mid_ranks(X, X, 1), "for each column"),
+    (lambda: _core.mid_ranks(np.empty((3, 0)), X, 1), "for each column"),
     (lambda: _core.select_features(X, y[1:], 1, 1, 1, 1), "length 6"),
     (lambda: _core.select_features(X, 0 * y, 1, 1, 1, 1), "fewer than two classes"),
     (lambda: _core.select_features(X[:, :0], y, 1, 1, 1, 1), "no columns"),

@@ -47,16 +47,16 @@ class Assessment:
     n_blank: int
 
     def __str__(self) -> str:
-        low, high = map(_percent, self.interval)
+        low, high = map(percent, self.interval)
         rows = f"the {self.n_blank:,} blank rows" if self.n_blank > 1 else "such rows"
         return (
-            f"Expect about {_percent(self.accuracy)} of {rows} to get the right label "
+            f"Expect about {percent(self.accuracy)} of {rows} to get the right label "
             f"(90% interval: {low} to {high}). Logistic regression on the labelled rows alone "
-            f"would get about {_percent(self.baseline_accuracy)}, and guessing "
-            f"{_percent(self.chance_accuracy)}. {self._advice()}"
+            f"would get about {percent(self.baseline_accuracy)}, and guessing "
+            f"{percent(self.chance_accuracy)}. {self.advice()}"
         ).strip()
 
-    def _advice(self) -> str:
+    def advice(self) -> str:
         low, high = self.interval
         labels = f"The {self.n_labelled:,} labels are too few to tell"
         if low <= self.chance_accuracy + 0.02 and high - low <= _TOO_WIDE / 2:
@@ -70,7 +70,7 @@ class Assessment:
         return ""
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
     return f"{share:.1%}" if share > 0.99 else f"{share:.0%}"
 
 

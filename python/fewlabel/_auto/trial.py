@@ -1,6 +1,6 @@
 """Fits every part and the baseline to one table's labels, and weighs them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -56,14 +56,13 @@ class Trial:
         candidates: Flags,
         surplus: Surplus | None = None,
         step: Callable[[], object] = lambda: None,
-        names: Iterable[str] = PARTS,
     ):
-        self._geometry, self.candidates, self._names = geometry, candidates, list(names)
+        self._geometry, self.candidates = geometry, candidates
         self._labelled = np.arange(len(candidates))
         by_class = np.argsort(candidates.argmax(axis=1), kind="stable")
         self._folds = [by_class[fold::_FOLDS] for fold in range(min(_FOLDS, len(by_class)))]
         self._kernels, self._duals, self._ridges = [], [], []
-        for part in map(PARTS.__getitem__, self._names):
+        for part in PARTS.values():
             kernel, dual = part.kernel(geometry.samples[part.scaling], self._labelled)
             self._kernels.append(kernel)
             self._duals.append(dual)
@@ -71,7 +70,7 @@ class Trial:
             step()
         self._fit_baseline(surplus)
         self.outcome = self._settle(candidates)
-        for name, dual, found in zip(self._names, self._duals, self.outcome.solutions, strict=True):
+        for name, dual, found in zip(PARTS, self._duals, self.outcome.solutions, strict=True):
             self.readouts[name] = dual @ found.coefficients
         if surplus is not None:
             self._learn_surplus(surplus)
@@ -125,7 +124,7 @@ class Trial:
     ) -> tuple[Floats, Record, Floats]:
         errors = [relative_error(scores[self._labelled], _centred(targets)) for scores in parts]
         separations = [separation(scores) for scores in parts]
-        record = Record(self._names, np.array(errors), np.array(separations), *targets.shape)
+        record = Record(list(PARTS), np.array(errors), np.array(separations), *targets.shape)
         scores = np.array([*parts, self._baseline])
         left_out = np.ascontiguousarray(scores[:, self._labelled])
         return scores, record, refined(weights_by_rule(record), left_out, candidates)
@@ -146,8 +145,7 @@ class Trial:
             logits = blended(self._geometry, places, self.readouts, first.weights_by_name())
             targets[unsure] = resolve(logits, surplus.candidates[unsure], first.decoys)
         parts = []
-        for k, name in enumerate(self._names):
-            part = PARTS[name]
+        for k, (name, part) in enumerate(PARTS.items()):
             sample, rows = self._geometry.samples[part.scaling], surplus.places[part.scaling]
             basis = part.basis(sample.coordinates, sample)
             own = basis[self._labelled], _centred(first.targets)

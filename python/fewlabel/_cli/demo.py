@@ -1,7 +1,7 @@
 """``fewlabel demo``: the whole job on a table whose true labels are known."""
 
 import shlex
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,30 +9,28 @@ from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
-from fewlabel._cli.label import label_table
-from fewlabel._cli.main import say
-from fewlabel._cli.reading import read_input
-from fewlabel._cli.reading_options import add_reading_options
-from fewlabel._files.output import csv_text, write_files
+from fewlabel._cli.label import OUTPUTS, label_file
+from fewlabel._cli.main import build_parser, say
+from fewlabel._files.output import check_folder, csv_text, write_files
 from fewlabel._labels import parse_labels
 from fewlabel.evaluation import blur_labels, hide_labels
+
+_TABLE = "demo-wine.csv"
 
 
 def run(options: Namespace) -> None:
     if options.out is None:
         with TemporaryDirectory() as folder:
             _demonstrate(Path(folder), options.method)
-        say("Add --out DIR to keep the table and the results.")
+        say("Add --out DIR to keep the table, the results and the report.")
         return
-    _demonstrate(options.out, options.method)
-    table, out = shlex.quote(str(options.out / "demo-wine.csv")), shlex.quote(str(options.out))
-    say(
-        f"The results are in {options.out}. This makes them again:\n  fewlabel label {table} "
-        f"--target cultivar --id wine --method {options.method} --out {out}"
-    )
+    check_folder(options.out, [_TABLE, *OUTPUTS], [])
+    command = shlex.join(["fewlabel", *_demonstrate(options.out, options.method)])
+    say(f"Open {options.out / 'report.html'}. This makes the results again:\n  {command}")
 
 
-def _demonstrate(folder: Path, method: str) -> None:
+def _demonstrate(folder: Path, method: str) -> list[str]:
+    """Return the arguments of the ``label`` command that it ran."""
     wine = load_wine()
     truth = wine.target_names[wine.target]
     weak = blur_labels(hide_labels(truth, 0.75, random_state=0), 0.35, random_state=0)
@@ -40,15 +38,12 @@ def _demonstrate(folder: Path, method: str) -> None:
         [f"W{number:03}", "|".join(sorted(label or ())), *values]
         for number, (label, values) in enumerate(zip(weak, wine.data.tolist(), strict=True), 1)
     ]
-    write_files(
-        folder, {"demo-wine.csv": csv_text(["wine", "cultivar", *wine.feature_names], rows)}
-    )
+    write_files(folder, {_TABLE: csv_text(["wine", "cultivar", *wine.feature_names], rows)})
     say("The UCI wine table (Forina and others), with most of its labels hidden or blurred.")
-    parser = ArgumentParser()
-    add_reading_options(parser)
-    arguments = ["--target", "cultivar", "--id", "wine", "--", str(folder / "demo-wine.csv")]
-    table = read_input(parser.parse_args(arguments))
-    right = label_table(table, method, folder).transduction_ == truth
+    arguments = ["label", "--target=cultivar", "--id=wine", f"--method={method}", f"--out={folder}"]
+    arguments += ["--", str(folder / _TABLE)]
+    options = build_parser().parse_args(arguments, Namespace(arguments=arguments))
+    right = label_file(options).transduction_ == truth
 
     labels, scaled = parse_labels(weak), scale(wine.data)
     baseline = LogisticRegression().fit(scaled[labels.exact], truth[labels.exact])
@@ -59,3 +54,4 @@ def _demonstrate(folder: Path, method: str) -> None:
     print(
         f"Logistic regression on the exact labels gets {baseline_accuracy:.1%} of the blank rows."
     )
+    return arguments

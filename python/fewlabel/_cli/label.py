@@ -2,64 +2,84 @@
 
 import sys
 from argparse import Namespace
-from pathlib import Path
 
 import numpy as np
 
+from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._base import CandidateClassifier
 from fewlabel._cli.main import say
-from fewlabel._cli.methods import METHODS
-from fewlabel._cli.reading import input_paths, read_input
+from fewlabel._cli.rankings import rank_features
+from fewlabel._cli.reading import input_paths, read_input, require_numbers
 from fewlabel._files.output import check_folder, csv_text, write_files
 from fewlabel._files.table import Table
 from fewlabel._labels import Labels, parse_labels
-from fewlabel._types import Floats
+from fewlabel._methods import CLASSIFIERS
+from fewlabel._report.page import Run, report_html
+from fewlabel._saving.api import model_bytes
+
+OUTPUTS = ["labels.csv", "features.csv", "model.npz", "report.html"]
+_SUGGESTIONS = 10
 
 
 def run(options: Namespace) -> None:
-    check_folder(options.out, ["labels.csv", "features.csv"], input_paths(options))
-    label_table(read_input(options), options.method, options.out)
-    say(f"Wrote {options.out / 'labels.csv'} and {options.out / 'features.csv'}.")
+    check_folder(options.out, OUTPUTS, input_paths(options))
+    label_file(options)
+    say(f"Wrote {', '.join(OUTPUTS[:-1])} and {OUTPUTS[-1]} in {options.out}.")
 
 
-def label_table(table: Table, method_name: str, folder: Path) -> CandidateClassifier:
-    labels, X = parse_labels(table.y), _finite_numbers(table)
-    method = METHODS[method_name]
-    model = method.classifier(verbose=sys.stderr.isatty()).fit(X, table.y)
-    features = [
-        (table.X.columns[column], float(f"{value:.4g}"))
-        for column, value in method.features(model, X)
+def label_file(options: Namespace) -> CandidateClassifier:
+    table = read_input(options)
+    if options.method != "auto":
+        require_numbers(table, "use --method auto")
+    labels = parse_labels(table.y)
+    model = CLASSIFIERS[options.method](verbose=sys.stderr.isatty()).fit(table.X, table.y)
+    if isinstance(model, AutoClassifier):
+        say(model.assessment_)
+    ranking, suggestions = rank_features(options.method, model, table), _suggest(model, labels)
+    report = Run(
+        source=options.file.name,
+        command=["fewlabel", *options.arguments],
+        method=options.method,
+        X=table.X,
+        ids=table.ids,
+        labels=labels,
+        model=model,
+        features=ranking.features,
+        feature_column=ranking.measure,
+        stability=ranking.stability,
+        suggestions=suggestions,
+    )
+    contents: list[str | bytes] = [
+        _labels_csv(table, labels, model, suggestions),
+        csv_text(["feature", ranking.measure], ranking.features),
+        model_bytes(model),
+        report_html(report),
     ]
-    texts = {
-        "labels.csv": _labels_csv(table, labels, model),
-        "features.csv": csv_text(["feature", method.feature_column], features),
-    }
-    write_files(folder, texts)
+    write_files(options.out, dict(zip(OUTPUTS, contents, strict=True)))
     return model
 
 
-def _finite_numbers(table: Table) -> Floats:
-    if names := list(table.X.select_dtypes("category").columns):
-        raise ValueError(
-            f"Column {names[0]!r} is categorical, but the methods take only numbers. "
-            "Write it as numbers, or pass it to --drop."
-        )
-    X = table.X.to_numpy()
-    if len(gaps := np.argwhere(np.isnan(X))):
-        row, column = gaps[0]
-        raise ValueError(
-            f"Column {table.X.columns[column]!r} has a missing value for id {table.ids[row]!r} "
-            f"({len(gaps):,} cells in all lack a number). Fill them in, or --drop such columns."
-        )
-    return X
+def _suggest(model: CandidateClassifier, labels: Labels) -> list[int]:
+    if isinstance(model, AutoClassifier):
+        return model.suggest(_SUGGESTIONS).tolist()
+    unsure_first = np.argsort(model.label_distributions_.max(axis=1), kind="stable")
+    return unsure_first[~labels.exact[unsure_first]][:_SUGGESTIONS].tolist()
 
 
-def _labels_csv(table: Table, labels: Labels, model: CandidateClassifier) -> str:
+def _labels_csv(
+    table: Table, labels: Labels, model: CandidateClassifier, suggestions: list[int]
+) -> str:
     shares = model.label_distributions_.round(4)
-    kinds = np.select([labels.exact, labels.blank], ["exact", "blank"], "ambiguous")
-    columns = [table.ids, table.given, model.transduction_, shares.max(axis=1), kinds, *shares.T]
-    header = ["id", "given", "label", "confidence", "kind", *(f"p_{k}" for k in model.classes_)]
+    places = {row: place for place, row in enumerate(suggestions, 1)}
+    columns = {
+        "id": table.ids,
+        "given": table.given,
+        "label": model.transduction_,
+        "confidence": shares.max(axis=1),
+        "kind": np.select([labels.exact, labels.blank], ["exact", "blank"], "ambiguous"),
+    }
     if hasattr(model, "unsupported_"):
-        header.insert(5, "unsupported")
-        columns.insert(5, np.where(model.unsupported_, "yes", "no"))
-    return csv_text(header, zip(*columns, strict=True))
+        columns["unsupported"] = np.where(model.unsupported_, "yes", "no")
+    columns["label_next"] = [places.get(row, "") for row in range(len(shares))]
+    columns |= {f"p_{name}": share for name, share in zip(model.classes_, shares.T, strict=True)}
+    return csv_text(list(columns), zip(*columns.values(), strict=True))

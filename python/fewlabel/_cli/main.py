@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 from fewlabel._cli.reading_options import add_reading_options
 
 METHODS = {
+    "auto": "a blend that also says how far to trust it",
     "multiview": "a vote of five small feature sets",
     "graph": "spread labels between neighbouring rows",
     "metric": "the same, on distances learned from the labels",
@@ -20,6 +21,12 @@ METHODS = {
 
 def say(message: object) -> None:
     print(message, file=sys.stderr)
+
+
+def emit(text: str) -> None:
+    """Write a result to stdout in UTF-8, like the files, whatever the locale."""
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.flush()
 
 
 class _Parser(argparse.ArgumentParser):
@@ -36,11 +43,11 @@ class _Version(argparse.Action):
 def _add_method(parser: argparse.ArgumentParser) -> None:
     choices = "; ".join(f"{name}: {summary}" for name, summary in METHODS.items())
     parser.add_argument(
-        "--method", choices=METHODS, default="multiview", help=f"{choices} (default: %(default)s)"
+        "--method", choices=METHODS, default="auto", help=f"{choices} (default: %(default)s)"
     )
 
 
-def _parser() -> argparse.ArgumentParser:
+def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="fewlabel",
         description="Fill in blank and ambiguous labels, and find the features that matter.",
@@ -49,23 +56,37 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True)
 
-    summary = "hide most labels of a real table, recover them, and print the accuracy"
-    demo = commands.add_parser("demo", help=summary, description=summary, allow_abbrev=False)
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    demo = command("demo", "hide most labels of a real table, recover them, and print the accuracy")
     demo.add_argument("--out", type=Path, metavar="DIR", help="keep the table and results here")
     _add_method(demo)
 
-    summary = "label the rows of a table; writes labels.csv and features.csv"
-    label = commands.add_parser("label", help=summary, description=summary, allow_abbrev=False)
+    label = command("label", "label a table's rows; write the labels, features, model and report")
     label.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="the folder for the results"
     )
     _add_method(label)
     add_reading_options(label)
+
+    select = command("select", "print the features that matter, as CSV")
+    select.add_argument(
+        "-k", type=int, metavar="N", help="how many (default: 30, or a third of them if fewer)"
+    )
+    add_reading_options(select)
+
+    predict = command("predict", "print labels for new rows from a saved model, as CSV")
+    predict.add_argument("model", type=Path, metavar="MODEL", help="a model.npz from 'label'")
+    add_reading_options(predict, labels=False)
+
+    add_reading_options(command("compare", "cross-validate the methods side by side on a table"))
     return parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    options = build_parser().parse_args(arguments, argparse.Namespace(arguments=arguments))
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)

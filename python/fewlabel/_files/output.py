@@ -45,11 +45,13 @@ def check_folder(folder: Path, names: Iterable[str], inputs: Sequence[Path]) -> 
             )
 
 
-def write_files(folder: Path, texts: Mapping[str, str]) -> None:
+def write_files(folder: Path, contents: Mapping[str, str | bytes]) -> None:
     """Write all files under temporary names first, so that a failure leaves earlier ones whole."""
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder, prefix=".fewlabel-") as staging:
-        for name, text in texts.items():
-            Path(staging, name).write_text(text, encoding="utf-8", newline="")
-        for name in texts:
+        for name, content in contents.items():
+            Path(staging, name).write_bytes(
+                content.encode() if isinstance(content, str) else content
+            )
+        for name in contents:
             Path(staging, name).replace(folder / name)

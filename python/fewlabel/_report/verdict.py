@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fewlabel._auto.assessment import Assessment, _percent
+from fewlabel._auto.assessment import Assessment, percent
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._report.markup import Html, counted, tag
 from fewlabel._report.run import Run
@@ -10,7 +10,7 @@ from fewlabel._report.run import Run
 
 def verdict(run: Run) -> Html:
     if isinstance(run.model, AutoClassifier):
-        advice = run.model.assessment_._advice()
+        advice = run.model.assessment_.advice()
         parts = _estimate(run.model.assessment_, advice)
         is_doubtful = bool(advice)
     else:
@@ -27,9 +27,9 @@ def verdict(run: Run) -> Html:
 
 
 def _estimate(assessment: Assessment, advice: str) -> list[Html]:
-    low, high = map(_percent, assessment.interval)
+    low, high = map(percent, assessment.interval)
     rows = f"the {assessment.n_blank:,} blank rows" if assessment.n_blank > 1 else "rows like these"
-    expectation = f"Expect about {_percent(assessment.accuracy)} of {rows} to get the right label."
+    expectation = f"Expect about {percent(assessment.accuracy)} of {rows} to get the right label."
     interval = f"The true share is probably between {low} and {high} (a 90% interval)."
     if not assessment.n_blank:
         interval += " No row was blank, so these figures are for new rows."
@@ -55,7 +55,7 @@ def _estimate(assessment: Assessment, advice: str) -> list[Html]:
 
 def _bar(name: str, share: float) -> Html:
     track = tag("div", tag("div", style=f"width:{share:.1%}"), class_="track")
-    return tag("div", tag("span", name), tag("b", _percent(share)), track, class_="bar")
+    return tag("div", tag("span", name), tag("b", percent(share)), track, class_="bar")
 
 
 def _no_estimate(method: str) -> list[Html]:

@@ -1,17 +1,17 @@
-"""For each ``--method``: its classifier, and the features that the fitted classifier relies on."""
+"""For each ``--method``, the features that go into ``features.csv``."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
+from fewlabel._auto.selector import StableSelector
 from fewlabel._base import CandidateClassifier
-from fewlabel._graph.metric_propagation import MetricPropagation
-from fewlabel._graph.propagation import GraphPropagation
+from fewlabel._files.table import Table
 from fewlabel._multiview import MultiViewReductEnsemble
 from fewlabel._scaling import unit_variance
 from fewlabel._subspace.ensemble import SafeSubspaceEnsemble
@@ -21,10 +21,27 @@ _MOST_FEATURES = 50
 
 
 @dataclass(frozen=True)
-class Method:
-    classifier: Callable[..., CandidateClassifier]
-    feature_column: str
-    features: Callable[[Any, Floats], list[tuple[int, float]]]  # Columns and values, best first.
+class Ranking:
+    measure: str
+    features: list[tuple[str, float]]  # Best first.
+    stability: float | None = None
+
+
+def stable_ranking(table: Table, n_features: int | None = None) -> Ranking:
+    selector = StableSelector(n_features, verbose=sys.stderr.isatty()).fit(table.X, table.y)
+    columns = [(column, selector.frequencies_[column]) for column in selector.selected_]
+    return Ranking("frequency", _named(columns, table), selector.stability_)
+
+
+def rank_features(method: str, model: Any, table: Table) -> Ranking:
+    if method == "auto":
+        return stable_ranking(table)
+    measure, rank = _OWN_RANKINGS[method]
+    return Ranking(measure, _named(rank(model, table.X.to_numpy()), table))
+
+
+def _named(columns: list[tuple[int, float]], table: Table) -> list[tuple[str, float]]:
+    return [(table.X.columns[column], float(f"{value:.4g}")) for column, value in columns]
 
 
 def _reduct_frequencies(model: MultiViewReductEnsemble, _: Floats) -> list[tuple[int, float]]:
@@ -55,11 +72,9 @@ def _priorities(model: SafeSubspaceEnsemble, X: Floats) -> list[tuple[int, float
     return _largest(places / np.maximum(counts, 1))
 
 
-METHODS = {
-    "subspace": Method(partial(SafeSubspaceEnsemble, random_state=0), "priority", _priorities),
-    "graph": Method(GraphPropagation, "explained_variance", _explained_variance),
-    "metric": Method(
-        MetricPropagation, "weight", lambda model, _: _largest(model.feature_importances_)
-    ),
-    "multiview": Method(MultiViewReductEnsemble, "frequency", _reduct_frequencies),
+_OWN_RANKINGS: dict[str, tuple[str, Callable[[Any, Floats], list[tuple[int, float]]]]] = {
+    "subspace": ("priority", _priorities),
+    "graph": ("explained_variance", _explained_variance),
+    "metric": ("weight", lambda model, _: _largest(model.feature_importances_)),
+    "multiview": ("frequency", _reduct_frequencies),
 }

@@ -1,0 +1,51 @@
+"""``fewlabel predict``."""
+
+import warnings
+from argparse import Namespace
+
+from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._base import CandidateClassifier
+from fewlabel._cli.main import emit
+from fewlabel._cli.reading import read_input, require_numbers
+from fewlabel._encoding import category_names
+from fewlabel._files.cells import listed
+from fewlabel._files.output import csv_text
+from fewlabel._files.table import Table
+from fewlabel._saving.api import load
+
+
+def run(options: Namespace) -> None:
+    model = load(options.model)
+    if not isinstance(model, CandidateClassifier):
+        raise ValueError(
+            f"{options.model} holds a {type(model).__name__}, which chooses features and gives no "
+            "labels. Pass the model.npz that 'fewlabel label' wrote."
+        )
+    has_names = hasattr(model, "feature_names_in_")
+    if not (has_names or options.no_header):
+        raise ValueError(
+            f"The model in {options.model} was fitted without feature names. Fit it on a "
+            "DataFrame, or give its columns in order, in a file that you read with --no-header."
+        )
+    numbers = [str(number + 1) for number in range(model.n_features_in_)]
+    features = list(model.feature_names_in_) if has_names else numbers
+    known = model._encoding.categories if isinstance(model, AutoClassifier) else {}
+    table = read_input(options, features=features, categorical=[features[at] for at in known])
+    if isinstance(model, AutoClassifier):
+        _warn_of_new_categories(table, known)
+    else:
+        require_numbers(table, "train with --method auto")
+    shares = model.predict_proba(table.X if has_names else table.X.to_numpy())
+    labels, shares = model.classes_[shares.argmax(axis=1)], shares.round(4)
+    header = ["id", "label", "confidence", *(f"p_{name}" for name in model.classes_)]
+    emit(csv_text(header, zip(table.ids, labels, shares.max(axis=1), *shares.T, strict=True)))
+
+
+def _warn_of_new_categories(table: Table, known: dict[int, list[str]]) -> None:
+    for position, names in known.items():
+        if new := sorted(set(category_names(table.X.iloc[:, position]).dropna()) - set(names)):
+            warnings.warn(
+                f"Column {table.X.columns[position]!r} holds {listed(new, 3)}, which the model "
+                "does not know and takes as missing. Check the spelling.",
+                stacklevel=1,
+            )

@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.spatial.distance import cdist
+from scipy.stats import rankdata
+from sklearn.linear_model import Ridge as ReferenceRidge
+from sklearn.preprocessing import scale
+
+from fewlabel._auto import ridge
+from fewlabel._auto.forward import _PENALTY, forward_selection
+from fewlabel._auto.parts import PARTS
+from fewlabel._auto.spaces import Geometry
+
+rng = np.random.default_rng(0)
+SHAPES = [(40, 5), (20, 90)]
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_coordinates_keep_distances_to_the_sample(shape):
+    sample, new = np.exp(rng.normal(size=shape)), np.exp(rng.normal(size=(4, shape[1])))
+    geometry = Geometry(sample, 1)
+    scaled = (np.r_[sample, new] - sample.mean(axis=0)) / sample.std(axis=0) / np.sqrt(shape[1])
+    places = np.r_[geometry.coordinates["standard"], geometry.place(new)["standard"]]
+    rows = slice(len(sample))
+    assert_allclose(cdist(places, places[rows]), cdist(scaled, scaled[rows]), atol=1e-8)
+    assert_allclose(
+        geometry.spaces["ranks"].rows, (rankdata(sample, axis=0) - 0.5) / shape[0] - 0.5
+    )
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("part", PARTS.values(), ids=PARTS)
+def test_a_kernel_is_centred_and_follows_from_its_basis(part, shape):
+    rows = rng.normal(size=shape)
+    rows[3] = rows[7]
+    geometry = Geometry(rows, 1)
+    sample = geometry.samples[part.scaling]
+    kernel, dual = part.kernel(sample, np.arange(len(rows)))
+    assert_allclose(kernel.mean(axis=0), 0.1)
+    assert_allclose(kernel.diagonal().mean(), 1.1)
+    assert np.linalg.eigvalsh(kernel).min() > -1e-9
+    assert_allclose(
+        part.basis(geometry.place(rows)[part.scaling], sample) @ dual, kernel, atol=1e-7
+    )
+
+
+def left_out_by_refitting(features, targets, penalty, rows):
+    model = ReferenceRidge(penalty, fit_intercept=False)
+    return [
+        model.fit(np.delete(features, i, 0), np.delete(targets, i, 0)).predict(features[[i]])[0]
+        for i in rows
+    ]
+
+
+def test_left_out_scores_are_those_of_refitting(monkeypatch):
+    monkeypatch.setattr(ridge, "_PENALTIES", np.array([0.3]))
+    features, targets = rng.normal(size=(12, 20)), rng.normal(size=(12, 3))
+    solution = ridge.Ridge(features @ features.T).solve(targets)
+    assert_allclose(solution.left_out, left_out_by_refitting(features, targets, 0.3, range(12)))
+
+
+def test_noise_gets_a_stronger_penalty_than_signal():
+    features = rng.normal(size=(60, 4)) / 2
+    solve = ridge.Ridge(features @ features.T).solve
+    assert solve(features[:, :2]).penalty < 0.01 < 1 < solve(rng.normal(size=(60, 2))).penalty
+
+
+def test_more_rows_than_the_kernel_holds_give_the_full_fit():
+    features, targets = rng.normal(size=(50, 4)), rng.normal(size=(50, 3))
+    own, blocks = features[:10], [slice(10, 30), slice(30, 50)]
+    more = [(features[block], targets[block]) for block in blocks]
+    weights, left_out = ridge.Ridge(own @ own.T).solve_with_more(
+        own.T, (own, targets[:10]), more, 2
+    )
+    assert_allclose(weights, ReferenceRidge(2, fit_intercept=False).fit(features, targets).coef_.T)
+    assert_allclose(left_out, left_out_by_refitting(features, targets, 2, range(10)))
+
+
+def test_forward_selection_adds_the_feature_that_lowers_the_ridge_loss_most():
+    rows = scale(
+        rng.normal(size=(30, 3)) @ rng.normal(size=(3, 25)) + rng.normal(size=(30, 25)) / 3
+    )
+    shares = np.eye(3)[np.arange(30) % 3]
+
+    def loss(columns):
+        model = ReferenceRidge(_PENALTY * 30).fit(rows[:, columns], scale(shares))
+        misfit = scale(shares) - model.predict(rows[:, columns])
+        return np.sum(misfit**2) + _PENALTY * 30 * np.sum(model.coef_**2)
+
+    chosen = []
+    for _ in range(8):
+        chosen.append(min(set(range(25)) - set(chosen), key=lambda j: loss([*chosen, j])))
+    assert forward_selection(rows, shares, np.arange(25), 8).tolist() == chosen

@@ -1,0 +1,70 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import fewlabel as fl
+from fewlabel._cli.main import METHODS, main
+from tables import clusters, weak_names
+
+X, y = clusters()
+TRUTH, GIVEN = weak_names(y)
+FRAME = pd.DataFrame(X).add_prefix("gene ").assign(dx=GIVEN, name=[f"{n:04}" for n in range(90)])
+
+
+@pytest.fixture
+def train(tmp_path):
+    def run(frame=FRAME, *options):
+        frame.to_csv(tmp_path / "old.csv", index=False)
+        roles = ["--target", "dx", "--id", "name", "--out", str(tmp_path)]
+        assert main(["label", str(tmp_path / "old.csv"), *roles, *options]) == 0
+
+    return run
+
+
+@pytest.fixture
+def predict(tmp_path, capsys):
+    def run(frame, *options):
+        frame.to_csv(tmp_path / "new.csv", index=False, header="--no-header" not in options)
+        capsys.readouterr()
+        code = main(["predict", str(tmp_path / "model.npz"), str(tmp_path / "new.csv"), *options])
+        out, err = capsys.readouterr()
+        assert code == (0 if out else 2)
+        return pd.read_csv(io.StringIO(out), dtype={"id": str}) if out else None, err
+
+    return run
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_columns_are_matched_by_name_in_any_order(train, predict, method):
+    train(FRAME, "--method", method)
+    table, _ = predict(FRAME.iloc[40:, ::-1].assign(note="new"), "--id", "name")
+    assert table.columns.tolist() == ["id", "label", "confidence", "p_a", "p_b", "p_c"]
+    assert table["id"].tolist() == FRAME["name"][40:].tolist()
+    assert table["label"].tolist() == TRUTH[40:].tolist()
+
+
+def test_missing_columns_are_named(train, predict):
+    train()
+    assert "'gene 1', 'gene 4'" in predict(FRAME.drop(columns=["gene 1", "gene 4"]))[1]
+
+
+def test_categories_keep_their_role_and_new_ones_get_a_warning(train, predict):
+    frame = FRAME[["dx", "name"]].assign(ward=10 * y + 10)
+    train(frame, "--categorical", "ward")
+    table, messages = predict(pd.DataFrame({"name": list("wxyz"), "ward": [30, 10, 40, np.nan]}))
+    assert table["label"][:2].tolist() == ["c", "a"]
+    assert table["confidence"][2] == table["confidence"][3] < 0.5
+    assert "'ward' holds '40', which the model does not know" in messages
+
+
+def test_a_model_without_names_needs_a_file_without_names(tmp_path, predict):
+    fl.save(fl.PartialLabelKNN().fit(X, GIVEN), tmp_path / "model.npz")
+    assert "without feature names" in predict(FRAME)[1]
+    assert predict(pd.DataFrame(X), "--no-header")[0]["label"].tolist() == TRUTH.tolist()
+
+
+def test_a_selector_is_no_model(tmp_path, predict):
+    fl.save(fl.PearsonSelector(2).fit(X, GIVEN), tmp_path / "model.npz")
+    assert "holds a PearsonSelector" in predict(FRAME)[1]

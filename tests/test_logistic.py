@@ -1,0 +1,18 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import scale
+
+from fewlabel._logistic import LabelledOnly
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize("n_columns", [5, 300])
+def test_the_baseline_is_scikit_learns_logistic_regression(n_classes, n_columns):
+    rng = np.random.default_rng(0)
+    y = rng.integers(0, n_classes, 60)
+    X = rng.normal(size=(60, n_columns)) + rng.normal(size=(n_classes, n_columns))[y] / 2
+    ours = LabelledOnly().fit(X, np.where(np.arange(60) < 30, y, -1))
+    theirs = LogisticRegression(tol=1e-10, max_iter=5000).fit(scale(X)[:30], y[:30])
+    assert_allclose(ours.predict_proba(X), theirs.predict_proba(scale(X)), atol=0.01)
