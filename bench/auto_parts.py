@@ -1,7 +1,6 @@
 """What each part of the default classifier adds, and what the papers' learners would add."""
 
 import warnings
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,6 @@ from common import data_folder, few_label_draws, table_names
 
 from fewlabel import GraphPropagation, MetricPropagation, SafeSubspaceEnsemble
 from fewlabel._auto.blend import refined, weights_by_rule
-from fewlabel._auto.parts import BASELINE
 from fewlabel._auto.spaces import Geometry
 from fewlabel._auto.trial import Outcome, Trial
 
@@ -18,15 +16,15 @@ LEARNERS = [GraphPropagation(), MetricPropagation(), SafeSubspaceEnsemble(random
 
 
 def logits_without(name: str, outcome: Outcome, candidates: np.ndarray) -> np.ndarray:
-    record, scores = outcome.record, outcome.scores.copy()
-    if name == BASELINE:
-        scores[-1] = 0
+    errors = {other: error for other, error in outcome.errors.items() if other != name}
+    scores = outcome.scores.copy()
+    if name in outcome.errors:
+        scores = np.delete(scores, list(outcome.errors).index(name), axis=0)
     else:
-        at = record.names.index(name)
-        kept = {field: np.delete(getattr(record, field), at) for field in ("errors", "separations")}
-        record = replace(record, names=[other for other in record.names if other != name], **kept)
-        scores = np.delete(scores, at, axis=0)
-    weights = refined(weights_by_rule(record), scores[:, : len(candidates)], candidates)
+        scores[len(errors) :] = 0
+    weights = refined(
+        weights_by_rule(errors, candidates.shape), scores[:, : len(candidates)], candidates
+    )
     return np.tensordot(weights, scores, 1)
 
 
@@ -34,7 +32,7 @@ def gains(X: np.ndarray, y: np.ndarray, given: np.ndarray, learners: list) -> di
     candidates = np.eye(y.max() + 1, dtype=bool)[given[given >= 0]]
     outcome = Trial(Geometry(X, 1), candidates).outcome
     variants = {"all parts": outcome.logits()}
-    for name in outcome.weights_by_name():
+    for name in [*outcome.errors, "the logistic anchors"]:
         variants[f"without {name}"] = logits_without(name, outcome, candidates)
     for learner in learners:
         shares = learner.fit(X, given).label_distributions_

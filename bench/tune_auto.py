@@ -23,7 +23,8 @@ class Run:
         candidates = np.eye(y.max() + 1, dtype=bool)[given[given >= 0]]
         trial = Trial(Geometry(X, 1), candidates)
         outcome, rows = trial.outcome, np.flatnonzero(given < 0)[:N_ROWS]
-        self.record, self.scores, self.y = outcome.record, outcome.scores[:, rows], y[rows]
+        self.shape = candidates.shape
+        self.errors, self.scores, self.y = outcome.errors, outcome.scores[:, rows], y[rows]
         logits = outcome.logits()[rows]
         self.evidence = evidence.gather_evidence(logits, trial.tested, candidates, outcome.targets)
         self.n_right = np.sum(logits.argmax(axis=1) == self.y)
@@ -31,7 +32,8 @@ class Run:
 
     def blend_quality(self, constants: dict[str, float]) -> tuple[float, float]:
         """Return a smooth accuracy, and the log loss as a share of that of guessing."""
-        logits = np.tensordot(blend.weights_by_rule(self.record, constants), self.scores, 1)
+        weights = blend.weights_by_rule(self.errors, self.shape, constants)
+        logits = np.tensordot(weights, self.scores, 1)
         truth = np.arange(len(self.y)), self.y
         log_loss = -np.log(softmax(logits, axis=1)[truth] + 1e-30).mean() / np.log(logits.shape[1])
         return softmax(5 * logits, axis=1)[truth].mean(), log_loss
@@ -43,11 +45,11 @@ class Run:
 
 def blend_loss(tables: list[list[Run]], constants: dict[str, float]) -> float:
     """Reward accuracy, and punish hard any table that does not stay ahead of the baseline."""
-    total = 0.01 * sum(constants[name] ** 2 for name in tables[0][0].record.names)
+    total = 0.01 * sum(constants[name] ** 2 for name in tables[0][0].errors)
     for runs in tables:
         accuracy, log_loss = np.mean([run.blend_quality(constants) for run in runs], axis=0)
         shortfall = max(np.mean([run.baseline for run in runs]) + 0.003 - accuracy, 0)
-        total += 0.3 * log_loss - accuracy + 900 * shortfall**2
+        total += 0.3 * log_loss - accuracy + 1600 * shortfall**2
     return total
 
 

@@ -9,23 +9,25 @@ from fewlabel._likelihood import candidate_loss, minimise
 from fewlabel._scaling import unit_variance
 from fewlabel._types import Flags, Floats
 
-# Keeps the intercept finite for a class that a fold lacks.
-_INTERCEPT_PENALTY = 1e-5
+# A penalty that only keeps the intercept finite for a class that a fold lacks.
+FREE_INTERCEPT = 1e-5
 
 
-def fit_logistic(X: Floats, candidates: Flags) -> tuple[Floats, Floats]:
+def fit_logistic(
+    X: Floats, candidates: Flags, intercept_penalty: float = FREE_INTERCEPT
+) -> tuple[Floats, Floats]:
     """Return the weights and intercepts that make each row's set of candidates likeliest.
 
     With exact labels, this is the model of scikit-learn's ``LogisticRegression(C=1)``.
     """
     if X.shape[1] > len(X):  # The weights lie in the span of the rows.
         coordinates, back = row_span(X)
-        weights, intercepts = fit_logistic(coordinates, candidates)
+        weights, intercepts = fit_logistic(coordinates, candidates, intercept_penalty)
         return X.T @ (back @ weights), intercepts
     n_classes = candidates.shape[1]
     design = np.c_[X, np.ones(len(X))]
     # scikit-learn gives two classes one vector, which halves the penalty of two opposite ones.
-    penalty = np.r_[np.full(X.shape[1], 2.0 if n_classes == 2 else 1.0), _INTERCEPT_PENALTY]
+    penalty = np.r_[np.full(X.shape[1], 2.0 if n_classes == 2 else 1.0), intercept_penalty]
     # In these coordinates the curvature at the start is about 1 in all directions.
     curvatures, axes = np.linalg.eigh(design.T @ design / (4 * n_classes) + np.diag(penalty))
     axes /= np.sqrt(curvatures)

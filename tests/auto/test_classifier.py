@@ -92,7 +92,8 @@ def test_a_sample_stands_for_a_long_table(monkeypatch, n_labels):
     assert_allclose(
         model.predict_proba(DIGITS[blank]), model.label_distributions_[blank], atol=1e-6
     )
-    assert np.mean(model.transduction_[blank] == DIGIT[blank]) > {30: 0.7, 300: 0.88}[n_labels]
+    baseline = LabelledOnly().fit(DIGITS, given).transduction_
+    assert np.sum((model.transduction_ == DIGIT)[blank]) > np.sum((baseline == DIGIT)[blank])
     assert_array_equal(AutoClassifier().fit(DIGITS, given).transduction_, model.transduction_)
     assert sorted(model.suggest(999)) == [i for i, s in enumerate(given) if not s or len(s) > 1]
 

@@ -27,9 +27,9 @@ from fewlabel._validation import check_count
 class AutoClassifier(CandidateClassifier):
     """The default classifier: it needs no tuning, and says how far to trust it.
 
-    Logistic regression on the labelled rows is blended with seven kernel learners that also use the
-    blank rows. A learner counts for more if it predicts left-out labels and parts the blank rows
-    cleanly. X may be sparse, and may have missing cells and categorical columns.
+    Logistic regression on the labelled rows is blended with six kernel learners that also use the
+    blank rows. A learner counts for more the better it predicts left-out labels. X may be sparse,
+    and may have missing cells and categorical columns.
 
     Parameters
     ----------

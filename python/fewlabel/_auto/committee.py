@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fewlabel import _core
-from fewlabel._auto.parts import BASELINE, blended
+from fewlabel._auto.anchors import BASELINE
+from fewlabel._auto.parts import blended
 from fewlabel._auto.spaces import Geometry
 from fewlabel._types import Floats
 

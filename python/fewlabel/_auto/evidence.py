@@ -9,7 +9,8 @@ from scipy.stats import betabinom
 from fewlabel._types import Flags, Floats
 
 # Before the labels are consulted, accuracy is a mixture of two beta distributions: one around a
-# guess from the model's confidence, one around chance. ``bench/tune_auto.py`` fits the constants.
+# guess from the model's confidence, one around chance. ``bench/tune_auto.py`` fits the constants,
+# but the guess is kept weaker than its fit, or intervals cover too seldom on other tables.
 CONSTANTS = {
     "guess": -2.18,
     "guess by confidence": 0.68,

@@ -13,6 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from fewlabel import _core
+from fewlabel._auto.anchors import ANCHORS, BASELINE
 from fewlabel._auto.spaces import Geometry, Sample, squared_distances, squared_lengths
 from fewlabel._graph.distance_graphs import gaussian_weights, knn_graph
 from fewlabel._types import Floats, Ints
@@ -129,16 +130,14 @@ class Diffusion(Part):
 
 PARTS: dict[str, Part] = {
     "main axes of ranks": Linear("ranks", _main_axes),
-    "main axes of raw values": Linear("raw", _main_axes),
     "whitened directions": Linear("standard", _directions),
     "Gaussian kernel": Gaussian("standard", _plain),
     "graph of ranks": Diffusion("ranks", _plain, 7, 0.03),
     "graph of raw values": Diffusion("raw", _plain, 7, 0.03),
     "graph of directions": Diffusion("standard", _directions, 10, 0.1),
 }
-# The baseline has no kernel, but it scores rows as a linear part does.
-BASELINE = "logistic regression"
-MEMBERS = {**PARTS, BASELINE: Linear("standard", _plain)}
+# An anchor has no kernel, but it scores rows as a linear part does.
+MEMBERS = {**PARTS, **dict.fromkeys(ANCHORS, Linear("standard", _plain))}
 
 
 def blended(

@@ -1,4 +1,4 @@
-"""Fits every part and the baseline to one table's labels, and weighs them."""
+"""Fits every part and anchor to one table's labels, and weighs them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fewlabel._auto.ambiguity import decoy_odds, resolve
-from fewlabel._auto.baseline import fit_baseline
-from fewlabel._auto.blend import Record, refined, separation, weights_by_rule
-from fewlabel._auto.parts import BASELINE, PARTS, blended
+from fewlabel._auto.anchors import fit_anchors
+from fewlabel._auto.blend import refined, weights_by_rule
+from fewlabel._auto.parts import MEMBERS, PARTS, blended
 from fewlabel._auto.ridge import Ridge, Solution, relative_error
 from fewlabel._auto.spaces import Geometry
 from fewlabel._types import Flags, Floats, Ints
@@ -27,20 +27,20 @@ class Surplus:
 
 @dataclass(frozen=True)
 class Outcome:
-    """The members are the parts and, last, the baseline."""
+    """The members are the parts, then the anchors, of which the last is the baseline."""
 
     targets: Floats  # The labelled rows' class shares.
     decoys: Floats
     solutions: list[Solution]
     scores: Floats  # By member, sample row and class, without the row's own label.
-    record: Record
+    errors: dict[str, float]
     weights: Floats
 
     def logits(self) -> Floats:
         return np.tensordot(self.weights, self.scores, 1)
 
     def weights_by_name(self) -> dict[str, float]:
-        return dict(zip([*self.record.names, BASELINE], self.weights.tolist(), strict=True))
+        return dict(zip(MEMBERS, self.weights.tolist(), strict=True))
 
 
 class Trial:
@@ -68,7 +68,7 @@ class Trial:
             self._duals.append(dual)
             self._ridges.append(Ridge(kernel[: len(candidates)]))
             step()
-        self._fit_baseline(surplus)
+        self._fit_anchors(surplus)
         self.outcome = self._settle(candidates)
         for name, dual, found in zip(PARTS, self._duals, self.outcome.solutions, strict=True):
             self.readouts[name] = dual @ found.coefficients
@@ -89,18 +89,17 @@ class Trial:
             coefficients = np.linalg.solve(system, _centred(outcome.targets[known]))
             scores.append(kernel[blank, known] @ coefficients)
         length = self._geometry.spaces["standard"].length
-        baseline = fit_baseline(sample[blank], sample[known], self.candidates[known], length, [])
-        return np.tensordot(outcome.weights, [*scores, baseline[1]], 1)
+        _, anchors = fit_anchors(sample[blank], sample[known], self.candidates[known], length, [])
+        return np.tensordot(outcome.weights, [*scores, *anchors], 1)
 
-    def _fit_baseline(self, surplus: Surplus | None) -> None:
+    def _fit_anchors(self, surplus: Surplus | None) -> None:
         sample = self._geometry.coordinates["standard"]
         rows, candidates = sample[self._labelled], self.candidates
         if surplus is not None:
             rows = np.r_[rows, surplus.places["standard"]]
             candidates = np.r_[candidates, surplus.candidates]
         length = self._geometry.spaces["standard"].length
-        readout, self._baseline = fit_baseline(sample, rows, candidates, length, self._folds)
-        self.readouts = {BASELINE: readout}
+        self.readouts, self._anchors = fit_anchors(sample, rows, candidates, length, self._folds)
 
     def _settle(self, candidates: Flags) -> Outcome:
         """Alternate fitting with sharing ambiguous rows by their left-out logits."""
@@ -121,13 +120,14 @@ class Trial:
 
     def _weigh(
         self, parts: list[Floats], candidates: Flags, targets: Floats
-    ) -> tuple[Floats, Record, Floats]:
-        errors = [relative_error(scores[self._labelled], _centred(targets)) for scores in parts]
-        separations = [separation(scores) for scores in parts]
-        record = Record(list(PARTS), np.array(errors), np.array(separations), *targets.shape)
-        scores = np.array([*parts, self._baseline])
+    ) -> tuple[Floats, dict[str, float], Floats]:
+        errors = {
+            name: relative_error(scores[self._labelled], _centred(targets))
+            for name, scores in zip(PARTS, parts, strict=True)
+        }
+        scores = np.array([*parts, *self._anchors])
         left_out = np.ascontiguousarray(scores[:, self._labelled])
-        return scores, record, refined(weights_by_rule(record), left_out, candidates)
+        return scores, errors, refined(weights_by_rule(errors, targets.shape), left_out, candidates)
 
     def _test(self) -> Floats:
         logits = self.outcome.logits()[self._labelled]
@@ -157,8 +157,8 @@ class Trial:
                 self._duals[k], own, more, first.solutions[k].penalty
             )
             parts.append(np.r_[left_out, basis[len(left_out) :] @ self.readouts[name]])
-        scores, record, weights = self._weigh(parts, self.candidates, first.targets)
-        self.outcome = replace(first, scores=scores, record=record, weights=weights)
+        scores, errors, weights = self._weigh(parts, self.candidates, first.targets)
+        self.outcome = replace(first, scores=scores, errors=errors, weights=weights)
 
 
 def _centred(targets: Floats) -> Floats:

@@ -53,6 +53,8 @@ def check_committee(committee: Committee, place: Place) -> None:
         # New rows are divided by the length of each axis but the last.
         axes = coordinates[:, :-1]
         place.at("coordinates").require(axes.size and axes.any(axis=0).all(), "lack an axis")
+        is_whole = abs(np.sum(coordinates**2) / len(coordinates) - 1) < 1e-5
+        place.at("coordinates").require(is_whole, "must have a mean squared length of 1")
     n_distinct = len(np.unique(_core.first_copies(sample, 1)))
     for name, readout in committee.readouts.items():
         member = MEMBERS[name]

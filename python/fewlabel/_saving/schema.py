@@ -207,12 +207,12 @@ _SUBSPACE_ENSEMBLE = Estimator(
 _SPACES = {"standard": "standard", "ranks": "ranks", "raw": "raw"}
 _PARTS = {
     "rank_axes": "main axes of ranks",
-    "raw_axes": "main axes of raw values",
     "directions": "whitened directions",
     "gaussian": "Gaussian kernel",
     "rank_graph": "graph of ranks",
     "raw_graph": "graph of raw values",
     "direction_graph": "graph of directions",
+    "centred_logistic": "centred logistic regression",
     "logistic": "logistic regression",
 }
 _COORDINATES = Fields(
