@@ -7,9 +7,11 @@ from sklearn.datasets import load_digits, make_moons
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import scale
+from sklearn.utils import shuffle
 
 from fewlabel import AutoClassifier
 from fewlabel._auto import sampling
+from fewlabel._logistic import LabelledOnly
 from fewlabel.evaluation import blur_labels
 from tables import clusters, weak_names
 
@@ -83,19 +85,18 @@ def test_blank_rows_reveal_curved_classes():
     assert curved > straight + 0.05
 
 
-@pytest.mark.parametrize("n_labels", [30, 300])
+@pytest.mark.parametrize("n_labels", [30, 1000])
 def test_a_sample_stands_for_a_long_table(monkeypatch, n_labels):
-    monkeypatch.setattr(sampling, "SAMPLE_ROWS", 120)
-    given = blur_labels(first(DIGIT, n_labels), 0.2, random_state=0)
-    model = AutoClassifier().fit(DIGITS, given)
+    monkeypatch.setattr(sampling, "SAMPLE_ROWS", 400)
+    table, truth = shuffle(*load_digits(return_X_y=True), random_state=0)
+    given = blur_labels(first(truth, n_labels), 0.2, random_state=0)
+    model = AutoClassifier().fit(table, given)
     blank = slice(n_labels, None)
-    assert_allclose(
-        model.predict_proba(DIGITS[blank]), model.label_distributions_[blank], atol=1e-6
-    )
-    baseline = LabelledOnly().fit(DIGITS, given).transduction_
-    assert np.sum((model.transduction_ == DIGIT)[blank]) > np.sum((baseline == DIGIT)[blank])
-    assert_array_equal(AutoClassifier().fit(DIGITS, given).transduction_, model.transduction_)
-    assert sorted(model.suggest(999)) == [i for i, s in enumerate(given) if not s or len(s) > 1]
+    assert_allclose(model.predict_proba(table[blank]), model.label_distributions_[blank], atol=1e-6)
+    baseline = LabelledOnly().fit(table, given).transduction_
+    assert np.sum((model.transduction_ == truth)[blank]) > np.sum((baseline == truth)[blank])
+    assert_array_equal(AutoClassifier().fit(table, given).transduction_, model.transduction_)
+    assert sorted(model.suggest(9999)) == [i for i, s in enumerate(given) if not s or len(s) > 1]
 
 
 def test_a_rare_class_reaches_the_sample(monkeypatch):

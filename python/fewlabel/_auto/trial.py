@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from math import ceil
 
 import numpy as np
 
@@ -59,8 +60,7 @@ class Trial:
     ):
         self._geometry, self.candidates = geometry, candidates
         self._labelled = np.arange(len(candidates))
-        by_class = np.argsort(candidates.argmax(axis=1), kind="stable")
-        self._folds = [by_class[fold::_FOLDS] for fold in range(min(_FOLDS, len(by_class)))]
+        self._folds = _deal(candidates, _FOLDS)
         self._kernels, self._duals, self._ridges = [], [], []
         for part in PARTS.values():
             kernel, dual = part.kernel(geometry.samples[part.scaling], self._labelled)
@@ -99,7 +99,9 @@ class Trial:
             rows = np.r_[rows, surplus.places["standard"]]
             candidates = np.r_[candidates, surplus.candidates]
         length = self._geometry.spaces["standard"].length
-        self.readouts, self._anchors = fit_anchors(sample, rows, candidates, length, self._folds)
+        # Only the sample's rows are tested, so with a surplus fewer folds leave out as few labels.
+        folds = _deal(self.candidates, ceil(_FOLDS * len(self.candidates) / len(candidates)))
+        self.readouts, self._anchors = fit_anchors(sample, rows, candidates, length, folds)
 
     def _settle(self, candidates: Flags) -> Outcome:
         """Alternate fitting with sharing ambiguous rows by their left-out logits."""
@@ -159,6 +161,11 @@ class Trial:
             parts.append(np.r_[left_out, basis[len(left_out) :] @ self.readouts[name]])
         scores, errors, weights = self._weigh(parts, self.candidates, first.targets)
         self.outcome = replace(first, scores=scores, errors=errors, weights=weights)
+
+
+def _deal(candidates: Flags, n_folds: int) -> list[Ints]:
+    by_class = np.argsort(candidates.argmax(axis=1), kind="stable")
+    return [by_class[fold::n_folds] for fold in range(min(n_folds, len(by_class)))]
 
 
 def _centred(targets: Floats) -> Floats:
