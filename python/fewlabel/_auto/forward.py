@@ -6,7 +6,7 @@ from fewlabel._auto.spaces import squared_lengths
 from fewlabel._types import Floats, Ints
 
 # Strong, so that a feature loses only a little for each chosen one that it correlates with.
-_PENALTY = 23.0
+_PENALTY = 20.0
 _SHORTLIST = 1000
 
 

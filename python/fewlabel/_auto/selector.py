@@ -15,12 +15,13 @@ from fewlabel._base import CandidateSelector
 from fewlabel._encoding import Encoding
 from fewlabel._labels import Labels, parse_labels
 from fewlabel._runtime import progress_bar, thread_count
+from fewlabel._scaling import unit_variance
 from fewlabel._stability import nogueira_stability
 from fewlabel._types import Flags, Floats, Ints, Seed
 from fewlabel._validation import ALL_CONSTANT, check_count
 
 _KEPT = 0.8  # Of the rows, in each resample.
-_FIRMNESS = 2  # Half-sure guesses at the blank rows make for steadier lists than calibrated ones.
+_FIRMNESS = 4  # Firm guesses at the blank rows make for steadier lists than calibrated ones.
 
 
 class StableSelector(CandidateSelector):
@@ -111,7 +112,7 @@ class StableSelector(CandidateSelector):
             geometry = Geometry(sample, thread_count(self.n_jobs))
             trial = Trial(geometry, labels.candidates[labelled])
             sharpness = _FIRMNESS * assess(trial, trial.outcome.logits(), labels)[1]
-            rows, targets = geometry.spaces["standard"].rows[:, varies], trial.outcome.targets
+            rows, targets = _tempered(geometry, varies), trial.outcome.targets
             for place in places:
                 known, asked = _resample(labels.candidates[labelled], len(blank), random)
                 guesses = softmax(sharpness * trial.blank_logits(known)[asked], axis=1)
@@ -127,6 +128,13 @@ class StableSelector(CandidateSelector):
         self.stability_ = nogueira_stability(places[:, np.unique(sources[varies])] > 0)
         self.selected_ = np.lexsort((-places.sum(axis=0), -self.frequencies_))[: len(listed)]
         return self.selected_
+
+
+def _tempered(geometry: Geometry, columns: Flags) -> Floats:
+    """Return standardised columns halfway to their ranks, so that an outlier cannot pick one."""
+    ranks = geometry.spaces["ranks"].rows[:, columns]
+    rows = geometry.spaces["standard"].rows[:, columns] + unit_variance(ranks)(ranks)
+    return unit_variance(rows)(rows)
 
 
 def _resample(candidates: Flags, n_blank: int, random: np.random.RandomState) -> tuple[Ints, Ints]:
