@@ -138,6 +138,8 @@ def _encode(table: Any, categories: dict[int, list[str]]) -> Floats:
 
 
 def _as_floats(table: Any) -> Floats:
+    if isinstance(table, pd.DataFrame) and set(table.dtypes) == {np.dtype(float)}:
+        table = table.to_numpy()  # scikit-learn would look at each of many columns in Python.
     return check_array(table, dtype=np.float64, order="C", ensure_all_finite=False)
 
 

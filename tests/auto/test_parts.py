@@ -90,4 +90,6 @@ def test_forward_selection_adds_the_feature_that_lowers_the_ridge_loss_most():
     chosen = []
     for _ in range(8):
         chosen.append(min(set(range(25)) - set(chosen), key=lambda j: loss([*chosen, j])))
-    assert forward_selection(rows, shares, np.arange(25), 8).tolist() == chosen
+    table = np.r_[np.ones((3, 25)), rows[::-1]]
+    places = np.arange(len(table))[:2:-1]
+    assert forward_selection(table, places, shares, np.arange(25), 8).tolist() == chosen

@@ -71,7 +71,7 @@ class Assessment:
 
 
 def percent(share: float) -> str:
-    return f"{share:.1%}" if share > 0.99 else f"{share:.0%}"
+    return f"{share:.1%}" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 def assess(trial: Trial, logits: Floats, labels: Labels) -> tuple[Assessment, float]:

@@ -10,20 +10,25 @@ _PENALTY = 20.0
 _SHORTLIST = 1000
 
 
-def forward_selection(rows: Floats, shares: Floats, sources: Ints, n_features: int) -> Ints:
+def forward_selection(
+    table: Floats, rows: Ints, shares: Floats, sources: Ints, n_features: int
+) -> Ints:
     """Return the sources whose columns best explain the class shares in a ridge regression.
 
-    ``rows`` are standardised. Columns with one source stand for one categorical feature.
+    ``table`` is standardised, and ``shares`` belong to its ``rows``. Columns with one source stand
+    for one categorical feature.
     """
     targets = shares - shares.mean(axis=0)
     # A class with next to no rows is not scaled up: its shares are mostly noise.
     targets /= np.sqrt(np.maximum(squared_lengths(targets.T), 0.5))
-    links = targets.T @ rows
+    spread = np.zeros((targets.shape[1], len(table)))  # Cheaper than a copy of the wide rows.
+    spread[:, rows] = targets.T
+    links = spread @ table
     ranked = np.argsort(-squared_lengths(links.T), kind="stable")
     first_places = np.sort(np.unique(sources[ranked], return_index=True)[1])
     n_features = min(n_features, len(first_places))
     listed = ranked[: max(_SHORTLIST, 5 * n_features, first_places[n_features - 1] + 1)]
-    columns, links, sources = rows[:, listed], links[:, listed], sources[listed]
+    columns, links, sources = table.take(listed, axis=1)[rows], links[:, listed], sources[listed]
     columns = (columns - columns.mean(axis=0)) / np.sqrt(len(rows))
     variances = squared_lengths(columns.T) + _PENALTY
     factors = np.zeros((n_features, len(listed)))  # Of a pivoted Cholesky decomposition.

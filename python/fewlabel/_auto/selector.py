@@ -9,13 +9,12 @@ from sklearn.utils import Tags, check_random_state
 from fewlabel._auto.assessment import assess
 from fewlabel._auto.forward import forward_selection
 from fewlabel._auto.sampling import draw_sample
-from fewlabel._auto.spaces import Geometry
+from fewlabel._auto.spaces import Geometry, squared_lengths
 from fewlabel._auto.trial import Trial
 from fewlabel._base import CandidateSelector
 from fewlabel._encoding import Encoding
 from fewlabel._labels import Labels, parse_labels
 from fewlabel._runtime import progress_bar, thread_count
-from fewlabel._scaling import unit_variance
 from fewlabel._stability import nogueira_stability
 from fewlabel._types import Flags, Floats, Ints, Seed
 from fewlabel._validation import ALL_CONSTANT, check_count
@@ -112,12 +111,13 @@ class StableSelector(CandidateSelector):
             geometry = Geometry(sample, thread_count(self.n_jobs))
             trial = Trial(geometry, labels.candidates[labelled])
             sharpness = _FIRMNESS * assess(trial, trial.outcome.logits(), labels)[1]
-            rows, targets = _tempered(geometry, varies), trial.outcome.targets
+            table, targets = _tempered(geometry, varies), trial.outcome.targets
             for place in places:
                 known, asked = _resample(labels.candidates[labelled], len(blank), random)
                 guesses = softmax(sharpness * trial.blank_logits(known)[asked], axis=1)
                 listed = forward_selection(
-                    rows[np.r_[known, len(labelled) + asked]],
+                    table,
+                    np.r_[known, len(labelled) + asked],
                     np.r_[targets[known], guesses],
                     sources[varies],
                     size,
@@ -132,9 +132,11 @@ class StableSelector(CandidateSelector):
 
 def _tempered(geometry: Geometry, columns: Flags) -> Floats:
     """Return standardised columns halfway to their ranks, so that an outlier cannot pick one."""
-    ranks = geometry.spaces["ranks"].rows[:, columns]
-    rows = geometry.spaces["standard"].rows[:, columns] + unit_variance(ranks)(ranks)
-    return unit_variance(rows)(rows)
+    table = geometry.spaces["ranks"].rows.compress(columns, axis=1)
+    table /= np.sqrt(squared_lengths(table.T) / len(table))
+    table += geometry.spaces["standard"].rows.compress(columns, axis=1)
+    table /= np.sqrt(squared_lengths(table.T) / len(table))
+    return table
 
 
 def _resample(candidates: Flags, n_blank: int, random: np.random.RandomState) -> tuple[Ints, Ints]:
