@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -26,6 +27,10 @@ def read_numbers(
     """
     is_stated = decimal is not None
     decimal = decimal or decimal_mark(grid, columns)
+    if decimal == "." and columns and all(map(str.strip, grid.rows)):  # NumPy skips empty rows.
+        with suppress(ValueError):  # Twice as fast, but only for a table of plain numbers.
+            plain = np.loadtxt(grid.rows, delimiter=JOINT, comments=None, usecols=columns, ndmin=2)
+            return plain, columns
     values = np.full((len(grid), len(columns)), np.nan)
     numeric, pick = np.arange(len(columns)), picker(columns)
     gaps: dict[str, str] = {}  # The file's spellings of a missing cell, each mapped to "nan".
