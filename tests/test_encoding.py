@@ -20,7 +20,8 @@ FRAME = pd.DataFrame(
 def learn(table):
     estimator = BaseEstimator()
     encoding, values = Encoding.learn(table, estimator)
-    return values, lambda new: encoding.apply(new, estimator), encoding
+    fill = encoding.filled
+    return fill(values), lambda new: fill(encoding.apply(new, estimator)), encoding
 
 
 def test_gaps_get_medians_and_shares():
@@ -41,7 +42,7 @@ def test_lists_with_text_and_gaps_work():
 @pytest.mark.parametrize(
     ("table", "cause"),
     [
-        (pd.DataFrame({"name": list("abcdefghijk")}), "'name' .* a different text in every row"),
+        (pd.DataFrame({"name": list("abcdefghijk")}), "'name' .* a different text in most rows"),
         (FRAME.assign(age=[1, 2, np.inf, 3, 4]), "infinity in column 'age', row 2"),
         (FRAME.assign(age=[1, 2, "old", 3, 4]), "'age' .* the string 'old'"),
         (sparse.coo_array((100_000, 100_000)), "TruncatedSVD"),
@@ -55,3 +56,19 @@ def test_bad_tables_name_their_cause(table, cause):
 def test_text_in_a_numeric_column_is_refused_in_new_rows():
     with pytest.raises(ValueError, match=r"'age' .* the string 'old'"):
         learn(FRAME)[1](FRAME.assign(age="old"))
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        ([f"{row % 25},5" for row in range(60)], "numbers or dates as text"),
+        ([f"2020-01-{row % 25 + 1:02}" for row in range(60)], "numbers or dates as text"),
+        (["?"] * 35 + [str(row) for row in range(25)], "holds the string '\\?'"),
+        ([f"P{row % 59}" for row in range(60)], "as ids do"),
+        (pd.date_range("2020", periods=60).date, "type date"),
+        (pd.period_range("2020", periods=60), "type period"),
+    ],
+)
+def test_columns_that_only_look_like_categories_are_refused(cells, cause):
+    with pytest.raises(ValueError, match=f"'odd' .*{cause}"):
+        learn(pd.DataFrame({"odd": cells}))

@@ -15,6 +15,8 @@ from fewlabel._types import Floats, Ints
 
 MAX_SPARSE_CELLS = 250_000_000
 MAX_CATEGORIES = 100
+_FEW_KINDS = 20
+_FIGURES = r"[-+\d\s.,:/%$€£]+"
 
 
 @dataclass(frozen=True)
@@ -26,15 +28,21 @@ class Encoding:
 
     @classmethod
     def learn(cls, X: Any, estimator: BaseEstimator) -> tuple[Self, Floats]:
-        """Return the encoding and the encoded X, and record the estimator's feature names."""
+        """Return the encoding and X with its gaps, and record the estimator's feature names."""
         table = _as_table(X, estimator, reset=True)
         categories = _find_categories(table)
         values = _encode(table, categories)
         fills = _typical_values(values, table.shape[1] - len(categories))
-        return cls(categories, fills), _filled(values, fills)
+        return cls(categories, fills), values
 
     def apply(self, X: Any, estimator: BaseEstimator) -> Floats:
-        return _filled(_encode(_as_table(X, estimator, reset=False), self.categories), self.fills)
+        return _encode(_as_table(X, estimator, reset=False), self.categories)
+
+    def filled(self, values: Floats) -> Floats:
+        gaps = np.isnan(values)
+        return np.require(
+            np.where(gaps, self.fills, values) if gaps.any() else values, requirements=["C", "A"]
+        )
 
     def sources(self, n_columns: int) -> Ints:
         """Return the column of the table that each encoded column comes from."""
@@ -79,12 +87,18 @@ def _find_categories(table: Any) -> dict[int, list[str]]:
 
 def _holds_categories(column: pd.Series) -> bool:
     cells, words = column.dropna(), _words(column)
-    if 2 * len(words) <= len(cells):
+    kinds = words.drop_duplicates().astype(str)
+    if 2 * len(words) <= len(cells) or cells.nunique() - len(kinds) > max(len(kinds), _FEW_KINDS):
         return False  # Numbers. If there is a stray word, _numbers says so.
-    if len(words) >= 10 and words.is_unique:
+    if len(kinds) > _FEW_KINDS and kinds.str.fullmatch(_FIGURES).all():
         raise ValueError(
-            f"Column {column.name!r} of X holds a different text in every row, as ids do. "
-            "Drop it, or make it the index."
+            f"Column {column.name!r} of X holds numbers or dates as text, such as "
+            f"{kinds.iloc[0]!r}. Turn them into numbers, or give the column the type 'category'."
+        )
+    if len(kinds) == len(words) >= 10 or len(kinds) > max(len(words) / 2, _FEW_KINDS):
+        raise ValueError(
+            f"Column {column.name!r} of X holds a different text in most rows, as ids do. "
+            "Drop it, make it the index, or give it the type 'category'."
         )
     return True
 
@@ -103,9 +117,9 @@ def category_names(column: pd.Series) -> pd.Series:
 
 
 def _numbers(column: pd.Series) -> Floats:
-    if column.dtype.kind in "mM":
+    if (kind := pd.api.types.infer_dtype(column)).startswith(("date", "time", "period")):
         raise ValueError(
-            f"Column {column.name!r} of X has the type {column.dtype.name}. "
+            f"Column {column.name!r} of X has the type {kind}. "
             "Turn it into a number, such as days since a start, or drop it."
         )
     if len(words := _words(column)):
@@ -163,8 +177,7 @@ def _typical_values(values: Floats, n_numeric: int) -> Floats:
     return np.nan_to_num(np.r_[medians, shares])
 
 
-def _filled(values: Floats, fills: Floats) -> Floats:
-    gaps = np.isnan(values)
-    return np.require(
-        np.where(gaps, fills, values) if gaps.any() else values, requirements=["C", "A"]
-    )
+def as_numbers(X: Any, estimator: BaseEstimator) -> Floats:
+    """Return X encoded and filled, for one use."""
+    encoding, values = Encoding.learn(X, estimator)
+    return encoding.filled(values)

@@ -1,14 +1,28 @@
 import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.model_selection import cross_val_score
 
+from fewlabel import PartialLabelKNN
 from fewlabel.evaluation import blur_labels, hide_labels
 
 y = np.repeat(list("abcd"), [50, 30, 19, 1])
 
 
 def test_hiding_leaves_every_class_a_true_label():
-    assert hide_labels(y, 0.6, random_state=0).tolist().count(None) == 60
-    kept = [(label, truth) for label, truth in zip(hide_labels(y, 1), y, strict=True) if label]
-    assert kept == [({name}, name) for name in "abcd"]
+    assert hide_labels(y, 0.6, random_state=0).tolist().count("?") == 60
+    hidden = hide_labels(y, 1)
+    assert hidden[hidden != "?"].tolist() == y[hidden != "?"].tolist() == list("abcd")
+    assert [label for label in hide_labels([{name} for name in y], 1) if label] == list(
+        map(set, "abcd")
+    )
+
+
+@pytest.mark.parametrize("names", [np.arange(3, dtype=np.uint8), np.array(list("abc"))])
+def test_plain_folds_stratify_hidden_labels(names):
+    X, codes = load_iris(return_X_y=True)
+    given = hide_labels(names[codes], 0.7, random_state=0)
+    assert cross_val_score(PartialLabelKNN(), X, given, cv=3).min() > 0.8
 
 
 def test_blurring_keeps_the_truth_among_the_candidates():

@@ -9,12 +9,13 @@ from scipy.special import softmax
 from fewlabel._auto.evidence import confidence, gather_evidence, hit_shares
 from fewlabel._auto.trial import Trial
 from fewlabel._labels import Labels
-from fewlabel._types import Floats
+from fewlabel._types import Flags, Floats
 
 _TRUST_IN_OWN_GAIN = 100  # In labelled rows, against the cross-validated gain over the baseline.
 _MOST_ROWS_IN_INTERVAL = 10_000  # More would not narrow it.
 _ENOUGH_BLANK_ROWS = 20
 _TOO_WIDE = 0.4
+_USUALLY_UNSUPPORTED = 0.2  # Of the blank rows. More suggest that the labels are no fair sample.
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,12 @@ class Assessment:
     baseline_accuracy : float
         The same expectation for logistic regression on the labelled rows alone.
     chance_accuracy : float
-        The same for the predicted labels shuffled among the rows.
+        The same for always naming the commonest class.
     weights : dict
         Each part's share in the decision, largest first.
+    unsupported_share : float
+        The share of the blank rows that are unlike every labelled row. If it is over a fifth, those
+        rows count as guesses in the figures above.
     n_labelled, n_blank : int
     """
 
@@ -43,6 +47,7 @@ class Assessment:
     baseline_accuracy: float
     chance_accuracy: float
     weights: dict[str, float]
+    unsupported_share: float
     n_labelled: int
     n_blank: int
 
@@ -59,6 +64,11 @@ class Assessment:
     def advice(self) -> str:
         low, high = self.interval
         labels = f"The {self.n_labelled:,} labels are too few to tell"
+        if self.unsupported_share > _USUALLY_UNSUPPORTED:
+            return (
+                f"About {percent(self.unsupported_share)} of the blank rows are unlike every "
+                "labelled row, so their labels are guesses. Label some of them."
+            )
         if low <= self.chance_accuracy + 0.02 and high - low <= _TOO_WIDE / 2:
             return "Do not rely on these labels: they may be no better than guessing."
         if low <= self.chance_accuracy + 0.02:
@@ -74,11 +84,17 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0.99 < share < 1 else f"{share:.0%}"
 
 
-def assess(trial: Trial, logits: Floats, labels: Labels) -> tuple[Assessment, float]:
-    """Given the sample's logits, return the assessment and the factor that calibrates them."""
+def assess(trial: Trial, logits: Floats, labels: Labels, far: Flags) -> tuple[Assessment, float]:
+    """Return the assessment, and the factor that calibrates the logits.
+
+    ``logits`` are the sample's, and ``far`` marks its unsupported rows.
+    """
     outcome, n_blank, n_tested = trial.outcome, int(labels.blank.sum()), len(trial.tested)
+    far_share = float(far.sum() / max(len(far) - n_tested, 1))
+    guessed = far_share if far_share > _USUALLY_UNSUPPORTED else 0.0
+    asked = ~far if guessed else np.ones(len(far), dtype=bool)
     # Labelled rows join in where a few blank ones could sway the calibration.
-    asked = slice(n_tested if n_blank >= _ENOUGH_BLANK_ROWS else 0, None)
+    asked[:n_tested] = asked[n_tested:].sum() < _ENOUGH_BLANK_ROWS
     evidence = gather_evidence(logits[asked], trial.tested, trial.candidates, outcome.targets)
     accuracy = evidence.accuracy()
     sharpness = _sharpness(logits[asked], accuracy)
@@ -88,14 +104,20 @@ def assess(trial: Trial, logits: Floats, labels: Labels) -> tuple[Assessment, fl
     gains = hit_shares(trial.tested, outcome.targets) - hit_shares(baseline, outcome.targets)
     gain = (_TRUST_IN_OWN_GAIN * own_gain + gains.sum()) / (_TRUST_IN_OWN_GAIN + n_tested)
 
+    def overall(share: float, among_guesses: float = 1 / evidence.n_classes) -> float:
+        return float((1 - guessed) * np.clip(share, 0, 1) + guessed * among_guesses)
+
+    low, high = evidence.interval(min(n_blank, _MOST_ROWS_IN_INTERVAL) or _MOST_ROWS_IN_INTERVAL)
     sway = outcome.weights * outcome.scores[:, asked].std(axis=(1, 2))
     weights = zip(outcome.weights_by_name(), (sway / (sway.sum() or 1)).tolist(), strict=True)
+    commonest = (outcome.targets.sum(axis=0).max() + 1) / (n_tested + evidence.n_classes)
     assessment = Assessment(
-        accuracy=accuracy,
-        interval=evidence.interval(min(n_blank, _MOST_ROWS_IN_INTERVAL) or _MOST_ROWS_IN_INTERVAL),
-        baseline_accuracy=float(np.clip(accuracy - gain, 0, 1)),
-        chance_accuracy=evidence.chance,
+        accuracy=overall(accuracy),
+        interval=(overall(low, 0), overall(high, 1)),
+        baseline_accuracy=overall(accuracy - gain),
+        chance_accuracy=float(commonest),
         weights=dict(sorted(weights, key=lambda pair: -pair[1])),
+        unsupported_share=far_share,
         n_labelled=len(labels.candidates) - n_blank,
         n_blank=n_blank,
     )

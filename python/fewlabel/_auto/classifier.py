@@ -1,5 +1,6 @@
 """The default classifier."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from fewlabel._auto.ambiguity import resolve
 from fewlabel._auto.assessment import assess
 from fewlabel._auto.committee import Committee, measure_reach
+from fewlabel._auto.gaps import lopsided_columns, missing_shares, most_missing
 from fewlabel._auto.parts import PARTS
 from fewlabel._auto.sampling import draw_sample
 from fewlabel._auto.spaces import Geometry
@@ -20,7 +22,7 @@ from fewlabel._base import CandidateClassifier
 from fewlabel._encoding import Encoding
 from fewlabel._labels import Labels
 from fewlabel._runtime import progress_bar, thread_count
-from fewlabel._types import Floats, Ints, Seed
+from fewlabel._types import Flags, Floats, Ints, Seed
 from fewlabel._validation import check_count
 
 
@@ -51,7 +53,8 @@ class AutoClassifier(CandidateClassifier):
         ``accuracy`` expected on the blank rows, its 90% ``interval``, ``baseline_accuracy`` and the
         parts' ``weights``. Print it for a verdict in words.
     unsupported_ : ndarray of bool, shape (n_rows,)
-        The blank rows that lie far from every label. Their probabilities are flattened.
+        The blank rows that lie far from every label, or lack far more cells than the labelled rows
+        do. Their probabilities are flattened.
 
     Examples
     --------
@@ -86,6 +89,11 @@ class AutoClassifier(CandidateClassifier):
         others = np.setdiff1d(np.flatnonzero(~self._exact), rows)
         return np.r_[chosen, others[np.argsort(-doubts[others], kind="stable")]][:n]
 
+    def is_unsupported(self, X: Any) -> Flags:
+        """Return for new rows what ``unsupported_`` holds for the training rows."""
+        check_is_fitted(self, "classes_")
+        return self._consult(self._check_table(X, reset=False))[1] > self._committee.reach
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
@@ -101,7 +109,11 @@ class AutoClassifier(CandidateClassifier):
         return self._encoding.apply(X, self)
 
     def _fit(self, X: Floats, labels: Labels) -> Floats:
-        threads = thread_count(self.n_jobs)
+        threads, gaps = thread_count(self.n_jobs), np.isnan(X)
+        X = self._encoding.filled(X)
+        if len(ignored := lopsided_columns(gaps, labels.blank)):
+            self._warn_of_ignoring(ignored)
+            X[:, ignored] = self._encoding.fills[ignored]  # X had gaps, so it is our own copy.
         with progress_bar(self.verbose, "Learning", len(PARTS) + 2) as bar:
             trial = self._convene(X, labels, bar.update)
             committee, rows, outcome = self._committee, self._sample_rows, trial.outcome
@@ -111,21 +123,25 @@ class AutoClassifier(CandidateClassifier):
             others = np.setdiff1d(np.flatnonzero(~labels.exact), rows)
             logits[others], distances[others] = committee.consult(X[others], threads)
             bar.update()
-        distances[~labels.blank] = 0
+        missing = self._missing_shares(gaps)
+        self._most_missing = most_missing(missing[~labels.blank])
+        distances = np.where(labels.blank, self._lengthened(distances, missing), 0)
         logits = committee.flattened(logits, distances)
         self.unsupported_, self._exact = distances > committee.reach, labels.exact
-        self.assessment_, self._sharpness = assess(trial, logits[rows], labels)
+        self.assessment_, self._sharpness = assess(
+            trial, logits[rows], labels, self.unsupported_[rows]
+        )
         decoys = np.where(labels.ambiguous[:, None], outcome.decoys, 0)
         return resolve(self._sharpness * logits, labels.candidates, decoys)
 
     def _convene(self, X: Floats, labels: Labels, step: Callable[[], object]) -> Trial:
-        labelled, blank = draw_sample(labels, check_random_state(self.random_state))
+        random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
+        labelled, blank, left = draw_sample(X, labels, random, threads)
         self._sample_rows = np.r_[labelled, blank]
         sample = X[self._sample_rows]
         if (sample == sample[0]).all():
             raise ValueError("Every column of X is constant or empty, so no row can be told apart.")
-        geometry = Geometry(sample, thread_count(self.n_jobs))
-        left = np.setdiff1d(np.flatnonzero(~labels.blank), labelled)
+        geometry = Geometry(sample, threads)
         surplus = Surplus(geometry.place(X[left]), labels.candidates[left]) if len(left) else None
         trial = Trial(geometry, labels.candidates[labelled], surplus, step)
         self._committee = Committee(
@@ -138,6 +154,29 @@ class AutoClassifier(CandidateClassifier):
         )
         return trial
 
+    def _warn_of_ignoring(self, columns: Ints) -> None:
+        features = np.unique(self._encoding.sources(self.n_features_in_)[columns])
+        names = getattr(self, "feature_names_in_", np.arange(self.n_features_in_))[features]
+        more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
+        warnings.warn(
+            "Columns that the labelled rows hold but most blank rows lack are ignored: "
+            f"{', '.join(map(repr, names[:5].tolist()))}{more}. To use them, fill them in.",
+            stacklevel=5,
+        )
+
+    def _missing_shares(self, gaps: Flags) -> Floats:
+        sources = self._encoding.sources(self.n_features_in_)
+        return missing_shares(gaps, self._committee.sample, sources)
+
+    def _lengthened(self, distances: Floats, missing: Floats) -> Floats:
+        """Put rows with too many gaps out of reach, since filling has moved them to the centre."""
+        beyond = self._committee.reach / (1.000001 - missing)
+        return np.where(missing > self._most_missing, np.maximum(distances, beyond), distances)
+
+    def _consult(self, X: Floats) -> tuple[Floats, Floats]:
+        filled, threads = self._encoding.filled(X), thread_count(self.n_jobs)
+        logits, distances = self._committee.consult(filled, threads)
+        return logits, self._lengthened(distances, self._missing_shares(np.isnan(X)))
+
     def _score_rows(self, X: Floats) -> Floats:
-        logits = self._committee.flattened(*self._committee.consult(X, thread_count(self.n_jobs)))
-        return softmax(self._sharpness * logits, axis=1)
+        return softmax(self._sharpness * self._committee.flattened(*self._consult(X)), axis=1)

@@ -91,7 +91,7 @@ class StableSelector(CandidateSelector):
         self._check_parameters()
         encoding, values = Encoding.learn(X, self)
         labels, width = parse_labels(y, len(values)), self.n_features_in_
-        self._chosen = self._choose(values, labels, encoding.sources(width), width)
+        self._chosen = self._choose(encoding.filled(values), labels, encoding.sources(width), width)
         return self
 
     def _select(self, X: Floats, labels: Labels) -> Ints:
@@ -100,7 +100,8 @@ class StableSelector(CandidateSelector):
     def _choose(self, X: Floats, labels: Labels, sources: Ints, width: int) -> Ints:
         """Choose among ``width`` features, which are the ``sources`` of X's columns."""
         random = check_random_state(self.random_state)
-        labelled, blank = draw_sample(labels, random)
+        threads = thread_count(self.n_jobs)
+        labelled, blank, _ = draw_sample(X, labels, random, threads)
         sample = X[np.r_[labelled, blank]]
         varies = (sample != sample[0]).any(axis=0)
         if not varies.any():
@@ -108,9 +109,10 @@ class StableSelector(CandidateSelector):
         size = self.n_features or min(30, -(-width // 3))
         places = np.zeros((self.n_resamples, width))  # 1 is first and 0 is absent.
         with progress_bar(self.verbose, "Choosing features", self.n_resamples) as bar:
-            geometry = Geometry(sample, thread_count(self.n_jobs))
+            geometry = Geometry(sample, threads)
             trial = Trial(geometry, labels.candidates[labelled])
-            sharpness = _FIRMNESS * assess(trial, trial.outcome.logits(), labels)[1]
+            far = np.zeros(len(sample), dtype=bool)
+            sharpness = _FIRMNESS * assess(trial, trial.outcome.logits(), labels, far)[1]
             table, targets = _tempered(geometry, varies), trial.outcome.targets
             for place in places:
                 known, asked = _resample(labels.candidates[labelled], len(blank), random)

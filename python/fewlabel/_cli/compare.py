@@ -5,7 +5,7 @@ from argparse import Namespace
 
 import pandas as pd
 
-from fewlabel._cli.main import emit, say
+from fewlabel._cli.messages import emit, say
 from fewlabel._cli.reading import read_input
 from fewlabel.evaluation._compare import BASELINE, compare
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._base import CandidateClassifier
-from fewlabel._cli.main import say
+from fewlabel._cli.messages import say, warnings_said
 from fewlabel._cli.rankings import rank_features
-from fewlabel._cli.reading import input_paths, read_input, require_numbers
+from fewlabel._cli.reading import describe_cells, input_paths, read_input, require_numbers
 from fewlabel._files.output import check_folder, csv_text, write_files
 from fewlabel._files.table import Table
 from fewlabel._labels import Labels, parse_labels
@@ -28,6 +28,11 @@ def run(options: Namespace) -> None:
 
 
 def label_file(options: Namespace) -> CandidateClassifier:
+    with warnings_said() as warned:
+        return _label(options, warned)
+
+
+def _label(options: Namespace, warned: list[str]) -> CandidateClassifier:
     table = read_input(options)
     if options.method != "auto":
         require_numbers(table, "use --method auto")
@@ -48,6 +53,8 @@ def label_file(options: Namespace) -> CandidateClassifier:
         feature_column=ranking.measure,
         stability=ranking.stability,
         suggestions=suggestions,
+        notes=describe_cells(table.X),
+        warnings=warned,
     )
     contents: list[str | bytes] = [
         _labels_csv(table, labels, model, suggestions),

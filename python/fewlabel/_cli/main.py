@@ -2,12 +2,12 @@
 
 import argparse
 import sys
-import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
+from fewlabel._cli.messages import say, warnings_said
 from fewlabel._cli.reading_options import add_reading_options
 
 METHODS = {
@@ -17,16 +17,6 @@ METHODS = {
     "metric": "the same, on distances learned from the labels",
     "subspace": "a vote of self-trained classifiers on random feature sets",
 }
-
-
-def say(message: object) -> None:
-    print(message, file=sys.stderr)
-
-
-def emit(text: str) -> None:
-    """Write a result to stdout in UTF-8, like the files, whatever the locale."""
-    sys.stdout.buffer.write(text.encode())
-    sys.stdout.flush()
 
 
 class _Parser(argparse.ArgumentParser):
@@ -88,9 +78,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     options = build_parser().parse_args(arguments, argparse.Namespace(arguments=arguments))
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("default", UserWarning)
-            warnings.showwarning = lambda message, *_, **__: say(f"fewlabel: warning: {message}")
+        with warnings_said():
             import_module(f"fewlabel._cli.{options.command}").run(options)
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}." if error.filename else error)

@@ -3,19 +3,23 @@
 import warnings
 from argparse import Namespace
 
+import numpy as np
+
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._base import CandidateClassifier
-from fewlabel._cli.main import emit
+from fewlabel._cli.messages import emit
 from fewlabel._cli.reading import read_input, require_numbers
 from fewlabel._encoding import category_names
-from fewlabel._files.cells import listed
+from fewlabel._files.cells import counted, listed
 from fewlabel._files.output import csv_text
 from fewlabel._files.table import Table
 from fewlabel._saving.api import load
 
 
 def run(options: Namespace) -> None:
-    model = load(options.model)
+    if options.file.suffix == ".npz" and options.model.suffix in (".csv", ".tsv", ".xlsx"):
+        raise ValueError("Give the model first, and then the table.")
+    model = load(options.model / "model.npz" if options.model.is_dir() else options.model)
     if not isinstance(model, CandidateClassifier):
         raise ValueError(
             f"{options.model} holds a {type(model).__name__}, which chooses features and gives no "
@@ -35,10 +39,20 @@ def run(options: Namespace) -> None:
         _warn_of_new_categories(table, known)
     else:
         require_numbers(table, "train with --method auto")
-    shares = model.predict_proba(table.X if has_names else table.X.to_numpy())
+    X = table.X if has_names else table.X.to_numpy()
+    shares = model.predict_proba(X)
     labels, shares = model.classes_[shares.argmax(axis=1)], shares.round(4)
-    header = ["id", "label", "confidence", *(f"p_{name}" for name in model.classes_)]
-    emit(csv_text(header, zip(table.ids, labels, shares.max(axis=1), *shares.T, strict=True)))
+    columns = {"id": table.ids, "label": labels, "confidence": shares.max(axis=1)}
+    if isinstance(model, AutoClassifier):
+        columns["unsupported"] = np.where(far := model.is_unsupported(X), "yes", "no")
+        if far.any():
+            warnings.warn(
+                f"The labels of {counted(far.sum(), 'row')} of {len(far):,} are guesses, marked as "
+                "unsupported: no labelled row is like them. Check their units and missing cells.",
+                stacklevel=1,
+            )
+    columns |= {f"p_{name}": share for name, share in zip(model.classes_, shares.T, strict=True)}
+    emit(csv_text(list(columns), zip(*columns.values(), strict=True)))
 
 
 def _warn_of_new_categories(table: Table, known: dict[int, list[str]]) -> None:

@@ -12,12 +12,14 @@ import numpy as np
 from fewlabel._auto.selector import StableSelector
 from fewlabel._base import CandidateClassifier
 from fewlabel._files.table import Table
+from fewlabel._labels import parse_labels
 from fewlabel._multiview import MultiViewReductEnsemble
 from fewlabel._scaling import unit_variance
 from fewlabel._subspace.ensemble import SafeSubspaceEnsemble
 from fewlabel._types import Floats
 
 _MOST_FEATURES = 50
+_LABELS_FOR_STABILITY = 5  # With fewer, resamples hold nearly the same labels, and so agree.
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,10 @@ class Ranking:
 def stable_ranking(table: Table, n_features: int | None = None) -> Ranking:
     selector = StableSelector(n_features, verbose=sys.stderr.isatty()).fit(table.X, table.y)
     columns = [(column, selector.frequencies_[column]) for column in selector.selected_]
-    return Ranking("frequency", _named(columns, table), selector.stability_)
+    is_measured = np.sum(~parse_labels(table.y).blank) >= _LABELS_FOR_STABILITY
+    return Ranking(
+        "frequency", _named(columns, table), selector.stability_ if is_measured else None
+    )
 
 
 def rank_features(method: str, model: Any, table: Table) -> Ranking:

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from fewlabel._cli.main import say
-from fewlabel._files.cells import listed
+from fewlabel._cli.messages import say
+from fewlabel._files.cells import counted, listed
 from fewlabel._files.label_file import label_path
 from fewlabel._files.request import Request
 from fewlabel._files.table import Table, read_request
@@ -32,7 +32,7 @@ def read_input(
     sentences = [_describe_features(table.X)]
     if features is None:
         sentences.append(_describe_labels(table, request))
-    say(" ".join([*sentences, *_describe_cells(table.X)]))
+    say(" ".join([*sentences, *describe_cells(table.X)]))
     return table
 
 
@@ -54,12 +54,8 @@ def _request(options: Namespace) -> Request:
     )
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _describe_features(X: pd.DataFrame) -> str:
-    return f"Read {_counted(len(X), 'row')} and {_counted(X.shape[1], 'feature')}."
+    return f"Read {counted(len(X), 'row')} and {counted(X.shape[1], 'feature')}."
 
 
 def _describe_labels(table: Table, request: Request) -> str:
@@ -74,13 +70,14 @@ def _describe_labels(table: Table, request: Request) -> str:
     )
 
 
-def _describe_cells(X: pd.DataFrame) -> list[str]:
+def describe_cells(X: pd.DataFrame) -> list[str]:
     sentences = []
     if names := list(X.select_dtypes("category").columns):
-        sentences.append(f"{_counted(len(names), 'categorical column')} ({listed(names, 3)}).")
+        sentences.append(f"{counted(len(names), 'categorical column')} ({listed(names, 3)}).")
     if (gaps := X.isna().to_numpy()).any():
-        columns = _counted(gaps.any(axis=0).sum(), "column")
-        sentences.append(f"{_counted(gaps.sum(), 'missing cell')}, in {columns}.")
+        names = list(X.columns[gaps.any(axis=0)])
+        columns = f"{counted(len(names), 'column')} ({listed(names, 3)})"
+        sentences.append(f"{counted(gaps.sum(), 'missing cell')}, in {columns}.")
     return sentences
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from fewlabel._files.grid import Grid, Row, build_grid
-from fewlabel._files.header import below_title, holds_names, may_hold_names
+from fewlabel._files.header import below_title, count_names, may_hold_names
 from fewlabel._files.request import Request
 from fewlabel._files.streams import DELIMITERS
 
@@ -59,11 +59,11 @@ def _delimiter(head: list[str], request: Request) -> str:
     if request.header and len(marks) > 1:
         lines = [line.replace('"', "") for line in head if may_hold_names(line, request)]
         for mark in marks:
-            if any(mark in line and holds_names(line.split(mark), request) for line in lines):
+            if any(mark in line and count_names(line.split(mark), request) for line in lines):
                 return mark
     if marks:
         return marks[0]
-    if holds_names([head[0].replace('"', "")], request):  # The table's only column.
+    if count_names([head[0].replace('"', "")], request):  # The table's only column.
         return "\t"
     raise ValueError(
         f"{request.path} has no columns. Separate them with commas, semicolons or tabs."

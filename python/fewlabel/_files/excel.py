@@ -13,7 +13,7 @@ from fewlabel._files import limits
 from fewlabel._files.archive import open_archive
 from fewlabel._files.cells import folded, listed
 from fewlabel._files.grid import JOINT, Grid, Row, build_grid, extent, packed
-from fewlabel._files.header import SEARCHED_ROWS, below_title, holds_names
+from fewlabel._files.header import SEARCHED_ROWS, below_title, count_names
 from fewlabel._files.request import Request
 from fewlabel._files.streams import read_bytes, reported_as_damage
 
@@ -76,15 +76,13 @@ def _choose_sheet(book: Any, request: Request) -> Any:
         raise ValueError(
             f"No sheet is named {request.sheet!r}. The sheets are {listed(book.sheetnames, 20)}."
         )
-    filled, named = [], []
+    fits = {}
     for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
         with _parsing(request.path):
             head = [cells for _, cells in islice(_rows(sheet, request, set()), SEARCHED_ROWS)]
         if head:
-            filled.append(sheet.title)
-        if any(holds_names(cells, request) for cells in head):
-            named.append(sheet.title)
-    if not (titles := named or filled):
+            fits[sheet.title] = max(count_names(cells, request) for cells in head)
+    if not (titles := [title for title, fit in fits.items() if fit == max(fits.values())]):
         raise ValueError(f"{request.path} is empty.")
     if titles[1:]:
         warnings.warn(

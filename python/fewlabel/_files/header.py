@@ -43,9 +43,9 @@ def may_hold_names(text: str, request: Request) -> bool:
     return any(name.partition(" ")[0] in text for name in _known_names(request))
 
 
-def holds_names(cells: Sequence[str], request: Request) -> bool:
-    """Tell whether a row holds a name that the user gave."""
-    return not _known_names(request).isdisjoint(map(folded, cells))
+def count_names(cells: Sequence[str], request: Request) -> int:
+    """Count the names that the user gave among a row's cells."""
+    return len(_known_names(request).intersection(map(folded, cells)))
 
 
 def _known_names(request: Request) -> set[str]:
@@ -76,11 +76,13 @@ def _header(head: list[_EarlyRow], request: Request, unit: str) -> int:
         for at, row in sorted(enumerate(head), key=lambda item: -item[1].extent)
         if (row.filled > 1 or fullest == 1)
         and may_hold_names(row.text, request)
-        and holds_names(row.cells, request)
+        and count_names(row.cells, request)
     )
     if (at := next(named, None)) is not None:
         # Neither a class given as --target by mistake nor a row of ids may pass for the header.
         is_data = request.features_in_rows or _holds_numbers(head[at]) or next(named, 0) > at
+        # Nor may a row of labels, in a table whose features are in rows.
+        is_data = is_data or 2 * len(set(head[at].cells)) < len(set(head[first_full].cells))
         if at <= first_full or not is_data:
             return at
     if _is_data(head[first_full].cells):

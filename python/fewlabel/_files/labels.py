@@ -2,25 +2,31 @@
 
 import re
 import warnings
+from collections import Counter
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fewlabel._files import limits
-from fewlabel._files.cells import MISSING, gist, tidied
+from fewlabel._files.cells import MISSING, gist, listed, tidied
 from fewlabel._files.request import Request
 from fewlabel._files.source import LabelCells
 from fewlabel._labels import Candidates
 
 _LIKE_BLANK = MISSING | {"none", "unknown", "unlabeled", "unlabelled", "missing", "-", "--", "."}
+_COMMON = 5  # Beside a class with this many labels, one with a single label may be a slip.
 _SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)")
-_OTHER_SEPARATOR = re.compile(r"\s*(?:[|/,;+&\uff5c\uff0c\u3001]|\bor\b)\s*")
+_OTHER_SEPARATOR = re.compile(r"(\s*(?:[|/,;+&\uff5c\uff0c\u3001]|\b(?i:or)\b)\s*)")
 
 
 def read_labels(labels: LabelCells, request: Request) -> NDArray[np.object_]:
     cells, place, separator = labels.cells, labels.place, request.separator
     unlabeled = labels.unlabeled if request.unlabeled is None else request.unlabeled
     blanks = MISSING | {"-1"} if unlabeled is None else {"", tidied(unlabeled).lower()}
+    # The separator "or" must not cut "normal".
+    mark = (
+        rf"\b{separator}\b" if separator.isascii() and separator.isalpha() else re.escape(separator)
+    )
     y = np.full(len(cells), None, dtype=object)
     spellings: dict[str, tuple[str, int]] = {}
     parsed: dict[str, Candidates] = {}
@@ -30,7 +36,7 @@ def read_labels(labels: LabelCells, request: Request) -> NDArray[np.object_]:
             continue
         if tidied(cell).lower() in blanks:
             continue
-        names = [tidied(part) for part in cell.split(separator)]
+        names = [tidied(part) for part in re.split(mark, cell)]
         for name in names:
             if name.lower() in blanks:
                 raise ValueError(
@@ -54,6 +60,9 @@ def read_labels(labels: LabelCells, request: Request) -> NDArray[np.object_]:
             "To make -1 a class, pass --unlabeled '?'."
         )
     _check_classes(classes, request)
+    _warn_of_lone_labels(y)
+    if unlabeled is None:
+        _warn_of_mixed_markers(cells)
     limits.check_shape(request.path, len(cells), len(classes))
     return y
 
@@ -72,9 +81,33 @@ def _check_classes(classes: set[str], request: Request) -> None:
                 stacklevel=2,
             )
         parts = _OTHER_SEPARATOR.split(name)
-        if len(parts) > 1 and classes.issuperset(parts):
+        if len(parts) > 1 and classes.issuperset(parts[::2]):
             warnings.warn(
-                f"{name!r} is read as a class of its own. If it lists candidates, pass what "
-                "stands between them to --separator.",
+                f"{name!r} is read as a class of its own. If it lists candidates, pass "
+                f"--separator {parts[1]!r}.",
+                stacklevel=2,
+            )
+
+
+def _warn_of_lone_labels(y: NDArray[np.object_]) -> None:
+    counts = Counter(name for label in y if label for name in label)
+    lone = sorted(name for name, count in counts.items() if count == 1)
+    if len(lone) == len(y) >= 10:
+        message = "Every row has a class of its own. Check that the labels are not the ids."
+    elif lone and max(counts.values()) >= _COMMON:
+        message = f"Some classes are named only once: {listed(lone)}. Check their spelling."
+    else:
+        return
+    warnings.warn(message, stacklevel=2)
+
+
+def _warn_of_mixed_markers(cells: list[str]) -> None:
+    """Whoever leaves cells empty for a blank may mean a class by -1 or NA."""
+    texts = Counter(tidied(cell) for cell in cells)
+    for marker in ("-1", "NA"):
+        if texts[marker] > 1 and texts[""]:
+            warnings.warn(
+                f"{texts[marker]:,} labels of {marker!r} are taken as blank, like the empty cells. "
+                "If that is a class, pass --unlabeled '?'.",
                 stacklevel=2,
             )

@@ -3,8 +3,11 @@
 import csv
 import io
 import re
+import shutil
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -46,12 +49,27 @@ def check_folder(folder: Path, names: Iterable[str], inputs: Sequence[Path]) -> 
 
 
 def write_files(folder: Path, contents: Mapping[str, str | bytes]) -> None:
-    """Write all files under temporary names first, so that a failure leaves earlier ones whole."""
     folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder, prefix=".fewlabel-") as staging:
-        for name, content in contents.items():
-            Path(staging, name).write_bytes(
-                content.encode() if isinstance(content, str) else content
-            )
-        for name in contents:
-            Path(staging, name).replace(folder / name)
+    replace_files(folder, contents)
+
+
+def replace_files(folder: Path, contents: Mapping[str, str | bytes]) -> None:
+    """Write all of the files or, after a failure, leave the earlier ones as they were."""
+    name = next(iter(contents))
+    try:
+        with TemporaryDirectory(dir=folder, prefix=".fewlabel-") as staging, ExitStack() as undo:
+            new = {name: Path(staging, f"new{at}") for at, name in enumerate(contents)}
+            for name, content in contents.items():
+                new[name].write_bytes(content.encode() if isinstance(content, str) else content)
+            for name, staged in new.items():
+                target, earlier = folder / name, staged.with_suffix(".earlier")
+                if target.exists():
+                    shutil.copy2(target, earlier)
+                    shutil.copymode(target, staged)  # The user may have made it private.
+                staged.replace(target)
+                undo.callback(
+                    partial(earlier.replace, target) if earlier.exists() else target.unlink
+                )
+            undo.pop_all()
+    except OSError as error:  # It would name a temporary file, or none.
+        raise OSError(error.errno, error.strerror, str(folder / name)) from None

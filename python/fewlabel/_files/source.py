@@ -65,6 +65,8 @@ class Source(ABC):
         if self.is_numbered:
             return f"The columns are numbered from {self.header[0]} to {self.header[-1]}."
         names = {known.lower(): known for known in self.header if known}
+        if unknown in self.texts(0):
+            return "A row begins with it. If each column is a sample, pass --features-in-rows."
         if "," in unknown and all(map(self.find, unknown.split(","))):
             return "Give one name to each option, and repeat the option for more."
         if nearest := get_close_matches(unknown.lower(), names, n=1):

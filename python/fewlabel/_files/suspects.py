@@ -13,10 +13,13 @@ from fewlabel._files.cells import listed
 from fewlabel._files.source import Source
 from fewlabel._types import Floats
 
-_TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"((grand )?totals?|sum|mean|average|median|sd|std|stdev|sem|min|max):?", re.IGNORECASE
+)
 _PADDED = re.compile(r"\s*0\d+\s*")
 _ID_NAME = re.compile(
-    r"(?i:(.*[ _.-])?(id|index)|unnamed: 0|(sample|patient|subject)[ _.-]?(id|no\.?|number)?)"
+    r"(?i:(.*[ _.-])?(id|index)|unnamed: 0|(sample|patient|subject)[ _.-]?(id|no\.?|number)?"
+    r"|(case|record|accession)[ _.-]?(id|no\.?|number)|mrn|barcode|.*编号|序号)"
     r"|.*[a-z]I[Dd]"
 )
 
@@ -24,9 +27,12 @@ _ID_NAME = re.compile(
 def warn_of_rows(source: Source, X: pd.DataFrame, numbers: Floats, ids: list[str]) -> None:
     gaps = np.isnan(numbers)
     last, sums = numbers[-1], numbers[:-1].sum(axis=0, where=~gaps[:-1])
-    if (len(X) > 5 and last.any() and np.allclose(last, sums, atol=0)) or _TOTAL.fullmatch(ids[-1]):
+    summaries = [row for row in range(len(X))[-8:] if _TOTAL.fullmatch(ids[row])]
+    if len(X) > 5 and last.any() and np.allclose(last, sums, atol=0):
+        summaries.append(len(X) - 1)
+    if summaries:
         _warn(
-            f"{source.place(len(X) - 1, 0).capitalize()} looks like totals or averages, but is "
+            f"{source.place(summaries[0], 0).capitalize()} looks like totals or averages, but is "
             "used as a sample. If it is not one, delete it."
         )
     if X.shape[1] > 1 and len(empty := np.flatnonzero(X.isna().to_numpy().all(axis=1))):

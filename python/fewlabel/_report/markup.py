@@ -22,7 +22,3 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], class_: str) -> 
     head = tag("tr", *(tag("th", cell) for cell in header))
     body = (tag("tr", *(tag("td", cell) for cell in row)) for row in rows)
     return tag("table", tag("thead", head), tag("tbody", *body), class_=class_)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -7,8 +7,9 @@ from importlib.resources import files
 import numpy as np
 import sklearn
 
+from fewlabel._files.cells import counted
 from fewlabel._report.features import feature_section
-from fewlabel._report.markup import Html, counted, table, tag
+from fewlabel._report.markup import Html, table, tag
 from fewlabel._report.rows import confidence_section, map_section, suggestion_section
 from fewlabel._report.run import Run as Run
 from fewlabel._report.verdict import verdict
@@ -33,6 +34,7 @@ def report_html(run: Run) -> str:
     body = tag(
         "body",
         tag("h1", title),
+        _warning_section(run),
         verdict(run),
         _input_section(run),
         map_section(run),
@@ -58,7 +60,15 @@ def _input_section(run: Run) -> Html:
     ]
     items = (tag("li", tag("b", f"{rows.sum():,}"), f" {meaning}") for rows, meaning in kinds)
     heading = tag("h2", "What was read?")
-    return tag("section", heading, tag("p", text), tag("ul", *items), id="input")
+    notes = (tag("p", note) for note in run.notes)
+    return tag("section", heading, tag("p", text), tag("ul", *items), *notes, id="input")
+
+
+def _warning_section(run: Run) -> Html:
+    if not run.warnings:
+        return Html("")
+    items = tag("ul", *(tag("li", warning) for warning in run.warnings))
+    return tag("section", tag("h2", "Check these first"), items, id="warnings", class_="doubtful")
 
 
 def _settings_section(run: Run) -> Html:

@@ -4,7 +4,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from fewlabel._auto.classifier import AutoClassifier
-from fewlabel._report.markup import Html, counted, table, tag
+from fewlabel._files.cells import counted
+from fewlabel._report.markup import Html, table, tag
 from fewlabel._report.run import Run
 from fewlabel._report.svg import figure_svg, symbol_svg
 from fewlabel.plot._confidence import draw_confidence

@@ -24,3 +24,5 @@ class Run:
     feature_column: str  # "frequency", "weight", "priority" or "explained_variance".
     stability: float | None
     suggestions: Sequence[int]  # The positions of the rows to label next.
+    notes: Sequence[str] = ()  # Sentences on categorical columns and missing cells.
+    warnings: Sequence[str] = ()

@@ -4,7 +4,8 @@ import numpy as np
 
 from fewlabel._auto.assessment import Assessment, percent
 from fewlabel._auto.classifier import AutoClassifier
-from fewlabel._report.markup import Html, counted, tag
+from fewlabel._files.cells import counted
+from fewlabel._report.markup import Html, tag
 from fewlabel._report.run import Run
 
 
@@ -18,8 +19,9 @@ def verdict(run: Run) -> Html:
     if n_far := int(np.sum(getattr(run.model, "unsupported_", 0))):
         warning = tag("strong", f"The labels say little about {counted(n_far, 'row')}.")
         reason = (
-            " A row far from every labelled row gets only a guess, and may be of a class that you "
-            "have not named. In labels.csv, such a row has “yes” under “unsupported”."
+            " A row that is far from every labelled row, or has many more gaps, gets only a guess. "
+            "It may be of a class that you have not named. In labels.csv, such a row has “yes” "
+            "under “unsupported”."
         )
         parts.append(tag("p", warning, reason))
     mood = "doubtful" if is_doubtful else "estimated"
@@ -38,7 +40,7 @@ def _estimate(assessment: Assessment, advice: str) -> list[Html]:
         "A standard method (logistic regression on the labelled rows alone)": (
             assessment.baseline_accuracy
         ),
-        "Guessing": assessment.chance_accuracy,
+        "Guessing the commonest class": assessment.chance_accuracy,
     }
     return [
         tag("p", advice or expectation, class_="headline"),

@@ -2,11 +2,11 @@
 
 import os
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from sklearn.exceptions import NotFittedError
 
+from fewlabel._files.output import replace_files
 from fewlabel._files.streams import reported_as_damage
 from fewlabel._saving import container
 from fewlabel._saving.estimators import is_fitted
@@ -41,13 +41,7 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     content = model_bytes(model)
     path = Path(path)
     _refuse_all_but_files(path)
-    try:
-        with TemporaryDirectory(dir=path.parent, prefix=".fewlabel-") as staging:
-            staged = Path(staging, "model")
-            staged.write_bytes(content)
-            staged.replace(path)
-    except OSError as error:  # It would name the temporary file.
-        raise OSError(error.errno, error.strerror, str(path)) from None
+    replace_files(path.parent, {path.name: content})
 
 
 def model_bytes(model: Any) -> bytes:

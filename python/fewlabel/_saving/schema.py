@@ -244,6 +244,7 @@ _ASSESSMENT = Record(
     Field("baseline_accuracy", "baseline_accuracy", _SHARE),
     Field("chance_accuracy", "chance_accuracy", _SHARE),
     Field("weights", "weights", DictOf(Text(), _SHARE)),
+    Field("unsupported_share", "unsupported_share", _SHARE),
     Field("n_labelled", "n_labelled", Count(1)),
     Field("n_blank", "n_blank", Count()),
 )
@@ -261,6 +262,7 @@ _AUTO = Estimator(
         Field("encoding", "_encoding", _ENCODING),
         Field("committee", "_committee", _COMMITTEE),
         Field("sharpness", "_sharpness", Number(_POSITIVE)),
+        Field("most_missing", "_most_missing", _SHARE),
     ),
     checks=(agreement.check_classes,),
 )

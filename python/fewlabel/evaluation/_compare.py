@@ -11,13 +11,13 @@ import pandas as pd
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from scipy.stats import norm
-from sklearn.base import BaseEstimator, clone
-from sklearn.model_selection import check_cv
+from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV, check_cv
 from sklearn.pipeline import Pipeline
 
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._base import CandidateClassifier
-from fewlabel._encoding import Encoding
+from fewlabel._encoding import as_numbers
 from fewlabel._labels import Labels, label_sets, parse_labels
 from fewlabel._logistic import LabelledOnly
 from fewlabel._methods import CLASSIFIERS
@@ -35,6 +35,7 @@ def compare(
     estimators: Mapping[str, Any] | None = None,
     *,
     cv: Any = None,
+    groups: Any = None,
     random_state: Seed = 0,
     n_jobs: int | None = None,
     verbose: bool = False,
@@ -52,9 +53,13 @@ def compare(
     estimators : dict of name to classifier, optional
         The default is the five methods of the command line. A classifier from another library
         sees only the exact rows, or all with -1 for the rest if it is from
-        ``sklearn.semi_supervised``. A pipeline gets a DataFrame as it is.
+        ``sklearn.semi_supervised``. Its classes are numbered from 0. A pipeline gets a DataFrame as
+        it is.
     cv : int or splitter, optional
         The default is ``LabeledKFold(10)``, or one fold for each label if there are fewer.
+    groups : array-like of shape (n_rows,), optional
+        For a ``cv`` such as ``GroupKFold``. Use it if rows are replicates, or a row's twin gives
+        its label away.
     random_state : int, RandomState or None, default=0
         Shuffles the folds.
     n_jobs : int, optional
@@ -83,9 +88,12 @@ def compare(
         raise ValueError(
             f"estimators must be a dict of names to classifiers, without {BASELINE!r}."
         )
-    values = Encoding.learn(X, BaseEstimator())[1]
+    for name, method in estimators.items():
+        if not (isinstance(method, BaseEstimator) and is_classifier(method)):
+            raise ValueError(f"The method {name!r} is not a classifier: {method!r}.")
+    values = as_numbers(X, BaseEstimator())
     labels = parse_labels(y, len(values))
-    folds = _folds(cv, labels, random_state)
+    folds = _folds(cv, groups, labels, random_state)
     methods = {BASELINE: LabelledOnly(), **estimators}
     # Some tables have names or categories that a user's pipeline or the default classifier needs.
     tables = {
@@ -119,16 +127,21 @@ def _takes_frames(method: Any, X: Any) -> bool:
     return isinstance(method, Pipeline) and isinstance(X, pd.DataFrame)
 
 
-def _folds(cv: Any, labels: Labels, random_state: Seed) -> list[tuple[Ints, Ints]]:
+def _folds(cv: Any, groups: Any, labels: Labels, random_state: Seed) -> list[tuple[Ints, Ints]]:
     """Return the folds, less the tests of blank rows and those that would leave one class."""
     if cv is None:
         cv = min(10, int(np.sum(~labels.blank)))
     if isinstance(cv, Real):
         check_count("cv", cv, least=2)
         cv = LabeledKFold(cast(int, cv), random_state=random_state)
+    if groups is not None and isinstance(cv, LabeledKFold):
+        raise ValueError(
+            "These folds ignore groups. Pass a cv that uses them, such as GroupKFold()."
+        )
     y = labels.candidates if isinstance(cv, LabeledKFold) else labels.exact_codes
     folds = []
-    for train, test in check_cv(cv).split(labels.candidates, y):
+    for fold in check_cv(cv).split(labels.candidates, y, groups):
+        train, test = (np.arange(len(y))[rows] for rows in fold)
         train, test = train[~labels.blank[train]], test[~labels.blank[test]]
         if len(test) and len(np.unique(labels.candidates[train], axis=0)) > 1:
             folds.append((train, test))
@@ -158,15 +171,21 @@ def _test(
 
 def _predict(method: Any, X: Any, labels: Labels, hidden: Flags, test: Ints) -> NDArray[Any]:
     """Return positions among the classes."""
-    last = method[-1] if isinstance(method, Pipeline) else method
+    last = _innermost(method)
     if isinstance(last, CandidateClassifier):
         method.fit(X, label_sets(labels.classes, labels.candidates, hidden))
-        return np.searchsorted(labels.classes, last.transduction_[test])
+        return np.searchsorted(labels.classes, _innermost(method).transduction_[test])
     codes = np.where(hidden, -1, labels.exact_codes)
     rows = X.iloc if isinstance(X, pd.DataFrame) else X
     takes_blanks = type(last).__module__.startswith("sklearn.semi_supervised")
     train = np.flatnonzero(takes_blanks | (codes >= 0))
     return method.fit(rows[train], codes[train]).predict(rows[test])
+
+
+def _innermost(method: Any) -> Any:
+    if isinstance(method, GridSearchCV | RandomizedSearchCV):
+        return _innermost(getattr(method, "best_estimator_", method.estimator))
+    return _innermost(method[-1]) if isinstance(method, Pipeline) else method
 
 
 def _paired_interval(differences: Floats) -> tuple[float, float, float]:

@@ -4,22 +4,26 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pandas.api.types import infer_dtype
 from sklearn.utils import check_random_state
 
 from fewlabel._labels import label_sets, parse_labels
 from fewlabel._types import Seed
 from fewlabel._validation import check_count, check_number
 
+_MARKERS: dict[str, Any] = {"integer": np.int64(-1), "string": "?"}
 
-def hide_labels(y: Any, share: float, *, random_state: Seed = None) -> NDArray[np.object_]:
+
+def hide_labels(y: Any, share: float, *, random_state: Seed = None) -> NDArray[Any]:
     """Blank a random ``share`` of the labelled rows, but leave each class one exact label.
 
-    Returns labels in the form of :func:`fewlabel.as_labels`.
+    An array of numbers or strings comes back as one, with -1 or ``"?"`` for a blank, so that
+    scikit-learn can stratify it. Other labels come in the form of :func:`fewlabel.as_labels`.
 
     Examples
     --------
     >>> from fewlabel.evaluation import hide_labels
-    >>> hide_labels(["a"] * 5 + ["b"] * 5, 0.8, random_state=0).tolist().count(None)
+    >>> hide_labels(["a"] * 5 + ["b"] * 5, 0.8, random_state=0).tolist().count("?")
     8
     """
     check_number("share", share, least=0, most=1)
@@ -28,6 +32,9 @@ def hide_labels(y: Any, share: float, *, random_state: Seed = None) -> NDArray[n
     codes, first = np.unique(labels.exact_codes[rows], return_index=True)
     blank = labels.blank
     blank[np.delete(rows, first[codes >= 0])[: round(share * len(rows))]] = True
+    is_plain = np.asarray(y, dtype=object).ndim == 1
+    if is_plain and (kind := infer_dtype(y, skipna=False)) in _MARKERS:
+        return np.where(blank, _MARKERS[kind], np.array(list(y)))
     return label_sets(labels.classes, labels.candidates, blank)
 
 

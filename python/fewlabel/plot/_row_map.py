@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from sklearn.base import BaseEstimator
 
 from fewlabel._base import CandidateClassifier
-from fewlabel._encoding import Encoding
+from fewlabel._encoding import as_numbers
 from fewlabel._labels import Labels, parse_labels
 from fewlabel._types import Flags, Floats, Ints
 from fewlabel.plot._checks import check_classifier
@@ -79,7 +79,7 @@ def row_map(model: CandidateClassifier, X: Any, y: Any, *, ax: Axes | None = Non
 def training_values(model: CandidateClassifier, X: Any) -> Floats:
     """Return X as numbers, if it has the shape that ``model`` was fitted to."""
     reader = BaseEstimator()
-    values = Encoding.learn(X, reader)[1]
+    values = as_numbers(X, reader)
     if (len(values), reader.n_features_in_) != (len(model.transduction_), model.n_features_in_):
         raise ValueError(
             f"The model was fitted to {len(model.transduction_):,} rows and "
