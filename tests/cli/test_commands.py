@@ -149,3 +149,14 @@ def test_demo_leaves_nothing_behind(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert main(["demo"]) == 0
     assert not list(tmp_path.iterdir())
+
+
+def test_warnings_reach_the_report(tmp_path):
+    assert label(tmp_path, frame=FRAME.assign(**{"<b> id": FRAME["gene 0"]})) == 0
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert re.search("Check these first.*&lt;b&gt; id.* looks like an id", page, re.DOTALL)
+
+
+def test_two_labels_are_not_called_steady(tmp_path):
+    assert label(tmp_path, frame=FRAME.assign(dx=["a", "b"] + [None] * 88)) == 0
+    assert "steady" not in (tmp_path / "report.html").read_text(encoding="utf-8")

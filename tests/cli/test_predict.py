@@ -40,7 +40,8 @@ def predict(tmp_path, capsys):
 def test_columns_are_matched_by_name_in_any_order(train, predict, method):
     train(FRAME, "--method", method)
     table, _ = predict(FRAME.iloc[40:, ::-1].assign(note="new"), "--id", "name")
-    assert table.columns.tolist() == ["id", "label", "confidence", "p_a", "p_b", "p_c"]
+    flag = ["unsupported"] if method == "auto" else []
+    assert table.columns.tolist() == ["id", "label", "confidence", *flag, "p_a", "p_b", "p_c"]
     assert table["id"].tolist() == FRAME["name"][40:].tolist()
     assert table["label"].tolist() == TRUTH[40:].tolist()
 
@@ -68,3 +69,12 @@ def test_a_model_without_names_needs_a_file_without_names(tmp_path, predict):
 def test_a_selector_is_no_model(tmp_path, predict):
     fl.save(fl.PearsonSelector(2).fit(X, GIVEN), tmp_path / "model.npz")
     assert "holds a PearsonSelector" in predict(FRAME)[1]
+
+
+def test_rows_in_other_units_are_marked(train, predict):
+    train()
+    new = FRAME[:4].copy()
+    new.iloc[2, :6] *= 1000
+    table, messages = predict(new)
+    assert table["unsupported"].tolist() == ["no", "no", "yes", "no"]
+    assert "1 row of 4 are guesses" in messages

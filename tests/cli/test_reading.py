@@ -72,7 +72,7 @@ def test_categories_and_gaps_are_reported(capsys):
     write("t.csv", CLEAN.replace("0.2", "NA"))
     assert read_input(parse(f"t.csv {NAMED} --categorical z")).X["z"].tolist() == list("117733")
     assert capsys.readouterr().err.endswith(
-        "1 categorical column ('z'). 1 missing cell, in 1 column.\n"
+        "1 categorical column ('z'). 1 missing cell, in 1 column ('x').\n"
     )
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import make_circles
 from sklearn.dummy import DummyClassifier
-from sklearn.model_selection import RepeatedKFold
+from sklearn.model_selection import GridSearchCV, GroupKFold, RepeatedKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.semi_supervised import LabelSpreading
@@ -57,3 +57,26 @@ def test_too_few_labels_are_named():
         compare(X, [0, 1, *[-1] * 88], methods)
     with pytest.warns(UserWarning, match="1 of the classes have a single label"):
         assert compare(X, [0, 1, 2, 0, 1, *[-1] * 85], methods)["accuracy"].max() == 4 / 5
+
+
+def test_a_search_over_our_classifier_keeps_the_blank_rows():
+    rings, ring = make_circles(200, noise=0.03, factor=0.4, random_state=0)
+    search = GridSearchCV(fl.GraphPropagation(), {}, cv=fl.evaluation.LabeledKFold(2))
+    given = np.where(np.arange(200) < 12, ring, -1)
+    assert compare(rings, given, {"search": search}, cv=3).loc["search", "accuracy"] == 1
+
+
+def test_groups_keep_replicates_together():
+    random = np.random.default_rng(0)
+    rows = np.arange(60).repeat(2)
+    noise, codes = random.normal(size=(60, 5))[rows], random.integers(0, 2, 60)[rows]
+    nearest = {"nearest": KNeighborsClassifier(1)}
+    table = compare(noise, codes, nearest, cv=GroupKFold(3), groups=rows)
+    assert table.loc["nearest", "accuracy"] < 0.7
+    with pytest.raises(ValueError, match="ignore groups"):
+        compare(noise, codes, nearest, groups=rows)
+
+
+def test_only_classifiers_are_compared():
+    with pytest.raises(ValueError, match="'list' is not a classifier"):
+        compare(X, GIVEN, {"list": fl.StableSelector()})

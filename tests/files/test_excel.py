@@ -100,3 +100,11 @@ def test_without_openpyxl_the_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "openpyxl", None)
     with pytest.raises(ValueError, match="needs the excel extra"):
         read_table(tmp_path / "t.xlsx")
+
+
+def test_labels_may_be_on_another_sheet(tmp_path):
+    path = tmp_path / "book.xlsx"
+    data, labels = [["id", "x"], ["p", 1], ["q", 2]], [["id", "dx"], ["q", "b"], ["p", "a"]]
+    workbook(Data=data, Labels=labels).save(path)
+    table = read_table(path, "dx", id_column="id", sheet="Data", labels=path)
+    assert table.y.tolist() == [{"a"}, {"b"}]

@@ -43,7 +43,7 @@ def test_the_page_tells_what_the_run_found(run):
     assert re.search('<section id="(.*?)"', page)[1] == "verdict"
     verdict = section(page, "verdict")
     assert "labels? Expect about 87% of the 60 blank rows" in verdict
-    assert re.search("between 75% and 95%.*This run 87%.*alone. 80% Guessing 33%", verdict)
+    assert re.search("between 75% and 95%.*This run 87%.*alone. 80% Guessing .* 33%", verdict)
     assert re.search(
         "90 rows, 6 features.*15 exact.*15 ambiguous.*60 blank", section(page, "input")
     )

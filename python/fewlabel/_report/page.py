@@ -68,7 +68,7 @@ def _warning_section(run: Run) -> Html:
     if not run.warnings:
         return Html("")
     items = tag("ul", *(tag("li", warning) for warning in run.warnings))
-    return tag("section", tag("h2", "Check these first"), items, id="warnings", class_="doubtful")
+    return tag("section", tag("h2", "Check these first"), items, id="warnings")
 
 
 def _settings_section(run: Run) -> Html:
