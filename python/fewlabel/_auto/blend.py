@@ -12,7 +12,6 @@ CONSTANTS = {
     "scale": 0.42,
     "scale by classes": 0.63,
     "main axes of ranks": 1.02,
-    "whitened directions": -1.31,
     "Gaussian kernel": 0.57,
     "graph of ranks": -0.73,
     "graph of raw values": -0.21,

@@ -29,7 +29,7 @@ from fewlabel._validation import check_count
 class AutoClassifier(CandidateClassifier):
     """The default classifier: it needs no tuning, and says how far to trust it.
 
-    Logistic regression on the labelled rows is blended with six kernel learners that also use the
+    Logistic regression on the labelled rows is blended with five kernel learners that also use the
     blank rows. A learner counts for more the better it predicts left-out labels. X may be sparse,
     and may have missing cells and categorical columns.
 

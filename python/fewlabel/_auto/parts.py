@@ -66,10 +66,9 @@ class Linear(Part):
 
     def kernel(self, sample: Sample, labelled: Ints) -> tuple[Floats, Floats]:
         basis = self.basis(sample.coordinates, sample)
-        mean = basis[:, :-1].mean(axis=0)
-        centred = basis[:, :-1] - mean
-        dual = centred[labelled].T / squared_lengths(centred).mean()
-        dual = np.vstack([dual, _CONSTANT - mean @ dual])
+        points = basis[:, :-1]  # Principal coordinates, so they are centred.
+        dual = points[labelled].T / squared_lengths(points).mean()
+        dual = np.vstack([dual, np.full(len(labelled), _CONSTANT)])
         return basis @ dual, dual
 
 
@@ -130,7 +129,6 @@ class Diffusion(Part):
 
 PARTS: dict[str, Part] = {
     "main axes of ranks": Linear("ranks", _main_axes),
-    "whitened directions": Linear("standard", _directions),
     "Gaussian kernel": Gaussian("standard", _plain),
     "graph of ranks": Diffusion("ranks", _plain, 7, 0.03),
     "graph of raw values": Diffusion("raw", _plain, 7, 0.03),

@@ -207,7 +207,6 @@ _SUBSPACE_ENSEMBLE = Estimator(
 _SPACES = {"standard": "standard", "ranks": "ranks", "raw": "raw"}
 _PARTS = {
     "rank_axes": "main axes of ranks",
-    "directions": "whitened directions",
     "gaussian": "Gaussian kernel",
     "rank_graph": "graph of ranks",
     "raw_graph": "graph of raw values",
