@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from common import peak_gigabytes
 
 # Name, rows, features and the budget in seconds.
 CASES = [
@@ -41,8 +42,7 @@ def run(*arguments: str | Path) -> tuple[float, float]:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(messages)
-    unit = 1 if sys.platform == "darwin" else 1024
-    return time.perf_counter() - start, usage.ru_maxrss * unit / 1e9
+    return time.perf_counter() - start, peak_gigabytes(usage)
 
 
 def main() -> bool:

@@ -66,11 +66,14 @@ def best_time(call: Callable[[], Any], repeats: int = 1) -> float:
     return min(times)
 
 
+def peak_gigabytes(usage: resource.struct_rusage) -> float:
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+
+
 def _fit(estimator: Any, make_table: Callable[[], tuple[Any, Any]]) -> tuple[float, float]:
     X, y = make_table()
     seconds = best_time(lambda: estimator.fit(X, y))
-    unit = 1 if sys.platform == "darwin" else 1024
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9
+    return seconds, peak_gigabytes(resource.getrusage(resource.RUSAGE_SELF))
 
 
 def fits_budget(

@@ -82,8 +82,10 @@ def _choose_sheet(book: Any, request: Request) -> Any:
             head = [cells for _, cells in islice(_rows(sheet, request, set()), SEARCHED_ROWS)]
         if head:
             fits[sheet.title] = max(count_names(cells, request) for cells in head)
-    if not (titles := [title for title, fit in fits.items() if fit == max(fits.values())]):
+    if not fits:
         raise ValueError(f"{request.path} is empty.")
+    best = max(fits.values())
+    titles = [title for title, fit in fits.items() if fit == best]
     if titles[1:]:
         warnings.warn(
             f"Only sheet {titles[0]!r} of {request.path} is read, not {listed(titles[1:])}. "

@@ -28,7 +28,7 @@ def read_numbers(
     is_stated = decimal is not None
     decimal = decimal or decimal_mark(grid, columns)
     if decimal == "." and columns and all(map(str.strip, grid.rows)):  # NumPy skips empty rows.
-        with suppress(ValueError):  # Twice as fast, but only for a table of plain numbers.
+        with suppress(ValueError):  # Faster, but only for a table of plain numbers.
             plain = np.loadtxt(grid.rows, delimiter=JOINT, comments=None, usecols=columns, ndmin=2)
             return plain, columns
     values = np.full((len(grid), len(columns)), np.nan)

@@ -17,7 +17,7 @@ _MARKERS: dict[str, Any] = {"integer": np.int64(-1), "string": "?"}
 def hide_labels(y: Any, share: float, *, random_state: Seed = None) -> NDArray[Any]:
     """Blank a random ``share`` of the labelled rows, but leave each class one exact label.
 
-    An array of numbers or strings comes back as one, with -1 or ``"?"`` for a blank, so that
+    An array of integers or strings comes back as one, with -1 or ``"?"`` for a blank, so that
     scikit-learn can stratify it. Other labels come in the form of :func:`fewlabel.as_labels`.
 
     Examples
