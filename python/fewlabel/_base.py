@@ -49,7 +49,9 @@ class CandidateClassifier(ClassifierMixin, BaseEstimator, ABC):
         return self._fit_checked(values, parse_labels(y, values.shape[0]))
 
     def _fit_checked(self, X: Floats, labels: Labels) -> Self:
-        scores = self._fit(X, labels)
+        return self._keep_scores(self._fit(X, labels), labels)
+
+    def _keep_scores(self, scores: Floats, labels: Labels) -> Self:
         self.classes_ = labels.classes
         self.label_distributions_ = as_distributions(scores, labels.candidates)
         self.transduction_ = labels.classes[self.label_distributions_.argmax(axis=1)]

@@ -1,23 +1,26 @@
 """Five reducts, from a table and four perturbed copies of it, and their vote."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.utils.validation import validate_data
 
-from fewlabel import _core
 from fewlabel._base import CandidateClassifier, CandidateSelector, as_distributions, vote
 from fewlabel._disambiguation import resolve_rows
 from fewlabel._knn import PartialLabelKNN
-from fewlabel._labels import Labels
+from fewlabel._labels import Labels, parse_labels
 from fewlabel._reduct import NeighborhoodReduct, check_measure
-from fewlabel._runtime import progress_bar, thread_count
+from fewlabel._runtime import thread_count
 from fewlabel._scaling import unit_range, varying_columns
 from fewlabel._types import Floats, Ints
-from fewlabel._validation import check_count, check_number
+from fewlabel._validation import check_count, check_number, check_table
+from fewlabel._views import VIEWS, Views
+from fewlabel._workers import run_tasks
 
-_VIEWS = 5
+_SWEPT = ("measure", "radius", "selector", "vote_neighbors")
 
 
 class MultiViewReductEnsemble(CandidateClassifier):
@@ -102,65 +105,113 @@ class MultiViewReductEnsemble(CandidateClassifier):
                 f"SelectKBest(); got {self.selector!r}."
             )
 
+    def sweep(self, X: Any, y: Any, settings: Iterable[Mapping[str, Any]]) -> list[Self]:
+        """Return a fitted copy of this ensemble for each setting, sooner than ``fit`` would.
+
+        The copies share the disambiguation and the perturbed views. This one stays as it is.
+
+        Parameters
+        ----------
+        X, y
+            As for ``fit``.
+        settings : list of dicts, or a ``ParameterGrid``
+            Each changes some of ``measure``, ``radius``, ``selector`` and ``vote_neighbors``.
+
+        Examples
+        --------
+        >>> from sklearn.datasets import load_wine
+        >>> from fewlabel import MultiViewReductEnsemble
+        >>> X, y = load_wine(return_X_y=True)
+        >>> models = MultiViewReductEnsemble().sweep(X, y, [{"radius": 0.04}, {"radius": 0.2}])
+        >>> [len(model.reducts_[0]) for model in models]
+        [3, 7]
+        """
+        models = [self._copy_with(setting) for setting in settings]
+        if not models:
+            raise ValueError("settings is empty. Give a list such as [{'radius': 0.1}].")
+        values = check_table(X)
+        labels = parse_labels(y, len(values))
+        for model, reducts in zip(models, self._find_reducts(values, labels, models), strict=True):
+            validate_data(model, X, skip_check_array=True)
+            model._keep_scores(model._fit_voters(values, labels, reducts), labels)
+        return models
+
+    def _copy_with(self, setting: Any) -> Self:
+        if not isinstance(setting, Mapping) or any(name not in _SWEPT for name in setting):
+            raise ValueError(
+                f"settings must be a list of dicts that set only {', '.join(_SWEPT)}, since the "
+                f"other parameters change the views; it holds {setting!r}."
+            )
+        model = clone(self).set_params(**setting)
+        model._check_parameters()
+        return model
+
     def _fit(self, X: Floats, labels: Labels) -> Floats:
+        return self._fit_voters(X, labels, self._find_reducts(X, labels, [self])[0])
+
+    def _find_reducts(self, X: Floats, labels: Labels, models: list[Self]) -> list[list[Ints]]:
+        """Return the five reducts of each model."""
         threads = thread_count(self.n_jobs)
         scaling = unit_range(X)
         # Constant columns would gain a spread from their neighbours, and could then be chosen.
         varying = varying_columns(scaling)
         scaled = scaling(X).take(varying, axis=1)
-        codes = resolve_rows(scaled, labels, labels.ambiguous, self.n_neighbors, threads)
+        search = _Search(
+            Views(scaled, self.alpha, self.n_neighbors, threads),
+            resolve_rows(scaled, labels, labels.ambiguous, self.n_neighbors, threads),
+            len(labels.classes),
+            [model._selector() for model in models],
+            self.n_jobs,
+        )
+        by_view = run_tasks(
+            _Search.choose, search, VIEWS, title="Choosing features", verbose=self.verbose
+        )
+        return [[varying[kept] for kept in reducts] for reducts in zip(*by_view, strict=True)]
 
-        self.reducts_: list[Ints] = []
-        with progress_bar(self.verbose, "Choosing features", _VIEWS) as bar:
-            for view in perturbed_views(scaled, self.alpha, self.n_neighbors, threads):
-                self.reducts_.append(varying[self._choose(view, codes, len(labels.classes))])
-                bar.update()
+    def _selector(self) -> Any:
+        if self.selector is None:
+            return NeighborhoodReduct(self.measure, self.radius, n_jobs=self.n_jobs)
+        return self.selector
+
+    def _fit_voters(self, X: Floats, labels: Labels, reducts: list[Ints]) -> Floats:
+        self.reducts_ = reducts
         self._voters = [
             PartialLabelKNN(self.vote_neighbors, n_jobs=self.n_jobs)._fit_checked(
                 X[:, kept], labels
             )
-            for kept in self.reducts_
+            for kept in reducts
         ]
         return _vote([voter.label_distributions_ for voter in self._voters])
-
-    def _choose(self, view: Floats, codes: Ints, n_classes: int) -> Ints:
-        if self.selector is None:
-            selector = NeighborhoodReduct(self.measure, self.radius, n_jobs=self.n_jobs)
-        else:
-            selector = clone(self.selector)
-        if isinstance(selector, CandidateSelector):
-            candidates = (codes[:, None] == np.arange(n_classes)) | (codes[:, None] < 0)
-            selector._check_parameters()
-            return selector._fit_checked(view, Labels(np.arange(n_classes), candidates))._chosen
-        selector.fit(view[codes >= 0], codes[codes >= 0])
-        chosen = np.flatnonzero(selector.get_support())
-        if len(chosen) == 0:
-            raise ValueError(f"The selector {selector!r} chose no feature. Loosen its threshold.")
-        return chosen
 
     def _score_rows(self, X: Floats) -> Floats:
         pairs = zip(self._voters, self.reducts_, strict=True)
         return _vote([as_distributions(voter._score_rows(X[:, kept])) for voter, kept in pairs])
 
 
-def perturbed_views(X: Floats, alpha: float, n_neighbors: int, threads: int) -> Iterator[Floats]:
-    """Yield X, then its four copies in [0, 1], one at a time to spare memory."""
-    yield X
-    for by_columns in (False, True):
-        spread = (
-            _spread(X.T, n_neighbors, threads).T if by_columns else _spread(X, n_neighbors, threads)
-        )
-        for step in (alpha, -alpha):
-            moved = X + step * spread
-            yield np.ascontiguousarray(unit_range(moved)(moved))
+@dataclass(frozen=True)
+class _Search:
+    views: Views
+    codes: Ints
+    n_classes: int
+    selectors: list[Any]
+    n_jobs: int | None
 
+    def choose(self, view: int) -> list[Ints]:
+        """Return each selector's columns on one view."""
+        X = self.views.make(view, thread_count(self.n_jobs))
+        return [self._columns(clone(selector), X) for selector in self.selectors]
 
-def _spread(X: Floats, n_neighbors: int, threads: int) -> Floats:
-    k = min(n_neighbors, len(X) - 1)
-    if k < 2:
-        return np.zeros(X.shape)
-    X = np.ascontiguousarray(X)
-    return _core.neighbor_spread(X, _core.find_neighbors(X, None, k, threads)[0], threads)
+    def _columns(self, selector: Any, X: Floats) -> Ints:
+        codes, classes = self.codes, np.arange(self.n_classes)
+        if isinstance(selector, CandidateSelector):
+            candidates = (codes[:, None] == classes) | (codes[:, None] < 0)
+            selector._check_parameters()
+            return selector._fit_checked(X, Labels(classes, candidates))._chosen
+        selector.fit(X[codes >= 0], codes[codes >= 0])
+        chosen = np.flatnonzero(selector.get_support())
+        if len(chosen) == 0:
+            raise ValueError(f"The selector {selector!r} chose no feature. Loosen its threshold.")
+        return chosen
 
 
 def _vote(distributions: list[Floats]) -> Floats:

@@ -1,11 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.feature_selection import SelectKBest
+from sklearn.model_selection import ParameterGrid
 
 import oracles
 from fewlabel import MultiViewReductEnsemble, NeighborhoodReduct, PartialLabelKNN
-from fewlabel._multiview import _vote, perturbed_views
+from fewlabel._multiview import _vote
+from fewlabel._views import VIEWS, Views
 from tables import clusters, weak_names
 
 rng = np.random.default_rng(0)
@@ -21,7 +24,8 @@ def naive_views(alpha, k):
 
 
 def test_views_match_the_definition():
-    assert_allclose(list(perturbed_views(X, 2.0, 7, 2)), naive_views(2.0, 7), atol=1e-12)
+    views = Views(X, 2.0, 7, 2)
+    assert_allclose([views.make(view, 2) for view in VIEWS], naive_views(2.0, 7), atol=1e-12)
 
 
 def test_reducts_come_from_the_views_and_voters_use_the_original_rows():
@@ -63,3 +67,33 @@ def test_constant_columns_are_never_chosen():
 def test_verbose_shows_progress(capsys):
     MultiViewReductEnsemble(verbose=True).fit(X, y)
     assert "5/5" in capsys.readouterr().err
+
+
+def test_a_sweep_equals_separate_fits():
+    table, given = pd.DataFrame(X).add_prefix("gene"), weak_names(y)[1]
+    grid = {"measure": ["quality", "entropy", "discrimination"], "radius": [0.05, 0.2, 0.3]}
+    settings = [*ParameterGrid(grid), {"selector": SelectKBest(k=2)}, {"vote_neighbors": 1}]
+    template = MultiViewReductEnsemble(alpha=2)
+    new = pd.DataFrame(rng.random((30, 25)), columns=table.columns)
+    for setting, swept in zip(settings, template.sweep(table, given, settings), strict=True):
+        alone = MultiViewReductEnsemble(alpha=2, **setting).fit(table, given)
+        assert swept.get_params() == alone.get_params()
+        assert vars(swept).keys() == vars(alone).keys()
+        assert list(map(list, swept.reducts_)) == list(map(list, alone.reducts_))
+        assert_array_equal(swept.label_distributions_, alone.label_distributions_)
+        assert_array_equal(swept.predict_proba(new), alone.predict_proba(new))
+    assert vars(template) == vars(MultiViewReductEnsemble(alpha=2))
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ([], "empty"),
+        ([{"alpha": 1}], "set only measure"),
+        ({"radius": [0.1, 0.2]}, "list of dicts"),
+        ([{"radius": -1}], "radius must be"),
+    ],
+)
+def test_a_sweep_refuses_bad_settings(settings, message):
+    with pytest.raises(ValueError, match=message):
+        MultiViewReductEnsemble().sweep(X, y, settings)

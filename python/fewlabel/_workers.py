@@ -1,0 +1,48 @@
+"""Independent tasks on one table: in turn, on joblib's workers, or on a Dask cluster."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from joblib.parallel import get_active_backend
+from sklearn.utils.parallel import Parallel, delayed
+
+from fewlabel._runtime import progress_bar
+
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def run_tasks(
+    task: Callable[[Shared, Item], Result],
+    shared: Shared,
+    items: Sequence[Item],
+    *,
+    title: str,
+    verbose: bool,
+    local_workers: int | None = 1,
+) -> list[Result]:
+    """Return ``task(shared, item)`` for each item. ``local_workers`` is joblib's ``n_jobs``.
+
+    Under joblib's Dask backend the cluster does the work instead. A task may then run twice, or
+    beside another on the same ``shared``, so it must leave that as it is and bring its own seed.
+    """
+    results = []
+    with progress_bar(verbose, title, len(items)) as bar:
+        for result in _results(task, shared, items, local_workers):
+            results.append(result)
+            bar.update()
+    return results
+
+
+def _results(
+    task: Callable[[Any, Any], Any], shared: Any, items: Sequence[Any], local_workers: int | None
+) -> Iterator[Any]:
+    if client := getattr(get_active_backend()[0], "client", None):
+        from fewlabel._cluster import results_from_cluster  # Dask is optional.
+
+        return results_from_cluster(client, task, shared, items)
+    if local_workers == 1:
+        return (task(shared, item) for item in items)
+    jobs = (delayed(task)(shared, item) for item in items)
+    return Parallel(local_workers, return_as="generator")(jobs)
