@@ -1,4 +1,12 @@
-add_executable(core_tests main.cpp parallel_test.cpp roughset_test.cpp graph_test.cpp scoring_test.cpp)
+add_executable(core_tests
+  main.cpp
+  exact_kernels_test.cpp
+  graph_test.cpp
+  neighbor_kernels_test.cpp
+  parallel_test.cpp
+  roughset_kernels_test.cpp
+  roughset_test.cpp
+  scoring_test.cpp)
 target_link_libraries(core_tests PRIVATE fewlabel_core)
 add_test(NAME core COMMAND core_tests)
 

@@ -8,25 +8,101 @@
 namespace fewlabel::graph {
 namespace {
 
+void check_neighbors(const Context& context, MatrixView<const double> points,
+                     MatrixView<const double> queries, Index k) {
+  const bool own = queries.data == points.data;
+  const Index m = queries.rows;
+  std::vector<std::int64_t> rows(m * k);
+  std::vector<double> distances(m * k);
+  const Neighbors out{{rows.data(), m, k}, {distances.data(), m, k}};
+  own ? find_neighbors(context, points, out) : find_neighbors(context, points, queries, out);
+  for (Index i = 0; i < m; ++i) {
+    std::vector<std::pair<double, Index>> all;
+    for (Index j = 0; j < points.rows; ++j) {
+      double sum = 0;
+      for (Index a = 0; a < points.columns; ++a) sum += test::square(queries[i][a] - points[j][a]);
+      if (!own || j != i) all.emplace_back(sum, j);
+    }
+    std::partial_sort(all.begin(), all.begin() + k, all.end());
+    for (Index j = 0; j < k; ++j) {
+      CHECK(out.rows[i][j] == all[j].second && out.distances[i][j] == std::sqrt(all[j].first));
+    }
+  }
+}
+
 TEST(neighbors_are_sorted_by_distance_then_row) {
-  const Index n = 333, k = 6;
-  for (const Index columns : {1, 4, 41}) {
-    const std::vector<double> values = test::grid_values(n * columns, 4, 2);
-    const MatrixView<const double> points{values.data(), n, columns};
-    std::vector<std::int64_t> rows(n * k);
-    std::vector<double> distances(n * k);
-    find_neighbors(context, points, {{rows.data(), n, k}, {distances.data(), n, k}});
-    for (Index i = 0; i < n; ++i) {
-      std::vector<std::pair<double, Index>> all;
-      for (Index j = 0; j < n; ++j) {
-        double sum = 0;
-        for (Index a = 0; a < columns; ++a) sum += std::pow(points[i][a] - points[j][a], 2);
-        if (j != i) all.emplace_back(std::sqrt(sum), j);
+  for (const Index n : {2, 32, 33, 333}) {
+    for (const Index columns : {1, 4, 41}) {
+      const std::vector<double> values = test::grid_values(n * columns, 4, 2);
+      const std::vector<double> others = test::grid_values(35 * columns, 6, 3);
+      const MatrixView<const double> points{values.data(), n, columns};
+      check_neighbors(context, points, points, n < 100 ? n - 1 : 6);
+      check_neighbors(context, points, {others.data(), 35, columns}, std::min<Index>(n, 40));
+    }
+  }
+}
+
+TEST(neighbors_are_exact_where_float32_cannot_tell_rows_apart) {
+  const Index n = 150, columns = 5;
+  std::vector<double> values = test::grid_values(n * columns, 30, 4);
+  for (Index row = 0; row < n; row += 2) values[row * columns] += 0x1p22;
+  for (double& value : values) value = 1e6 + value / 1024;
+  const MatrixView<const double> points{values.data(), n, columns};
+  check_neighbors(context, points, points, 7);
+}
+
+TEST(copies_point_to_their_first_row) {
+  const Index n = 200, columns = 3;
+  const std::vector<double> values = test::grid_values(n * columns, 4, 5);
+  const MatrixView<const double> points{values.data(), n, columns};
+  const std::vector<Index> found = first_copies(context, points);
+  for (Index row = 0; row < n; ++row) {
+    Index first = 0;
+    while (!std::equal(points[row], points[row + 1], points[first])) ++first;
+    CHECK(found[row] == first);
+  }
+}
+
+TEST(the_spread_of_two_neighbors_follows_from_their_gap) {
+  const Index n = 9, columns = 131;
+  const std::vector<double> values = test::real_values(n * columns, 6);
+  const MatrixView<const double> points{values.data(), n, columns};
+  std::vector<std::int64_t> neighbors;
+  for (Index row = 0; row < n; ++row) neighbors.insert(neighbors.end(), {row, (row + 4) % n});
+  std::vector<double> found(n * columns);
+  neighbor_spread(context, points, {neighbors.data(), n, 2}, {found.data(), n, columns});
+  for (Index at = 0; at < n * columns; ++at) {
+    const double gap = values[at] - points[(at / columns + 4) % n][at % columns];
+    CHECK(test::close(found[at], std::abs(gap) / std::sqrt(2)));
+  }
+}
+
+TEST(propagated_values_satisfy_their_equations) {
+  const Index n = 301, k = 3;
+  std::vector<std::int64_t> neighbors;
+  for (Index node = 0; node < n; ++node) {
+    for (const Index step : {1, 7, 40}) neighbors.push_back((node + step) % n);
+  }
+  const std::vector<double> weights = test::real_values(n * k, 7);
+  const Graph graph = symmetric_graph(context, {neighbors.data(), n, k}, weights.data());
+  check_graph(graph.view(), graph.edges());
+  const Buffer<bool> free(n);
+  for (Index node = 0; node < n; ++node) free[node] = node % 50 != 0;
+  for (const auto& [columns, leak] : {std::pair<Index, double>{1, 0}, {6, 0.1}, {35, 0}}) {
+    const std::vector<double> sources = test::real_values(n * columns, 8);
+    const std::vector<double> given = test::real_values(n * columns, 9);
+    std::vector<double> x = given, flow(n * columns);
+    propagate(context, graph.view(), free.data(), {sources.data(), n, columns},
+              {x.data(), n, columns}, {leak, 1e-10});
+    for (Index edge = 0; edge < n * k; ++edge) {
+      for (Index a = 0; a < columns; ++a) {
+        const Index i = edge / k * columns + a, j = neighbors[edge] * columns + a;
+        flow[i] += weights[edge] / 2 * (x[i] - x[j] + leak * x[i]);
+        flow[j] += weights[edge] / 2 * (x[j] - x[i] + leak * x[j]);
       }
-      std::sort(all.begin(), all.end());
-      for (Index j = 0; j < k; ++j) {
-        CHECK(rows[i * k + j] == all[j].second && distances[i * k + j] == all[j].first);
-      }
+    }
+    for (Index at = 0; at < n * columns; ++at) {
+      CHECK(free[at / columns] ? test::close(flow[at], sources[at], 1e-6) : x[at] == given[at]);
     }
   }
 }

@@ -2,7 +2,9 @@
 #include <numeric>
 
 #include "harness.hpp"
+#include "scoring/online_ridge.hpp"
 #include "scoring/pearson.hpp"
+#include "scoring/ranks.hpp"
 #include "scoring/safe_labels.hpp"
 
 namespace fewlabel::scoring {
@@ -27,6 +29,73 @@ TEST(selection_starts_with_the_best_and_takes_each_feature_once) {
   std::vector<Index> all(kColumns);
   std::iota(all.begin(), all.end(), 0);
   CHECK(std::is_permutation(chosen.begin(), chosen.end(), all.begin(), all.end()));
+}
+
+TEST(constraint_scores_are_ratios_of_sums_over_pairs) {
+  const Index rows = 13;
+  std::vector<std::int64_t> labels(rows);
+  for (Index row = 0; row < rows; ++row) labels[row] = row % 4 - 1;
+  for (const Index columns : test::kAwkwardSizes) {
+    const std::vector<double> values = test::real_values(rows * columns, 1);
+    const MatrixView<const double> X{values.data(), rows, columns};
+    const PearsonSelection found = select_features(context, X, labels.data(), {3, 1, 0});
+    for (Index a = 0; a < columns; ++a) {
+      double same = 0, other = 0;
+      for (Index i = 0; i < rows; ++i) {
+        for (Index j = 0; j < i; ++j) {
+          if (labels[i] < 0 || labels[j] < 0) continue;
+          (labels[i] == labels[j] ? same : other) += test::square(X[i][a] - X[j][a]);
+        }
+      }
+      CHECK(test::close(found.scores[a], same / other));
+    }
+  }
+}
+
+TEST(mid_ranks_count_the_values_below_and_not_above) {
+  const Index rows = 1025, columns = 9;
+  const std::vector<double> X = test::grid_values(rows * columns, 12, 2);
+  for (const Index count : {1, 2, 7, 16}) {
+    std::vector<double> values = test::grid_values(columns * count, 10, 3), ranks(X.size());
+    const MatrixView<double> sorted{values.data(), columns, count};
+    for (Index a = 0; a < columns; ++a) std::sort(sorted[a], sorted[a + 1]);
+    mid_ranks(context, {values.data(), columns, count}, {X.data(), rows, columns}, ranks.data());
+    for (Index at = 0; at < rows * columns; ++at) {
+      Index sum = 0;
+      for (Index j = 0; j < count; ++j) {
+        sum += (sorted[at % columns][j] < X[at]) + (sorted[at % columns][j] <= X[at]);
+      }
+      CHECK(ranks[at] == static_cast<double>(sum) / static_cast<double>(2 * count));
+    }
+  }
+}
+
+TEST(online_ridge_satisfies_the_normal_equations) {
+  const Index rows = 20;
+  const double penalty = 0.5;
+  for (const Index columns : {1, 9, 35}) {
+    const std::vector<double> values = test::real_values(rows * columns, 4);
+    const MatrixView<const double> X{values.data(), rows, columns};
+    OnlineRidge model(context, columns, 3, penalty);
+    for (Index row = 0; row < rows; ++row) {
+      model.propose(X[row]);
+      model.accept(row % 3);
+    }
+    std::vector<double> probe(columns);
+    const double intercept = model.score(probe.data(), 1);
+    for (Index a = 0; a < columns; ++a) {
+      double total = 0, along = 0;
+      for (Index row = 0; row < rows; ++row) {
+        const double residual = (row % 3 == 1) - model.score(X[row], 1);
+        total += residual;
+        along += residual * X[row][a];
+      }
+      probe[a] = 1;
+      CHECK(test::close(total, 0, 1e-9));
+      CHECK(test::close(along, penalty * (model.score(probe.data(), 1) - intercept), 1e-9));
+      probe[a] = 0;
+    }
+  }
 }
 
 TEST(both_bases_label_clear_classes) {

@@ -1,0 +1,128 @@
+// Where a kernel promises the same bits everywhere, its oracle sums in the promised order.
+#include <algorithm>
+
+#include "harness.hpp"
+
+namespace fewlabel::simd {
+namespace {
+
+using test::kAwkwardSizes;
+using test::real_values;
+
+template <class Term>
+double sum_in_eights(Index count, const Term& term) {
+  double sums[8] = {};
+  for (Index at = 0; at < count / 8 * 8; ++at) sums[at % 8] += term(at);
+  for (const int half : {4, 2, 1}) {
+    for (int at = 0; at < half; ++at) sums[at] += sums[at + half];
+  }
+  for (Index at = count / 8 * 8; at < count; ++at) sums[0] += term(at);
+  return sums[0];
+}
+
+TEST(vector_sums_round_in_the_fixed_order) {
+  const ExactKernels& kernels = *context.kernels->exact;
+  for (const Index count : kAwkwardSizes) {
+    const std::vector<double> a = real_values(count, 1), b = real_values(count, 2);
+    CHECK(kernels.dot(a.data(), b.data(), count) ==
+          sum_in_eights(count, [&](Index at) { return a[at] * b[at]; }));
+    CHECK(kernels.squared_distance(a.data(), b.data(), count, 0.3) ==
+          sum_in_eights(count, [&](Index at) { return test::square((a[at] - b[at]) * 0.3); }));
+    std::vector<double> sum = a;
+    kernels.add_multiple(sum.data(), 0.3, b.data(), count);
+    for (Index at = 0; at < count; ++at) CHECK(sum[at] == a[at] + 0.3 * b[at]);
+  }
+}
+
+TEST(spreads_and_moments_match_two_passes) {
+  const ExactKernels& kernels = *context.kernels->exact;
+  const Index first = 3;
+  for (const Index count : kAwkwardSizes) {
+    for (const Index n : {2, 11}) {
+      const std::vector<double> values = real_values(n * (first + count), 3);
+      const std::vector<const double*> rows = test::row_pointers(values, first + count);
+      const std::vector<double> low = real_values(count, 4), factor = real_values(count, 5);
+      std::vector<double> spreads(first + count), means(count), squares(count);
+      kernels.spread(rows.data(), n, first + count, spreads.data());
+      kernels.moments(rows.data(), n, first, count, low.data(), factor.data(), means.data(),
+                      squares.data());
+      for (Index a = 0; a < count; ++a) {
+        double mean = 0, deviations = 0;
+        for (const double* row : rows) mean += row[first + a] / n;
+        for (const double* row : rows) deviations += test::square(row[first + a] - mean);
+        CHECK(test::close(spreads[first + a], std::sqrt(deviations / (n - 1))));
+        CHECK(test::close(means[a], (mean - low[a]) * factor[a]));
+        CHECK(test::close(squares[a], deviations * test::square(factor[a])));
+      }
+    }
+  }
+}
+
+TEST(the_laplacian_is_applied_to_the_given_rows_at_every_width) {
+  const Index n = 9;
+  std::vector<std::int64_t> starts{0};
+  std::vector<std::int32_t> targets;
+  for (int row = 0; row < n; ++row) {
+    for (int edge = 1; edge <= row % 5; ++edge) targets.push_back((row + 2 * edge) % n);
+    starts.push_back(targets.size());
+  }
+  const std::vector<double> weights = real_values(targets.size(), 6);
+  const std::vector<double> ground = real_values(n, 7), step = real_values(n, 8);
+  for (Index width = kColumnStep; width <= 68; width += kColumnStep) {
+    const LaplacianRows matrix{starts.data(), targets.data(), weights.data(),
+                               ground.data(), step.data(),    width};
+    const std::vector<double> x = real_values(n * width, 9), b = real_values(n * width, 10);
+    for (const Apply mode : {Apply::kProduct, Apply::kResidual, Apply::kSmooth}) {
+      std::vector<double> found(n * width), expected(n * width);
+      context.kernels->exact->apply_laplacian(
+          mode, matrix, 2, n, x.data(), mode == Apply::kProduct ? nullptr : b.data(), found.data());
+      for (Index at = 2 * width; at < n * width; ++at) {
+        const Index row = at / width;
+        double product = ground[row] * x[at];
+        for (Index edge = starts[row]; edge < starts[row + 1]; ++edge) {
+          product += weights[edge] * (x[at] - x[targets[edge] * width + at % width]);
+        }
+        expected[at] = mode == Apply::kProduct    ? product
+                       : mode == Apply::kResidual ? b[at] - product
+                                                  : x[at] + step[row] * (b[at] - product);
+      }
+      CHECK(found == expected);
+    }
+  }
+}
+
+TEST(column_products_are_summed_down_each_column) {
+  for (const Index rows : {0, 1, 13}) {
+    for (const Index width : {kColumnStep, 3 * kColumnStep}) {
+      const std::vector<double> a = real_values(rows * width, 11);
+      std::vector<double> b = real_values(rows * width, 12), found(width, -1), expected(width);
+      double largest = 0;
+      for (Index at = 0; at < rows * width; ++at) {
+        b[at] -= 0.7;
+        expected[at % width] += a[at] * b[at];
+        largest = std::max(largest, std::abs(b[at]));
+      }
+      CHECK(largest ==
+            context.kernels->exact->column_products(a.data(), b.data(), rows, width, found.data()));
+      CHECK(found == expected);
+    }
+  }
+}
+
+TEST(correlations_are_added_without_their_sign) {
+  for (const Index rows : {1, 2, 17}) {
+    std::vector<double> block = real_values(rows * kBlock, 13);
+    for (double& value : block) value -= 0.5;
+    const std::vector<double> column = real_values(rows, 14), before = real_values(kBlock, 15);
+    std::vector<double> sums = before;
+    context.kernels->exact->add_correlations(block.data(), column.data(), rows, sums.data());
+    for (int lane = 0; lane < kBlock; ++lane) {
+      double product = 0;
+      for (Index row = 0; row < rows; ++row) product += column[row] * block[row * kBlock + lane];
+      CHECK(sums[lane] == before[lane] + std::abs(product));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace fewlabel::simd
