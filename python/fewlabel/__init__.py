@@ -3,6 +3,9 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
+# Loaded now, since threadpoolctl limits only the OpenMP runtimes that it finds loaded.
+from fewlabel import _core as _core
+
 if TYPE_CHECKING:
     from fewlabel import baselines as baselines
     from fewlabel import evaluation as evaluation
