@@ -28,5 +28,7 @@ def warnings_said() -> Iterator[list[str]]:
 
     with warnings.catch_warnings():
         warnings.simplefilter("always", UserWarning)
+        # What a new pyparsing says of an old Matplotlib is a UserWarning too.
+        warnings.filterwarnings("ignore", "", DeprecationWarning, "matplotlib|pyparsing")
         warnings.showwarning = show
         yield said

@@ -35,7 +35,7 @@ def read_features(
     texts = read_categories(source, sorted({*undecided} - {*numeric}), are_declared=False)
     declared = read_categories(source, [at for at in names if at in stated], are_declared=True)
 
-    X = pd.DataFrame(numbers, columns=numeric, copy=False)
+    X = pd.DataFrame(numbers, columns=pd.Index(numeric, dtype="int64"), copy=False)
     if texts or declared:
         X = pd.concat([X, pd.DataFrame(texts | declared, copy=False)], axis=1)[list(names)]
     X.columns = list(names.values())
