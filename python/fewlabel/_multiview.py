@@ -163,9 +163,7 @@ class MultiViewReductEnsemble(CandidateClassifier):
             [model._selector() for model in models],
             self.n_jobs,
         )
-        by_view = run_tasks(
-            _Search.choose, search, VIEWS, title="Choosing features", verbose=self.verbose
-        )
+        by_view = run_tasks(_Search.choose, search, VIEWS, "Choosing features", self.verbose)
         return [[varying[kept] for kept in reducts] for reducts in zip(*by_view, strict=True)]
 
     def _selector(self) -> Any:

@@ -17,9 +17,9 @@ def run_tasks(
     task: Callable[[Shared, Item], Result],
     shared: Shared,
     items: Sequence[Item],
-    *,
     title: str,
     verbose: bool,
+    *,
     local_workers: int | None = 1,
 ) -> list[Result]:
     """Return ``task(shared, item)`` for each item. ``local_workers`` is joblib's ``n_jobs``.
@@ -38,10 +38,13 @@ def run_tasks(
 def _results(
     task: Callable[[Any, Any], Any], shared: Any, items: Sequence[Any], local_workers: int | None
 ) -> Iterator[Any]:
-    if client := getattr(get_active_backend()[0], "client", None):
-        from fewlabel._cluster import results_from_cluster  # Dask is optional.
+    backend = get_active_backend()[0]
+    if hasattr(backend, "client"):
+        from fewlabel import _cluster  # Dask is optional.
 
-        return results_from_cluster(client, task, shared, items)
+        if not _cluster.is_worker():
+            return _cluster.results_from_cluster(backend, task, shared, items)
+        local_workers = 1  # An outer loop occupies the cluster, and each fit has its own table.
     if local_workers == 1:
         return (task(shared, item) for item in items)
     jobs = (delayed(task)(shared, item) for item in items)

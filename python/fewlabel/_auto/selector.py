@@ -3,24 +3,20 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import softmax
 from sklearn.utils import Tags, check_random_state
 
-from fewlabel._auto.assessment import assess
-from fewlabel._auto.forward import forward_selection
+from fewlabel._auto.resampling import Resampler
 from fewlabel._auto.sampling import draw_sample
-from fewlabel._auto.spaces import Geometry, squared_lengths
+from fewlabel._auto.spaces import Geometry
 from fewlabel._auto.trial import Trial
 from fewlabel._base import CandidateSelector
 from fewlabel._encoding import Encoding
 from fewlabel._labels import Labels, parse_labels
-from fewlabel._runtime import progress_bar, thread_count
+from fewlabel._runtime import thread_count
 from fewlabel._stability import nogueira_stability
-from fewlabel._types import Flags, Floats, Ints, Seed
+from fewlabel._types import Floats, Ints, Seed
 from fewlabel._validation import ALL_CONSTANT, check_count
-
-_KEPT = 0.8  # Of the rows, in each resample.
-_FIRMNESS = 4  # Firm guesses at the blank rows make for steadier lists than calibrated ones.
+from fewlabel._workers import run_tasks
 
 
 class StableSelector(CandidateSelector):
@@ -107,43 +103,16 @@ class StableSelector(CandidateSelector):
         if not varies.any():
             raise ValueError(ALL_CONSTANT)
         size = self.n_features or min(30, -(-width // 3))
+        trial = Trial(Geometry(sample, threads), labels.candidates[labelled])
+        resampler = Resampler(trial, labels, varies, sources, size)
+        draws = [resampler.draw(random) for _ in range(self.n_resamples)]
+        lists = run_tasks(
+            Resampler.list_features, resampler, draws, "Choosing features", self.verbose
+        )
         places = np.zeros((self.n_resamples, width))  # 1 is first and 0 is absent.
-        with progress_bar(self.verbose, "Choosing features", self.n_resamples) as bar:
-            geometry = Geometry(sample, threads)
-            trial = Trial(geometry, labels.candidates[labelled])
-            far = np.zeros(len(sample), dtype=bool)
-            sharpness = _FIRMNESS * assess(trial, trial.outcome.logits(), labels, far)[1]
-            table, targets = _tempered(geometry, varies), trial.outcome.targets
-            for place in places:
-                known, asked = _resample(labels.candidates[labelled], len(blank), random)
-                guesses = softmax(sharpness * trial.blank_logits(known)[asked], axis=1)
-                listed = forward_selection(
-                    table,
-                    np.r_[known, len(labelled) + asked],
-                    np.r_[targets[known], guesses],
-                    sources[varies],
-                    size,
-                )
-                place[listed] = np.linspace(1, 0, len(listed), endpoint=False)
-                bar.update()
+        for place, listed in zip(places, lists, strict=True):
+            place[listed] = np.linspace(1, 0, len(listed), endpoint=False)
         self.frequencies_ = (places > 0).mean(axis=0)
         self.stability_ = nogueira_stability(places[:, np.unique(sources[varies])] > 0)
         self.selected_ = np.lexsort((-places.sum(axis=0), -self.frequencies_))[: len(listed)]
         return self.selected_
-
-
-def _tempered(geometry: Geometry, columns: Flags) -> Floats:
-    """Return standardised columns halfway to their ranks, so that an outlier cannot pick one."""
-    table = geometry.spaces["ranks"].rows.compress(columns, axis=1)
-    table /= np.sqrt(squared_lengths(table.T) / len(table))
-    table += geometry.spaces["standard"].rows.compress(columns, axis=1)
-    table /= np.sqrt(squared_lengths(table.T) / len(table))
-    return table
-
-
-def _resample(candidates: Flags, n_blank: int, random: np.random.RandomState) -> tuple[Ints, Ints]:
-    """Return some of the labelled rows, with at least two different labels, and of the blank."""
-    order = random.permutation(len(candidates))
-    other = order[(candidates[order] != candidates[order[0]]).any(axis=1).argmax()]
-    known = np.union1d(order[: round(_KEPT * len(order))], other)
-    return known, random.permutation(n_blank)[: round(_KEPT * n_blank)]

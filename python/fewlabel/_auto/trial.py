@@ -58,13 +58,13 @@ class Trial:
         surplus: Surplus | None = None,
         step: Callable[[], object] = lambda: None,
     ):
-        self._geometry, self.candidates = geometry, candidates
+        self.geometry, self.candidates = geometry, candidates
         self._labelled = np.arange(len(candidates))
         self._folds = _deal(candidates, _FOLDS)
-        self._kernels, self._duals, self._ridges = [], [], []
+        self.kernels, self._duals, self._ridges = [], [], []
         for part in PARTS.values():
             kernel, dual = part.kernel(geometry.samples[part.scaling], self._labelled)
-            self._kernels.append(kernel)
+            self.kernels.append(kernel)
             self._duals.append(dual)
             self._ridges.append(Ridge(kernel[: len(candidates)]))
             step()
@@ -77,28 +77,13 @@ class Trial:
         self.tested = self._test()
         step()
 
-    def blank_logits(self, known: Ints) -> Floats:
-        """Return the blank rows' logits had only the ``known`` labels been given."""
-        outcome, blank = self.outcome, slice(len(self.candidates), None)
-        sample = self._geometry.coordinates["standard"]
-        if len(sample[blank]) == 0:
-            return outcome.logits()[blank]
-        scores = []
-        for kernel, solution in zip(self._kernels, outcome.solutions, strict=True):
-            system = kernel[np.ix_(known, known)] + solution.penalty * np.eye(len(known))
-            coefficients = np.linalg.solve(system, _centred(outcome.targets[known]))
-            scores.append(kernel[blank, known] @ coefficients)
-        length = self._geometry.spaces["standard"].length
-        _, anchors = fit_anchors(sample[blank], sample[known], self.candidates[known], length, [])
-        return np.tensordot(outcome.weights, [*scores, *anchors], 1)
-
     def _fit_anchors(self, surplus: Surplus | None) -> None:
-        sample = self._geometry.coordinates["standard"]
+        sample = self.geometry.coordinates["standard"]
         rows, candidates = sample[self._labelled], self.candidates
         if surplus is not None:
             rows = np.r_[rows, surplus.places["standard"]]
             candidates = np.r_[candidates, surplus.candidates]
-        length = self._geometry.spaces["standard"].length
+        length = self.geometry.spaces["standard"].length
         # Only the sample's rows are tested, so with a surplus fewer folds leave out as few labels.
         folds = _deal(self.candidates, ceil(_FOLDS * len(self.candidates) / len(candidates)))
         self.readouts, self._anchors = fit_anchors(sample, rows, candidates, length, folds)
@@ -112,10 +97,10 @@ class Trial:
         return outcome
 
     def _solve(self, candidates: Flags, targets: Floats) -> Outcome:
-        solutions = [ridge.solve(_centred(targets)) for ridge in self._ridges]
+        solutions = [ridge.solve(centred(targets)) for ridge in self._ridges]
         scores = [
             np.r_[solution.left_out, kernel[len(targets) :] @ solution.coefficients]
-            for kernel, solution in zip(self._kernels, solutions, strict=True)
+            for kernel, solution in zip(self.kernels, solutions, strict=True)
         ]
         weighed = self._weigh(scores, candidates, targets)
         return Outcome(targets, decoy_odds(candidates, targets), solutions, *weighed)
@@ -124,7 +109,7 @@ class Trial:
         self, parts: list[Floats], candidates: Flags, targets: Floats
     ) -> tuple[Floats, dict[str, float], Floats]:
         errors = {
-            name: relative_error(scores[self._labelled], _centred(targets))
+            name: relative_error(scores[self._labelled], centred(targets))
             for name, scores in zip(PARTS, parts, strict=True)
         }
         scores = np.array([*parts, *self._anchors])
@@ -144,16 +129,16 @@ class Trial:
         first, targets = self.outcome, surplus.candidates.astype(float)
         if (unsure := surplus.candidates.sum(axis=1) > 1).any():
             places = {name: rows[unsure] for name, rows in surplus.places.items()}
-            logits = blended(self._geometry, places, self.readouts, first.weights_by_name())
+            logits = blended(self.geometry, places, self.readouts, first.weights_by_name())
             targets[unsure] = resolve(logits, surplus.candidates[unsure], first.decoys)
         parts = []
         for k, (name, part) in enumerate(PARTS.items()):
-            sample, rows = self._geometry.samples[part.scaling], surplus.places[part.scaling]
+            sample, rows = self.geometry.samples[part.scaling], surplus.places[part.scaling]
             basis = part.basis(sample.coordinates, sample)
-            own = basis[self._labelled], _centred(first.targets)
+            own = basis[self._labelled], centred(first.targets)
             more = (
-                (part.basis(rows[block], sample), _centred(targets[block]))
-                for block in self._geometry.blocks(len(rows))
+                (part.basis(rows[block], sample), centred(targets[block]))
+                for block in self.geometry.blocks(len(rows))
             )
             self.readouts[name], left_out = self._ridges[k].solve_with_more(
                 self._duals[k], own, more, first.solutions[k].penalty
@@ -168,5 +153,5 @@ def _deal(candidates: Flags, n_folds: int) -> list[Ints]:
     return [by_class[fold::n_folds] for fold in range(min(n_folds, len(by_class)))]
 
 
-def _centred(targets: Floats) -> Floats:
+def centred(targets: Floats) -> Floats:
     return targets - 1 / targets.shape[1]

@@ -36,6 +36,8 @@ def _label(options: Namespace, warned: list[str]) -> CandidateClassifier:
     table = read_input(options)
     if options.method != "auto":
         require_numbers(table, "use --method auto")
+    if options.scheduler and options.method in ("graph", "metric"):
+        say(f"--method {options.method} has no parts to spread, so it runs on this machine.")
     labels = parse_labels(table.y)
     model = CLASSIFIERS[options.method](verbose=sys.stderr.isatty()).fit(table.X, table.y)
     if isinstance(model, AutoClassifier):

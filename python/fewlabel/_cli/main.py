@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
@@ -37,6 +38,21 @@ def _add_method(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _address(text: str) -> str:
+    if not text.strip():
+        raise argparse.ArgumentTypeError("the address is empty")
+    return text.strip()
+
+
+def _add_scheduler(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--scheduler",
+        type=_address,
+        metavar="ADDRESS",
+        help="spread the work over the Dask cluster whose scheduler is at tcp://HOST:PORT",
+    )
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="fewlabel",
@@ -58,19 +74,23 @@ def build_parser() -> argparse.ArgumentParser:
         "--out", type=Path, required=True, metavar="DIR", help="the folder for the results"
     )
     _add_method(label)
+    _add_scheduler(label)
     add_reading_options(label)
 
     select = command("select", "print the features that matter, as CSV")
     select.add_argument(
         "-k", type=int, metavar="N", help="how many (default: 30, or a third of them if fewer)"
     )
+    _add_scheduler(select)
     add_reading_options(select)
 
     predict = command("predict", "print labels for new rows from a saved model, as CSV")
     predict.add_argument("model", type=Path, metavar="MODEL", help="a model.npz from 'label'")
     add_reading_options(predict, labels=False)
 
-    add_reading_options(command("compare", "cross-validate the methods side by side on a table"))
+    compare = command("compare", "cross-validate the methods side by side on a table")
+    _add_scheduler(compare)
+    add_reading_options(compare)
     return parser
 
 
@@ -78,7 +98,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     options = build_parser().parse_args(arguments, argparse.Namespace(arguments=arguments))
     try:
-        with warnings_said():
+        with warnings_said(), _workplace(getattr(options, "scheduler", None)):
             import_module(f"fewlabel._cli.{options.command}").run(options)
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}." if error.filename else error)
@@ -90,6 +110,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         say("fewlabel: interrupted")
         return 130
     return 0
+
+
+def _workplace(scheduler: str | None) -> AbstractContextManager[None]:
+    if scheduler is None:
+        return nullcontext()
+    from fewlabel._cli.scheduler import on_cluster
+
+    return on_cluster(scheduler)
 
 
 def _fail(cause: object) -> int:

@@ -1,13 +1,12 @@
 """Random subspaces, each with classifiers trained on safely labelled groups of rows."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from joblib import effective_n_jobs
 from sklearn.base import clone
 from sklearn.utils import check_random_state
-from sklearn.utils.parallel import Parallel, delayed
 
 from fewlabel import _core
 from fewlabel._base import CandidateClassifier, as_distributions, vote
@@ -21,12 +20,13 @@ from fewlabel._learners import (
     seeded_clone,
 )
 from fewlabel._pearson import two_class_codes
-from fewlabel._runtime import progress_bar, thread_count
+from fewlabel._runtime import thread_count
 from fewlabel._scaling import unit_variance, varying_columns
 from fewlabel._subspace.bases import BUILT_IN, fitted
 from fewlabel._subspace.safe_labels import label_safely
 from fewlabel._types import Flags, Floats, Ints, Seed
 from fewlabel._validation import check_choice, check_count, check_flag, check_number
+from fewlabel._workers import run_tasks
 from fewlabel.baselines import S3VM
 
 _FEWEST_FEATURES = 10  # A share of a narrow table would leave a member one or two columns.
@@ -147,22 +147,20 @@ class SafeSubspaceEnsemble(CandidateClassifier):
 
     def _fit(self, X: Floats, labels: Labels) -> Floats:
         threads = thread_count(self.n_jobs)
-        threads = threads if effective_n_jobs(self.n_jobs) == 1 else 1
         self._scaling = unit_variance(X)
         scaled = self._scaling(X)
-        varying = varying_columns(self._scaling)
-        codes = _starting_codes(X, labels, threads)
-        seeds = check_random_state(self.random_state).randint(2**31, size=self.n_subspaces)
-        settings = clone(self)  # Workers need the parameters, but not an earlier fit.
-        jobs = (
-            delayed(_fit_member)(settings, scaled, varying, codes, labels.candidates, seed, threads)
-            for seed in seeds
+        plan = _Plan(
+            clone(self),  # Workers need the parameters, but not an earlier fit.
+            scaled,
+            varying_columns(self._scaling),
+            _starting_codes(X, labels, threads),
+            labels.candidates,
+            threads if effective_n_jobs(self.n_jobs) == 1 else 1,
         )
-        self._members = []
-        with progress_bar(self.verbose, "Fitting subspaces", self.n_subspaces) as bar:
-            for member in Parallel(self.n_jobs, return_as="generator")(jobs):
-                self._members.append(member)
-                bar.update()
+        seeds = check_random_state(self.random_state).randint(2**31, size=self.n_subspaces).tolist()
+        self._members = run_tasks(
+            _fit_member, plan, seeds, "Fitting subspaces", self.verbose, local_workers=self.n_jobs
+        )
         self.subspaces_ = [member.columns for member in self._members]
         weights = candidate_weights(scaled, labels, self.n_jobs)
         return _majority([member.ballot(scaled, weights) for member in self._members])
@@ -192,15 +190,17 @@ def _part(count: int, share: float) -> int:
     return min(count, max(_FEWEST_FEATURES, round(share * count)))
 
 
-def _fit_member(
-    settings: SafeSubspaceEnsemble,
-    X: Floats,
-    varying: Ints,
-    codes: Ints,
-    candidates: Flags,
-    seed: int,
-    threads: int,
-) -> _Member:
+class _Plan(NamedTuple):
+    settings: SafeSubspaceEnsemble
+    X: Floats
+    varying: Ints
+    codes: Ints
+    candidates: Flags
+    threads: int
+
+
+def _fit_member(plan: _Plan, seed: int) -> _Member:
+    settings, X, varying, codes, candidates, threads = plan
     random = np.random.RandomState(seed)
     columns = np.sort(random.choice(varying, _part(len(varying), settings.subspace_share), False))
     if settings.reduce:

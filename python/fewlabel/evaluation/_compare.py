@@ -3,12 +3,13 @@
 import time
 import warnings
 from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from scipy.stats import norm
 from sklearn.base import BaseEstimator, clone, is_classifier
@@ -21,9 +22,9 @@ from fewlabel._encoding import as_numbers
 from fewlabel._labels import Labels, label_sets, parse_labels
 from fewlabel._logistic import LabelledOnly
 from fewlabel._methods import CLASSIFIERS
-from fewlabel._runtime import progress_bar
 from fewlabel._types import Flags, Floats, Ints, Seed
 from fewlabel._validation import check_count
+from fewlabel._workers import run_tasks
 from fewlabel.evaluation._folds import LabeledKFold
 
 BASELINE = "labelled only"
@@ -91,26 +92,18 @@ def compare(
     for name, method in estimators.items():
         if not (isinstance(method, BaseEstimator) and is_classifier(method)):
             raise ValueError(f"The method {name!r} is not a classifier: {method!r}.")
-    values = as_numbers(X, BaseEstimator())
-    labels = parse_labels(y, len(values))
+    table, methods = _Table(X), {BASELINE: LabelledOnly(), **estimators}
+    n_rows = len(table.numbers)
+    labels = parse_labels(y, n_rows)
     folds = _folds(cv, groups, labels, random_state)
-    methods = {BASELINE: LabelledOnly(), **estimators}
-    # Some tables have names or categories that a user's pipeline or the default classifier needs.
-    tables = {
-        name: X if isinstance(method, AutoClassifier) or _takes_frames(method, X) else values
-        for name, method in methods.items()
-    }
-    tasks = [(name, fold) for name in methods for fold in folds]
-    runs = Parallel(n_jobs, return_as="generator")(
-        delayed(_test)(name, methods[name], tables[name], labels, *fold) for name, fold in tasks
-    )
-    hits, seconds = {name: np.zeros(len(values)) for name in methods}, dict.fromkeys(methods, 0.0)
-    with progress_bar(verbose, "Comparing", len(tasks)) as bar:
-        for (name, (_, test)), (right, took) in zip(tasks, runs, strict=True):
-            hits[name][test] += right
-            seconds[name] += took / len(folds)
-            bar.update()
-    times_tested = np.bincount(np.concatenate([test for _, test in folds]), minlength=len(values))
+    tasks = [(name, fold) for name in methods for fold in range(len(folds))]
+    contest = _Contest(table, labels, methods, folds)
+    runs = run_tasks(_Contest.test, contest, tasks, "Comparing", verbose, local_workers=n_jobs)
+    hits, seconds = {name: np.zeros(n_rows) for name in methods}, dict.fromkeys(methods, 0.0)
+    for (name, fold), (right, took) in zip(tasks, runs, strict=True):
+        hits[name][folds[fold][1]] += right
+        seconds[name] += took / len(folds)
+    times_tested = np.bincount(np.concatenate([test for _, test in folds]), minlength=n_rows)
     tested = times_tested > 0
     shares = {name: total[tested] / times_tested[tested] for name, total in hits.items()}
     rows = [
@@ -118,13 +111,50 @@ def compare(
         for name, right in shares.items()
     ]
     columns = ["accuracy", "gain", "gain_low", "gain_high", "seconds"]
-    table = pd.DataFrame(rows, pd.Index(methods, name="method"), columns)
-    table.loc[BASELINE, ["gain_low", "gain_high"]] = 0.0
-    return table.sort_values("accuracy", ascending=False, kind="stable")
+    results = pd.DataFrame(rows, pd.Index(methods, name="method"), columns)
+    results.loc[BASELINE, ["gain_low", "gain_high"]] = 0.0
+    return results.sort_values("accuracy", ascending=False, kind="stable")
 
 
-def _takes_frames(method: Any, X: Any) -> bool:
-    return isinstance(method, Pipeline) and isinstance(X, pd.DataFrame)
+class _Table:
+    """X as it was given, and as numbers. Only the first form is sent to workers."""
+
+    def __init__(self, X: Any):
+        self._X = X
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Table, (self._X,)
+
+    @cached_property
+    def numbers(self) -> Floats:
+        return as_numbers(self._X, BaseEstimator())
+
+    def form_for(self, method: Any) -> Any:
+        """A user's pipeline, or the default classifier, may need the names or the categories."""
+        takes_frames = isinstance(method, Pipeline) and isinstance(self._X, pd.DataFrame)
+        return self._X if takes_frames or isinstance(method, AutoClassifier) else self.numbers
+
+
+@dataclass(frozen=True)
+class _Contest:
+    table: _Table
+    labels: Labels
+    methods: dict[str, Any]
+    folds: list[tuple[Ints, Ints]]
+
+    def test(self, task: tuple[str, int]) -> tuple[Flags, float]:
+        """Return one method's hits in one fold, and the seconds that it took."""
+        name, fold = task
+        method, (train, test) = self.methods[name], self.folds[fold]
+        X = self.table.form_for(method)
+        hidden = np.ones(len(self.labels.candidates), dtype=bool)
+        hidden[train] = False
+        start = time.perf_counter()
+        try:
+            predicted = _predict(clone(method), X, self.labels, hidden, test)
+        except ValueError as error:
+            raise ValueError(f"The method {name!r} failed: {error}") from error
+        return self.labels.candidates[test, predicted], time.perf_counter() - start
 
 
 def _folds(cv: Any, groups: Any, labels: Labels, random_state: Seed) -> list[tuple[Ints, Ints]]:
@@ -154,19 +184,6 @@ def _folds(cv: Any, groups: Any, labels: Labels, random_state: Seed) -> list[tup
             stacklevel=3,
         )
     return folds
-
-
-def _test(
-    name: str, method: Any, X: Any, labels: Labels, train: Ints, test: Ints
-) -> tuple[Flags, float]:
-    hidden = np.ones(len(labels.candidates), dtype=bool)
-    hidden[train] = False
-    start = time.perf_counter()
-    try:
-        predicted = _predict(clone(method), X, labels, hidden, test)
-    except ValueError as error:
-        raise ValueError(f"The method {name!r} failed: {error}") from error
-    return labels.candidates[test, predicted], time.perf_counter() - start
 
 
 def _predict(method: Any, X: Any, labels: Labels, hidden: Flags, test: Ints) -> NDArray[Any]:
