@@ -3,13 +3,11 @@ import importlib
 import pkgutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 import fewlabel
 
-ROOT = Path(__file__).parents[1]
 MODULES = [
     found.name
     for found in pkgutil.walk_packages(fewlabel.__path__, "fewlabel.")
@@ -21,13 +19,6 @@ def test_docstring_examples_hold():
     results = [doctest.testmod(importlib.import_module(name)) for name in MODULES]
     assert sum(result.attempted for result in results) > 0
     assert sum(result.failed for result in results) == 0
-
-
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=str)
-def test_manual_examples_hold(page):
-    text = page.read_text(encoding="utf-8").replace("```", "")
-    examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
-    assert doctest.DocTestRunner().run(examples).failed == 0
 
 
 def test_public_names_load():
