@@ -1,12 +1,28 @@
 #include <chrono>
 #include <cstdlib>
+#include <new>
+#include <stdexcept>
 
 #include "bindings/bindings.hpp"
 
 namespace fewlabel::bindings {
+namespace {
+
+// pybind11 would make a ValueError of std::length_error, and say only "std::bad_alloc".
+void raise_memory_error(std::exception_ptr error) {
+  const char* message = "fewlabel's core ran out of memory. Use fewer rows or columns.";
+  try {
+    std::rethrow_exception(error);
+  } catch (const std::bad_alloc&) {
+    PyErr_SetString(PyExc_MemoryError, message);
+  } catch (const std::length_error&) {
+    PyErr_SetString(PyExc_MemoryError, message);
+  }
+}
+
+}  // namespace
 
 Context make_context(int threads) {
-  // OpenMP ends the process if it cannot start the threads that it is asked for.
   require(1 <= threads && threads <= 1024, "threads must be between 1 and 1024");
   const char* instruction_set = std::getenv("FEWLABEL_SIMD");
   using Clock = std::chrono::steady_clock;
@@ -22,6 +38,7 @@ Context make_context(int threads) {
 
 void register_runtime(py::module_& module) {
   survive_forks();
+  py::register_local_exception_translator(raise_memory_error);
   module.def("openmp_thread_limit", openmp_thread_limit);
   module.def("openmp_processors", openmp_processors);
   module.def("instruction_set", [] { return make_context(1).kernels->name; });

@@ -20,6 +20,14 @@ int openmp_thread_limit();
 // The processors that this thread may run on. 1 without OpenMP.
 int openmp_processors();
 
+// How many of `wanted` threads, the caller included, the next parallel region can have. OpenMP ends
+// the process if it cannot start one, for want of memory or under a limit on processes.
+int startable_threads(int wanted);
+
+// A thread's record of exceptions is allocated on first use, and a failure to do so ends the
+// process. So it must not be left until std::bad_alloc is thrown.
+void prepare_to_throw();
+
 // Makes a forked child able to use OpenMP after its parent has. Call it once.
 void survive_forks();
 

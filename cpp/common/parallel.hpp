@@ -54,11 +54,13 @@ template <class Body>
 void parallel_for(const Context& context, Index count, Index grain, const Body& body) {
 #ifdef _OPENMP
   if (context.threads > 1 && count > grain) {
-    PieceQueue queue(ceil_div(count, grain), context.threads);
+    const int threads = startable_threads(context.threads);
+    PieceQueue queue(ceil_div(count, grain), threads);
     std::atomic<bool> failed{false};
     std::exception_ptr failure;
-#pragma omp parallel num_threads(context.threads)
+#pragma omp parallel num_threads(threads)
     {
+      prepare_to_throw();
       try {
         const int thread = omp_get_thread_num();
         for (Index emptied = 0, piece; !failed && (piece = queue.take(thread, emptied)) >= 0;) {
