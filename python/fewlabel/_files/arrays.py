@@ -1,5 +1,6 @@
 """Finds the table and the labels among the named arrays of a MATLAB or NumPy file."""
 
+import sys
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -19,6 +20,15 @@ _LABELS = ("partial_target", "candidates", "Y", "y", "gnd", "labels", "target")
 Loader = Callable[[str], NDArray[Any]]
 
 
+def checked_text(array: NDArray[Any]) -> NDArray[Any]:
+    """NumPy takes any four bytes as a character, but Python cannot make a string of them."""
+    if array.dtype.kind == "U":
+        codes = np.frombuffer(array.tobytes(), f"{array.dtype.byteorder}u4")
+        if (codes > sys.maxunicode).any():
+            raise ValueError("its text is not Unicode")
+    return array
+
+
 def read_arrays(names: Collection[str], load: Loader, request: Request, first_class: int) -> Matrix:
     held = f"It holds {listed(sorted(names), 10) or 'nothing'}."
     if (table := next((name for name in _TABLES if name in names), None)) is None:
@@ -35,6 +45,8 @@ def read_arrays(names: Collection[str], load: Loader, request: Request, first_cl
     matrix = Matrix(header=numbered(values.shape[1]), is_numbered=True, values=values)
 
     def texts(name: str, array: NDArray[Any], count: int) -> list[str]:
+        if array.dtype.names:
+            raise ValueError(f"{name} in {request.path} holds records. Save numbers or strings.")
         if array.size != count or count not in array.shape:
             raise ValueError(
                 f"{name} in {request.path} has shape {array.shape}, which does not fit "

@@ -49,7 +49,9 @@ def read_excel(request: Request) -> Grid:
 @contextmanager
 def _parsing(path: Path) -> Iterator[None]:
     """openpyxl warns of styles and extensions that it skips, which are no concern here."""
-    with reported_as_damage(path, _KIND), warnings.catch_warnings(action="ignore"):
+    with reported_as_damage(path, _KIND), warnings.catch_warnings():
+        # Filters are shared by all threads, so this one must be narrow.
+        warnings.filterwarnings("ignore", module="openpyxl")
         yield
 
 

@@ -12,12 +12,13 @@ from scipy.io import matlab
 
 from fewlabel._files.arrays import read_arrays
 from fewlabel._files.limits import check_shape
-from fewlabel._files.matlab_sizes import check_cell_array, measure_variables
+from fewlabel._files.matlab_checks import check_variable, measure_variables
 from fewlabel._files.matrix import Matrix, as_text
 from fewlabel._files.request import Request
 from fewlabel._files.streams import read_bytes, reported_as_damage
 
 _KIND = "a MATLAB file"
+_READERS = r"scipy\.io|fewlabel"  # Filters are shared by all threads, so ours must be narrow.
 
 
 def read_matlab(request: Request) -> Matrix:
@@ -39,14 +40,12 @@ def read_matlab(request: Request) -> Matrix:
             )
         check_shape(path, prod(shape[:1]), prod(shape[1:]))
         with reported_as_damage(path, _KIND), warnings.catch_warnings():
-            warnings.simplefilter("ignore", DeprecationWarning)
-            if kind == "cell":
-                check_cell_array(stream, starts[names.index(name)])
+            warnings.filterwarnings("ignore", category=DeprecationWarning, module=_READERS)
+            if version == 1:
+                check_variable(stream, starts[names.index(name)])
             array = matlab.loadmat(stream, variable_names=[name])[name]
             if sparse.issparse(array):
-                array = array.tocsc()
-                array.check_format()  # Wrong indices would write outside the dense array.
-                return array.toarray()
+                return _dense(array.tocsc())
             if kind == "cell":
                 cells = [request.separator.join(_contents(cell)) for cell in array.ravel()]
                 return np.array(cells, dtype=object).reshape(array.shape)
@@ -55,9 +54,15 @@ def read_matlab(request: Request) -> Matrix:
     return read_arrays(names, load, request, first_class=1)
 
 
+def _dense(matrix: Any) -> NDArray[Any]:
+    """Wrong indices would write outside the dense array."""
+    matrix.check_format()
+    if (matrix.indptr[1:] < matrix.indptr[:-1]).any():  # SciPy skips this if the last one is 0.
+        raise ValueError("a sparse matrix has its columns out of order")
+    return matrix.toarray()
+
+
 def _contents(cell: NDArray[Any]) -> Iterator[str]:
     """Yield what one cell lists: a name, some numbers, or a cell array of those."""
-    if cell.dtype.names:
-        raise ValueError("a cell holds a struct")
     for value in cell.ravel().tolist():
         yield from _contents(value) if cell.dtype == object else [as_text(value)]

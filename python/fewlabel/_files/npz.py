@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fewlabel._files import limits
 from fewlabel._files.archive import open_archive
-from fewlabel._files.arrays import read_arrays
+from fewlabel._files.arrays import checked_text, read_arrays
 from fewlabel._files.matrix import Matrix
 from fewlabel._files.request import Request
 from fewlabel._files.streams import read_bytes, reported_as_damage
@@ -31,7 +31,7 @@ def read_npz(request: Request) -> Matrix:
             limits.check_bytes(path, prod(shape) * dtype.itemsize)
             if not dtype.hasobject:
                 file.seek(0)
-                return npy.read_array(file, allow_pickle=False)
+                return checked_text(npy.read_array(file, allow_pickle=False))
         raise ValueError(
             f"{name} in {path} is a pickle, which could run code. Save it as numbers or "
             f"strings, such as {name}.astype(str)."
