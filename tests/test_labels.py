@@ -1,4 +1,5 @@
 import pickle
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,8 @@ MATRIX = np.array([[1, 0, 0], [0, 1, 1], [1, 1, 1], [0, 0, 1]], dtype=bool)
     [
         MATRIX,
         MATRIX.astype(int),
+        MATRIX.astype(np.longdouble),
+        np.ma.array(MATRIX, dtype=int),
         MATRIX.tolist(),
         sparse.csr_array(MATRIX),
         sparse.coo_matrix(MATRIX),
@@ -25,6 +28,7 @@ MATRIX = np.array([[1, 0, 0], [0, 1, 1], [1, 1, 1], [0, 0, 1]], dtype=bool)
         [(0,), (2, 1), (0, 1, 2), np.array([2])],
         [0, "1|2", "?", 2.0],
         pd.Series([0, frozenset({1, 2}), np.nan, 2], index=[9, 8, 7, 6]),
+        [Fraction(0), (np.longdouble(1), Fraction(2)), None, 2],
         as_labels(MATRIX),
         pickle.loads(pickle.dumps(as_labels([0, "1|2", None, 2]))),
     ],
@@ -53,6 +57,7 @@ def test_no_blank_marker_becomes_a_class(blank, wrap):
         (pd.Series(["a", None, "b"], dtype="string"), np.array(["a", "b"])),
         (np.array([b"a", b"?", b"b"]), np.array(["a", "b"])),
         (np.ma.array([3, 4, 5], mask=[0, 1, 0]), np.array([3, 5])),
+        ([3, None, 2**63 + 1], np.array([3, 2**63 + 1], dtype=np.uint64)),
         ([False, None, True], np.array([False, True])),
     ],
 )
@@ -75,6 +80,12 @@ def test_as_labels_makes_markers_and_separators_into_classes():
 
 def test_a_numeric_marker_also_blanks_its_text():
     assert as_labels(["0", "1", "2"], unlabeled=0).tolist() == [None, {"1"}, {"2"}]
+
+
+@pytest.mark.parametrize("marker", [10**400, np.array(1), {"a": 1}], ids=["long", "array", "dict"])
+def test_a_marker_that_no_label_could_equal_is_refused(marker):
+    with pytest.raises(ValueError, match="unlabeled must be"):
+        as_labels(np.array([1.0, 2.0]), unlabeled=marker)
 
 
 def test_nan_turned_into_text_is_not_silently_a_class():
@@ -101,6 +112,15 @@ def test_nan_turned_into_text_is_not_silently_a_class():
         (["a", "b", set()], r"Row 2 .* no candidates"),
         ([[1, 0, 0], [0, 1, 1]], "looks like a row of a matrix"),
         (["a", {"b": 1}], "Row 1"),
+        ([np.array(1), np.array(2)], "Row 0"),
+        ([0, 10**400], r"Row 1 .* 64 bits"),
+        ([0, Fraction(1, 2)], "continuous"),
+        ([0, 1, "inf"], "mixes text and numbers"),
+        ([0, str(2**53), str(2**53 + 1)], "mixes text and numbers"),
+        ([1.0, 2**53, 2**53 + 1], "would turn the class 9007199254740993"),
+        (["a", "a\0"], "would turn the class"),
+        (np.arange(200_000), "200,000 classes in 200,000 rows"),
+        (list(map(str, range(20_000))), "as ids or measurements do"),
         (np.array([[0, 2], [1, 2]]), "boolean matrix"),
         (np.array([[1, 0], [0, 0], [0, 1]]), "Row 1 of y has no candidate"),
     ],

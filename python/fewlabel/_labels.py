@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
+from numbers import Rational, Real
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from fewlabel._types import Flags, Ints
 BLANK_MARKERS = (-1, "-1", "?")
 SEPARATOR = "|"
 
-_GROUPS = (set, frozenset, list, tuple, np.ndarray)
+_MANY_CLASSES = 10_000
 _LOOKS_BLANK = frozenset({"nan", "NaN", "<NA>", "NA", "N/A", "n/a", "#N/A", "NULL", "-1.0"})
 
 
@@ -88,8 +88,13 @@ def as_labels(
     """
     if separator is not None and not (isinstance(separator, str) and separator):
         raise ValueError(f"separator must be a non-empty string or None, got {separator!r}.")
-    markers = tuple(unlabeled) if isinstance(unlabeled, _GROUPS) else (unlabeled,)
-    markers = tuple(marker for marker in markers if not _is_missing(marker))
+    try:
+        markers = list(map(_plain, unlabeled if _is_group(unlabeled) else [unlabeled]))
+    except ValueError:
+        raise ValueError(
+            f"unlabeled must be a string, a number or a list of those; got {unlabeled!r}."
+        ) from None
+    markers = [marker for marker in markers if not _is_missing(marker)]
     return label_sets(*_read(y, [*markers, *map(str, markers)], separator))
 
 
@@ -173,7 +178,7 @@ def _read(
         for marker in markers:
             if isinstance(marker, Real):
                 blank |= values == marker
-        classes = _checked_numbers(np.unique(values[~blank]))
+        classes = _checked_classes(np.unique(values[~blank]), len(values))
         return classes, values[:, None] == classes, blank
     return _read_objects(values, markers, separator)
 
@@ -185,7 +190,8 @@ def _as_array(y: Any) -> NDArray[Any]:
     if sparse.issparse(y):
         y = y.toarray()
     elif isinstance(y, np.ma.MaskedArray):
-        y = y.tolist()
+        is_matrix = y.ndim == 2 and y.shape[1] > 1  # As lists, its rows would name classes.
+        y = np.array(y.tolist(), dtype=object) if is_matrix else y.tolist()
     elif isinstance(y, pd.Series | pd.Index) and not isinstance(y.dtype, np.dtype):
         y = y.to_numpy(dtype=object)  # NumPy would turn nullable integers into floats.
     if isinstance(y, list | tuple) and not _is_list_of_flag_rows(y):
@@ -202,15 +208,28 @@ def _as_array(y: Any) -> NDArray[Any]:
 
 def _is_list_of_flag_rows(y: Sequence[Any]) -> bool:
     return len(y) > 0 and all(
-        isinstance(row, list | tuple | np.ndarray)
+        _is_group(row)
+        and not isinstance(row, set | frozenset)
         and len(row) == len(y[0]) > 1
         and all(isinstance(cell, bool | np.bool_) for cell in row)
         for row in y
     )
 
 
+def _is_group(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return isinstance(value, set | frozenset | list | tuple)
+
+
+def _holds_flags(values: NDArray[Any]) -> bool:
+    if values.dtype == object:  # NumPy cannot compare pd.NA, and pandas lacks some of its types.
+        return bool(pd.DataFrame(values).isin([0, 1]).all(axis=None))
+    return values.dtype.kind in "biuf" and bool(((values == 0) | (values == 1)).all())
+
+
 def _read_matrix(values: NDArray[Any]) -> tuple[NDArray[Any], Flags, Flags]:
-    if values.dtype != bool and not pd.DataFrame(values).isin([0, 1]).all(axis=None):
+    if not _holds_flags(values):
         raise ValueError(
             "A two-dimensional y must be a boolean matrix of rows by classes. To list each "
             "row's candidates, pass a list of sets. Several targets at once are not supported."
@@ -231,7 +250,7 @@ def _read_objects(
     codes = np.empty(len(values), dtype=np.intp)
     for row, value in enumerate(values.tolist()):
         try:
-            is_plain_group = isinstance(value, _GROUPS) and not isinstance(value, Candidates)
+            is_plain_group = _is_group(value) and not isinstance(value, Candidates)
             key = tuple(value) if is_plain_group else value
             if key not in numbers:
                 numbers[key] = len(groups)
@@ -241,15 +260,35 @@ def _read_objects(
         codes[row] = numbers[key]
     unified = _unify_types(name for group in groups for name in group)
     names = sorted(set(unified.values()))
+    # NumPy would make floats of small integers beside ones that need all 64 bits.
+    is_unsigned = all(type(name) is int and name >= 0 for name in names)
+    dtype = np.uint64 if is_unsigned and max(names, default=0) >= 2**63 else None
+    classes = _checked_classes(np.array(names, dtype), len(values))
+    for name, kept in zip(names, classes.tolist(), strict=True):
+        if name != kept:  # NumPy drops trailing NULs, and rounds long integers beside floats.
+            raise ValueError(f"An array would turn the class {name!r} into {kept!r}. Rename it.")
     position = {name: k for k, name in enumerate(names)}
     held = np.zeros((len(groups), len(names)), dtype=bool)
     for number, group in enumerate(groups):
         held[number, [position[unified[name]] for name in group]] = True
-    return _checked_numbers(np.array(names)), held[codes], held.sum(axis=1)[codes] == 0
+    return classes, held[codes], held.sum(axis=1)[codes] == 0
 
 
 def _is_missing(value: Any) -> bool:
     return value == "" if isinstance(value, str) else pd.isna(value) is True
+
+
+def _plain(item: Any) -> Any:
+    """Return Python's own string or number, or a missing value."""
+    item = item.item() if isinstance(item, np.generic) else item
+    item = item.decode() if isinstance(item, bytes) else item
+    if isinstance(item, str) or _is_missing(item):
+        return item
+    if not isinstance(item, Real):
+        raise ValueError("Unknown label type. Classes must be strings or whole numbers.")
+    if isinstance(item, Rational) and not -(2**63) <= item.numerator // item.denominator < 2**64:
+        raise ValueError("it does not fit in 64 bits. Write the classes as strings.")
+    return item if isinstance(item, int) else float(item)
 
 
 def _names_in(label: Any, markers: Sequence[Any], separator: str | None) -> list[Any]:
@@ -261,16 +300,12 @@ def _names_in(label: Any, markers: Sequence[Any], separator: str | None) -> list
     if isinstance(label, tuple) and not label:
         raise ValueError("it has no candidates. Mark a blank row with None.")
     parts: list[Any] = []
-    for item in label if isinstance(label, tuple) else [label]:
-        item = item.item() if isinstance(item, np.generic) else item
-        item = item.decode() if isinstance(item, bytes) else item
+    for item in map(_plain, label if isinstance(label, tuple) else [label]):
         if isinstance(item, str):
             whole = separator is None or item.strip() in markers
             parts += [part.strip() for part in ([item] if whole else item.split(separator))]
-        elif isinstance(item, Real) or _is_missing(item):
-            parts.append(item)
         else:
-            raise ValueError("Unknown label type. Classes must be strings or whole numbers.")
+            parts.append(item)
     names = [part for part in parts if not (_is_missing(part) or part in markers)]
     if 0 < len(names) < len(parts):
         raise ValueError(
@@ -292,17 +327,23 @@ def _unify_types(names: Iterable[Any]) -> dict[Any, Any]:
     if len(words) < len(unified):
         for word in words:
             try:
-                number = float(word)
+                unified[word] = _number(word)
             except ValueError:
                 other = next(name for name in unified if not isinstance(name, str))
                 raise ValueError(
                     f"y mixes text and numbers as classes: {word!r} and {other!r}. Use one kind."
                 ) from None
-            unified[word] = int(number) if number.is_integer() else number
     return unified
 
 
-def _checked_numbers(classes: NDArray[Any]) -> NDArray[Any]:
+def _number(word: str) -> int | float:
+    number = float(word)
+    if not abs(number) < 2**53:  # NaN is no class, and beyond this two words could become one.
+        raise ValueError
+    return int(number) if number.is_integer() else number
+
+
+def _checked_classes(classes: NDArray[Any], n_rows: int) -> NDArray[Any]:
     if classes.dtype.kind == "f":
         if not np.isfinite(classes).all():
             raise ValueError("y contains infinity. Mark a blank row with NaN or -1.")
@@ -311,4 +352,9 @@ def _checked_numbers(classes: NDArray[Any]) -> NDArray[Any]:
                 f"Unknown label type: y holds continuous values such as {fractions[0]}. "
                 "Classes must be strings or whole numbers; cut a measurement into classes first."
             )
+    if len(classes) > max(_MANY_CLASSES, n_rows / 2):  # The candidates would take n x n bytes.
+        raise ValueError(
+            f"y holds {len(classes):,} classes in {n_rows:,} rows, as ids or measurements do. "
+            "Pass a column of classes."
+        )
     return classes
