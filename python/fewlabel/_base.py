@@ -60,7 +60,13 @@ class CandidateClassifier(ClassifierMixin, BaseEstimator, ABC):
     def predict_proba(self, X: Any) -> Floats:
         """Return each new row's share for each class, in the order of ``classes_``."""
         check_is_fitted(self, "classes_")
-        return as_distributions(self._score_rows(self._check_table(X, reset=False)))
+        shares = as_distributions(self._score_rows(self._check_table(X, reset=False)))
+        if len(overflowed := np.flatnonzero(~(shares.sum(axis=1) > 0))):
+            raise ValueError(
+                f"The scores of row {overflowed[0]} of X overflow. Check that it is in the units "
+                "of the training rows."
+            )
+        return shares
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the likeliest class of each new row. For the training rows see transduction_."""

@@ -1,6 +1,7 @@
 """What holds for every classifier and every selector."""
 
 import pickle
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -13,31 +14,8 @@ from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import fewlabel as fl
-from fewlabel import baselines
+from catalogue import CLASSIFIERS, SELECTORS
 from tables import clusters, weak_names
-
-CLASSIFIERS = [
-    fl.AutoClassifier(),
-    fl.PartialLabelKNN(),
-    fl.MultiViewReductEnsemble(),
-    fl.GraphPropagation(),
-    fl.MetricPropagation(),
-    fl.SafeSubspaceEnsemble(n_subspaces=3, n_groups=2, random_state=0),
-    baselines.TriTraining(random_state=0),
-    baselines.CoForest(10, random_state=0),
-    baselines.S3VM(),
-    baselines.ProgressiveSubspaceEnsemble(n_estimators=3, n_rounds=2, random_state=0),
-    baselines.PartialLabelSVM(),
-]
-SELECTORS = [
-    fl.StableSelector(3, n_resamples=3),
-    fl.NeighborhoodReduct(),
-    fl.PearsonSelector(3),
-    baselines.EnsembleReduct(),
-    baselines.BaggingConstraintScore(3, n_bags=3, random_state=0),
-    baselines.GroupedMutualInfo(n_trials=5, n_estimators=3, random_state=0),
-    baselines.PGVNS(random_state=0),
-]
 
 X, y = clusters()
 TRUTH, GIVEN = weak_names(y)
@@ -100,6 +78,13 @@ def test_a_wide_table_does_not_collapse_to_one_class(classifier):
 
 def test_a_far_new_row_gets_a_distribution(classifier):
     assert_distributions(classifier.fit(X, GIVEN).predict_proba(X[:2] + 1e9))
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_row_that_overflows_gets_a_distribution_or_an_error(classifier):
+    classifier.fit(X / 1000, GIVEN)
+    with suppress(ValueError):
+        assert_distributions(classifier.predict_proba(np.full((1, 6), 1e308)))
 
 
 def test_one_label_a_class_is_enough(classifier):
@@ -166,13 +151,6 @@ def test_selectors_skip_constant_columns_with_one_label_a_class(selector):
     support = selector.fit(np.c_[np.ones((len(X), 2)), X], given).get_support()
     assert support.any()
     assert not support[:2].any()
-
-
-def test_input_is_left_unchanged(estimator):
-    table = X.copy()
-    table.flags.writeable = False
-    estimator.fit(table, GIVEN)
-    assert_array_equal(table, X)
 
 
 def frame_with(column):

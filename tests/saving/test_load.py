@@ -14,7 +14,7 @@ import fewlabel as fl
 from fewlabel._files import limits
 from fewlabel._saving import container
 from fewlabel._saving.api import model_bytes
-from saving.examples import EXAMPLES, FOLDER
+from saving.examples import EXAMPLES, FOLDER, tables
 
 KEPT = FOLDER / f"version{container.VERSION}"
 GOOD = (KEPT / "knn.npz").read_bytes()
@@ -144,6 +144,12 @@ def test_a_file_past_the_limit(path, monkeypatch):
 )
 def test_wrong_values(name, field, change, cause, path):
     assert_refused(path, changed(name, field, change), cause)
+
+
+def test_numbers_that_overflow_give_no_labels(path):
+    path.write_bytes(changed("precomputed", "fitted/node_shares", lambda array: array + 1.7e308))
+    with np.errstate(all="ignore"), pytest.raises(ValueError, match="row 0 of X overflow"):
+        fl.load(path).predict(tables("precomputed")[1] + 1)
 
 
 def spoiled(array):

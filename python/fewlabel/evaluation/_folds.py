@@ -45,7 +45,10 @@ class LabeledKFold(BaseCrossValidator):
             raise ValueError(
                 f"n_splits is {self.n_splits}, but only {len(rows)} rows have a label. Lower it."
             )
-        rows = rows[np.argsort(labels.exact_codes[rows], kind="stable")]
+        # Classes go in order of appearance, so that their names do not change the folds.
+        _, first, kinds = np.unique(labels.exact_codes, return_index=True, return_inverse=True)
+        order = np.where(labels.exact, first[kinds], -1)
+        rows = rows[np.argsort(order[rows], kind="stable")]
         for fold in range(self.n_splits):
             test = np.sort(rows[fold :: self.n_splits])
             yield np.delete(np.arange(len(labels.candidates)), test), test

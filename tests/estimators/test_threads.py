@@ -1,0 +1,93 @@
+"""Python threads that work at once get the serial results."""
+
+import sys
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from openpyxl import Workbook, load_workbook
+from sklearn.base import clone, is_classifier
+
+import fewlabel as fl
+from catalogue import CLASSIFIERS, SELECTORS
+from fewlabel import _core
+from properties.problems import problem
+
+THREADS = range(3)
+GRAPHS = [fl.GraphPropagation(graph=graph) for graph in ("linear", "sparse", "low_rank")]
+
+
+def at_once(work):
+    start, interval = Barrier(len(THREADS)), sys.getswitchinterval()
+
+    def run(thread):
+        start.wait()
+        return work(thread)
+
+    sys.setswitchinterval(1e-4)
+    try:
+        with ThreadPoolExecutor(len(THREADS)) as pool:
+            return list(pool.map(run, THREADS))
+    finally:
+        sys.setswitchinterval(interval)
+
+
+def answers(model, X):
+    if is_classifier(model):
+        return np.r_[model.label_distributions_, model.predict_proba(X)]
+    return model.transform(X)
+
+
+@pytest.mark.filterwarnings("ignore:No label reaches")
+@pytest.mark.parametrize("estimator", CLASSIFIERS + SELECTORS + GRAPHS, ids=repr)
+def test_threads_fit_their_own_models_and_share_one(estimator):
+    def fit(thread):
+        X, candidates, _, new = problem(thread)
+        model = clone(estimator).fit(X, candidates)
+        return model, answers(model, new)
+
+    threaded, serial = at_once(fit), list(map(fit, THREADS))
+    for (_, found), (_, wanted) in zip(threaded, serial, strict=True):
+        assert_array_equal(found, wanted)
+    shared = threaded[-1][0]
+    rows = [problem(THREADS[-1]).X[thread::3] for thread in THREADS]
+    for thread, found in enumerate(at_once(lambda thread: answers(shared, rows[thread]))):
+        assert_array_equal(found, answers(serial[-1][0], rows[thread]))
+
+
+def test_each_thread_may_run_its_own_team_in_the_core():
+    X = np.random.default_rng(0).random((3, 1500, 8))
+
+    def search(thread, threads=2):
+        reduct = _core.find_reduct(X[thread], np.arange(1500) % 3, "entropy", 0.2, threads=threads)
+        return reduct, _core.find_neighbors(X[thread], None, 3, threads)[0].tolist()
+
+    assert at_once(search) == [search(thread, 1) for thread in THREADS]
+
+
+def test_rows_that_point_alike_need_no_warning_filter():
+    # Filters are shared, so one thread's catch_warnings undoes another's.
+    X = np.random.default_rng(0).integers(0, 3, (60, 3)) + np.linspace(0, 1e-7, 60)[:, None]
+    with warnings.catch_warnings(), pytest.MonkeyPatch.context() as patch:
+        warnings.filterwarnings("ignore", "No label reaches")
+        patch.setattr(warnings, "simplefilter", lambda *_, **__: None)
+        model = fl.GraphPropagation(graph="sparse").fit(X, np.arange(60) % 2)
+    assert np.isfinite(model.label_distributions_).all()
+
+
+def test_reading_a_workbook_does_not_silence_other_threads(tmp_path, monkeypatch):
+    book = Workbook()
+    for row in [["a", "b"], [1, 2], [3, 5]]:
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+
+    def load_while_another_thread_warns(stream, **options):
+        at_once(lambda _: warnings.warn("from elsewhere", stacklevel=1))
+        return load_workbook(stream, **options)
+
+    monkeypatch.setattr("openpyxl.load_workbook", load_while_another_thread_warns)
+    with pytest.warns(UserWarning, match="from elsewhere"):
+        fl.read_table(tmp_path / "t.xlsx")
