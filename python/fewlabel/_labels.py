@@ -3,8 +3,9 @@
 import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
-from numbers import Rational, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -286,7 +287,7 @@ def _plain(item: Any) -> Any:
         return item
     if not isinstance(item, Real):
         raise ValueError("Unknown label type. Classes must be strings or whole numbers.")
-    if isinstance(item, Rational) and not -(2**63) <= item.numerator // item.denominator < 2**64:
+    if isinstance(item, int | Fraction) and not -(2**63) <= item < 2**64:
         raise ValueError("it does not fit in 64 bits. Write the classes as strings.")
     return item if isinstance(item, int) else float(item)
 
