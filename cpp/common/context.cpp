@@ -8,7 +8,9 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include <cstdlib>
 #include <mutex>
+#include <string>
 #include <vector>
 #endif
 
@@ -63,6 +65,15 @@ int startable_threads(int wanted) {
 }
 
 void survive_forks() {
+#ifdef KMP_VERSION_MAJOR
+  // LLVM's OpenMP has its own cure, unless this is off when it starts. scikit-learn turns it off.
+  if (const char* found = std::getenv("KMP_INIT_AT_FORK")) {
+    const std::string before = found;
+    unsetenv("KMP_INIT_AT_FORK");
+    [[maybe_unused]] const volatile int started = omp_get_max_threads();
+    setenv("KMP_INIT_AT_FORK", before.c_str(), 1);
+  }
+#endif
   // GNU OpenMP would wait in the child for pool threads that the fork did not copy.
   pthread_atfork(end_team, nullptr, nullptr);
 }
