@@ -51,6 +51,21 @@ TEST(a_row_is_rounded_into_blocks_with_a_tail_of_zeros) {
   }
 }
 
+TEST(a_limit_lies_just_below_the_largest_gap_that_keeps_its_pair) {
+  const double reach = 1.2;
+  for (const Index count : test::kAwkwardSizes) {
+    std::vector<double> distances = test::real_values(1 + count + kPadding, 5);
+    std::vector<std::uint32_t> limits(distances.size());
+    context.kernels->roughset->set_limits({nullptr, distances.data(), limits.data()}, {1, count},
+                                          reach);
+    for (Index at = 1; at <= count; ++at) {
+      const double exact = std::sqrt(std::min(reach - distances[at], 1.001)) * kLevels;
+      const std::uint32_t limit = limits[at] >> 16;
+      CHECK(limit == (limits[at] & 0xffff) && exact - 1.03 <= limit && limit <= exact);
+    }
+  }
+}
+
 TEST(a_panel_count_includes_the_boundary) {
   for (const Index dimensions : {1, 15, 16, 17, 49}) {
     const std::vector<double> queries = test::grid_values(dimensions * kTile, 3, 3);
