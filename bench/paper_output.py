@@ -86,4 +86,4 @@ def draw_leads(gaps: pd.DataFrame, ours: str) -> Figure:
 
 
 def write_figure(figure: Figure, folder: Path, name: str) -> None:
-    figure.savefig(folder / f"paper-{name}.png", dpi=90)
+    figure.savefig(folder / f"paper-{name}.png", dpi=85)
