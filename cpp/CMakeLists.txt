@@ -3,6 +3,7 @@ add_library(fewlabel_core STATIC
   graph/multigrid.cpp
   graph/neighbors.cpp
   graph/propagation.cpp
+  graph/rotation.cpp
   graph/screened_points.cpp
   graph/sparse_graph.cpp
   roughset/ball_count.cpp

@@ -22,7 +22,7 @@ BENCH(screen_panel) {
   std::uint32_t hits[kTile];
   measure(state, kTile * kTile * kDimensions, [&] {
     context.kernels->neighbors->screen_panel(panel.data(), panel.data(), offsets.data(),
-                                             kDimensions, limits.data(), scores, hits);
+                                             kDimensions, {}, limits.data(), scores, hits);
   });
 }
 

@@ -36,6 +36,7 @@ class TileSearch {
         points_(points),
         panel_(queries.tree().panel(leaf)),
         half_norms_(queries.half_norms(leaf)),
+        tails_(queries.tails(leaf)),
         lanes_(queries.tree().points_in_leaf(leaf)),
         capacity_(4 * problem.k + 32),
         bounds_(kTile * problem.k, kUnlimited),
@@ -48,6 +49,12 @@ class TileSearch {
     // A box test costs a quarter of a leaf's product and seldom succeeds in many dimensions.
     const Index dimensions = problem.points.columns;
     untested_leaves_ = dimensions <= 12 ? 1 : dimensions <= 32 ? 2 : 16;
+    box_dimensions_ = dimensions;
+    if (points
+            .checks()) {  // Then the first dimensions tell nearly all, to products and boxes alike.
+      untested_leaves_ = 4;
+      box_dimensions_ = std::min<Index>(dimensions, 32);
+    }
   }
 
   void run(Neighbors out) {
@@ -83,8 +90,8 @@ class TileSearch {
     float distances[2][kTile], totals[2];
     for (int side = 0; side < 2; ++side) {
       totals[side] = kernels_.neighbors->box_distances(panel_, tree.low(node.left + side),
-                                                       tree.high(node.left + side),
-                                                       tree.dimensions(), distances[side]);
+                                                       tree.high(node.left + side), box_dimensions_,
+                                                       distances[side]);
     }
     const int nearer = totals[1] < totals[0];
     for (const int side : {nearer, 1 - nearer}) {
@@ -98,9 +105,9 @@ class TileSearch {
   void scan(Index leaf) {
     alignas(64) float scores[kTile * kTile];
     std::uint32_t hits[kTile];
-    std::uint32_t hit_points =
-        kernels_.neighbors->screen_panel(panel_, points_.tree().panel(leaf), points_.offsets(leaf),
-                                         problem_.points.columns, limits_, scores, hits);
+    std::uint32_t hit_points = kernels_.neighbors->screen_panel(
+        panel_, points_.tree().panel(leaf), points_.offsets(leaf), problem_.points.columns,
+        {points_.checks(), tails_, points_.tails(leaf)}, limits_, scores, hits);
     for (; hit_points; hit_points &= hit_points - 1) {
       const int point = __builtin_ctz(hit_points);
       const auto row = static_cast<std::int32_t>(points_.row(leaf, point));
@@ -171,9 +178,11 @@ class TileSearch {
   const ScreenedPoints& points_;
   const float* panel_;
   const float* half_norms_;
+  const float* tails_;
   int lanes_;
   Index capacity_;
   Index untested_leaves_;
+  Index box_dimensions_;
   Index rows_[kTile];
   Index counts_[kTile] = {};
   float limits_[kTile];      // No score above this is among the k nearest.

@@ -4,16 +4,20 @@
 #include <vector>
 
 #include "common/kd_tree.hpp"
+#include "graph/rotation.hpp"
 
 namespace fewlabel::graph {
 
 // A shift and a power of two that put all values in [-1, 1] and most rows near the origin, where
-// float32 is finest. Throws if a value is not finite.
+// float32 is finest; then, for a large search, a rotation. Throws if a value is not finite.
 struct Frame {
   Frame(const Context& context, MatrixView<const double> points, MatrixView<const double> queries);
 
+  void shift_and_scale(const double* row, double* out) const;
+
   std::vector<double> center;
   double scale;
+  Rotation rotation;
 };
 
 class ScreenedPoints {
@@ -31,13 +35,18 @@ class ScreenedPoints {
   const float* half_norms(Index leaf) const { return half_norms_.data() + leaf * kTile; }
   // half_norm * (1 - error), and infinity in the padding.
   const float* offsets(Index leaf) const { return offsets_.data() + leaf * kTile; }
+  // For simd::Tails. Only after a rotation do the first columns tell enough for a check to pay.
+  int checks() const { return checks_; }
+  const float* tails(Index leaf) const { return tails_.data() + leaf * checks_ * kTile; }
 
  private:
   std::vector<Index> rows_;
   KdTree<float> tree_;
   float error_;
+  int checks_;
   Buffer<float> half_norms_;
   Buffer<float> offsets_;
+  Buffer<float> tails_;
 };
 
 }  // namespace fewlabel::graph

@@ -88,16 +88,30 @@ struct RoughsetKernels {
                          double reach, std::int64_t* counts);
 };
 
+constexpr int kReflected = 16;  // Rows that are rotated at once.
+constexpr Size kFirstCheck = 8;
+
+// Check c comes after kFirstCheck << c dimensions. Both arrays are [check][kTile], and bound the
+// length of each row in the dimensions that are then left.
+struct Tails {
+  int checks;
+  const float* queries;
+  const float* points;
+};
+
 struct NeighborKernels {
   // Computes scores[point][lane] = offsets[point] - query . point, and sets bit `lane` of
   // hits[point] where that is at most limits[lane]. Returns a bit for each point with a hit; the
-  // other points' outputs are undefined.
+  // other points' outputs are undefined. Pairs are left early if their tails cannot bring a hit.
   std::uint32_t (*screen_panel)(const float* queries, const float* panel, const float* offsets,
-                                Size dimensions, const float* limits, float* scores,
-                                std::uint32_t* hits);
+                                Size dimensions, const Tails& tails, const float* limits,
+                                float* scores, std::uint32_t* hits);
   // Writes each query lane's squared distance to a box, and returns their sum.
   float (*box_distances)(const float* queries, const float* low, const float* high, Size dimensions,
                          float* distances);
+  // x -= (mirror . x) mirror, for `count` mirrors in turn and each x of `panel`, which is
+  // [dimension][kReflected]. Mirror j must start with j zeros.
+  void (*reflect)(const double* mirrors, Size count, Size dimensions, double* panel);
 };
 
 constexpr int kColumnStep = 4;  // The solver pads its columns to a multiple of this.

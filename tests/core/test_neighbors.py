@@ -49,6 +49,25 @@ def test_tight_clusters_far_apart_are_settled_in_float64(instruction_set):
     assert_array_equal(_core.find_neighbors(X, None, 6, 2)[0], oracles.nearest(X, None, 6)[0])
 
 
+def stretched(kind, n_rows, n_columns):
+    """A table with a few wide directions, which a search of this size rotates to the front."""
+    rng = np.random.default_rng(0)
+    X = KINDS[kind](rng, (n_rows, 3)) @ rng.integers(-2, 3, (3, n_columns))
+    return X + rng.integers(0, 2, X.shape) * (rng.random(X.shape) < 0.1)
+
+
+@pytest.mark.parametrize("kind", ["normal", "grid", "skewed", "far", "repeated"])
+@pytest.mark.parametrize(("n_rows", "n_columns"), [(2100, 5), (2100, 32), (4100, 70)])
+def test_a_rotated_search_equals_a_plain_one(instruction_set, kind, n_rows, n_columns):
+    X = stretched(kind, n_rows, n_columns)
+    few = slice(None, None, 9)  # Too few queries for a rotation to pay.
+    rows, distances = _core.find_neighbors(X, X[few], 7, 2)
+    found = _core.find_neighbors(X, X, 7, 2)
+    assert_array_equal(found[0][few], rows)
+    assert_array_equal(found[1][few], distances)
+    assert_array_equal(_core.find_neighbors(X, None, 6, 2)[1][few], distances[:, 1:])
+
+
 def test_threads_and_instruction_sets_change_no_bit(monkeypatch):
     X = np.random.default_rng(0).normal(size=(2000, 37)).round(1)
     results = []

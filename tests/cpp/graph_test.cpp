@@ -3,6 +3,7 @@
 
 #include "graph/neighbors.hpp"
 #include "graph/propagation.hpp"
+#include "graph/screened_points.hpp"
 #include "harness.hpp"
 
 namespace fewlabel::graph {
@@ -49,6 +50,53 @@ TEST(neighbors_are_exact_where_float32_cannot_tell_rows_apart) {
   for (double& value : values) value = 1e6 + value / 1024;
   const MatrixView<const double> points{values.data(), n, columns};
   check_neighbors(context, points, points, 7);
+}
+
+TEST(a_rotation_keeps_lengths_and_puts_the_wide_direction_first) {
+  constexpr Index kRows = 100;
+  for (const Index width : {2, 17, 70}) {
+    std::vector<double> values = test::real_values(kRows * width, 1);
+    for (Index at = kRows * width - 1; at >= 0; --at) {
+      values[at] = 0.9 * values[at / width * width] + 0.01 * values[at];
+    }
+    const Rotation rotation(context, {values.data(), kRows, width});
+    std::vector<double> turned = values;
+    rotation.apply(context, {turned.data(), kRows, width});
+    for (Index row = 0; row < kRows; ++row) {
+      double before = 0, after = 0;
+      for (Index at = row * width; at < (row + 1) * width; ++at) {
+        before += test::square(values[at]);
+        after += test::square(turned[at]);
+      }
+      CHECK(test::close(after, before));
+      CHECK(after - test::square(turned[row * width]) < 1e-4 * static_cast<double>(width));
+    }
+  }
+}
+
+TEST(only_a_large_table_with_wide_directions_is_rotated) {
+  constexpr Index kRows = 2100, kWidth = 17;
+  std::vector<double> values = test::real_values(kRows * kWidth, 2);
+  const auto is_rotated = [&](Index rows) {
+    return !Frame(context, {values.data(), rows, kWidth}, {}).rotation.is_identity();
+  };
+  CHECK(!is_rotated(kRows));
+  for (Index at = 0; at < kRows * kWidth; ++at) values[at] += 9 * values[at / kWidth * kWidth];
+  CHECK(is_rotated(kRows) && !is_rotated(kRows / 2));
+
+  std::vector<std::int64_t> rows(kRows);
+  std::vector<double> distances(kRows);
+  find_neighbors(context, {values.data(), kRows, kWidth},
+                 {{rows.data(), kRows, 1}, {distances.data(), kRows, 1}});
+  for (Index row = 0; row < kRows; row += 50) {
+    for (Index other = 0; other < kRows; ++other) {
+      double sum = 0;
+      for (Index a = 0; a < kWidth; ++a)
+        sum += test::square(values[row * kWidth + a] - values[other * kWidth + a]);
+      if (other == rows[row]) CHECK(test::close(std::sqrt(sum), distances[row]));
+      CHECK(other == row || other == rows[row] || std::sqrt(sum) > distances[row]);
+    }
+  }
 }
 
 TEST(copies_point_to_their_first_row) {
