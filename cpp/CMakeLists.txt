@@ -13,6 +13,7 @@ add_library(fewlabel_core STATIC
   roughset/reduct.cpp
   roughset/stored_search.cpp
   roughset/table.cpp
+  scoring/likelihood.cpp
   scoring/pearson.cpp
   scoring/ranks.cpp
   scoring/safe_labels.cpp

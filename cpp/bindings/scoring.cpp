@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "bindings/bindings.hpp"
+#include "scoring/likelihood.hpp"
 #include "scoring/pearson.hpp"
 #include "scoring/ranks.hpp"
 #include "scoring/safe_labels.hpp"
@@ -45,6 +46,16 @@ Array<double> mid_ranks(const Array<double>& sorted, const Array<double>& X, int
   return ranks;
 }
 
+auto candidate_loss(const Array<double>& logits, const Array<bool>& candidates) {
+  const auto scores = matrix(logits, "logits");
+  const auto held = matrix(candidates, "candidates");
+  Array<double> slopes({scores.rows, scores.columns});
+  double* out = slopes.mutable_data();
+  const double loss =
+      without_gil(1, [&](const Context&) { return scoring::candidate_loss(scores, held, out); });
+  return std::pair(loss, slopes);
+}
+
 }  // namespace
 
 void register_scoring(py::module_& module) {
@@ -52,6 +63,7 @@ void register_scoring(py::module_& module) {
              "smoothing"_a, "threads"_a);
   module.def("label_safely", label_safely, "X"_a, "candidates"_a, "n_labelled"_a, "n_folds"_a,
              "ridge"_a, "strict"_a);
+  module.def("candidate_loss", candidate_loss, "logits"_a, "candidates"_a);
   module.def("mid_ranks", mid_ranks, "sorted"_a, "X"_a, "threads"_a);
 }
 

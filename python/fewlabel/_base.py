@@ -17,10 +17,13 @@ from fewlabel._validation import check_table
 
 def as_distributions(scores: Floats, candidates: Flags | None = None) -> Floats:
     """Scale non-negative scores to sum to 1 over the candidates. All zeros become equal shares."""
-    allowed = np.ones(scores.shape, dtype=bool) if candidates is None else candidates
+    allowed = np.ones_like(scores, dtype=bool) if candidates is None else candidates
     kept = np.where(allowed, scores, 0.0)
-    kept = np.where(kept.any(axis=1, keepdims=True), kept, allowed)
-    return kept / kept.sum(axis=1, keepdims=True)
+    totals = np.einsum("ij->i", kept)  # Far quicker than sum, along so short an axis.
+    if (empty := totals == 0).any():
+        kept[empty], totals[empty] = allowed[empty], allowed[empty].sum(axis=1)
+    kept /= totals[:, None]
+    return kept
 
 
 def vote(ballots: list[Floats], tie_breaker: Floats) -> Floats:

@@ -3,9 +3,10 @@
 import numpy as np
 from scipy.special import softmax
 
+from fewlabel import _core
 from fewlabel._base import CandidateClassifier
 from fewlabel._labels import Labels
-from fewlabel._likelihood import candidate_loss, minimise
+from fewlabel._minimise import minimise
 from fewlabel._scaling import unit_variance
 from fewlabel._types import Flags, Floats
 
@@ -35,7 +36,7 @@ def fit_logistic(
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         weights = flat.reshape(-1, n_classes)
-        value, slopes = candidate_loss(design @ weights, candidates)
+        value, slopes = _core.candidate_loss(design @ weights, candidates)
         pull = penalty @ weights
         return value + np.sum(weights * pull) / 2, (design.T @ slopes + pull).ravel()
 

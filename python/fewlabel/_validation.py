@@ -23,6 +23,30 @@ def check_table(
 
     ``finite=False`` leaves ``check_finite`` to a caller that passes over X anyway.
     """
+    is_ready = _is_plain_table(X) and _note_width(X, estimator, reset)
+    values = X if is_ready else _converted(X, estimator, reset)
+    if finite:
+        check_finite(values, getattr(X, "columns", None))
+    return values
+
+
+def _is_plain_table(X: Any) -> bool:
+    is_table = type(X) is np.ndarray and X.ndim == 2 and X.size > 0
+    return is_table and X.dtype == np.float64 and X.flags.c_contiguous and X.flags.aligned
+
+
+def _note_width(X: Floats, estimator: BaseEstimator | None, reset: bool) -> bool:
+    """Return whether that spares ``validate_data``, which takes as long as a small fit."""
+    if estimator is None:
+        return True
+    if hasattr(estimator, "feature_names_in_"):
+        return False
+    if reset:
+        estimator.n_features_in_ = X.shape[1]
+    return getattr(estimator, "n_features_in_", None) == X.shape[1]
+
+
+def _converted(X: Any, estimator: BaseEstimator | None, reset: bool) -> Floats:
     _refuse_text(X)
     if isinstance(X, np.ma.MaskedArray):
         X = np.ma.filled(X.astype(float), np.nan)
@@ -31,8 +55,6 @@ def check_table(
         values = check_array(X, **options)
     else:
         values = validate_data(estimator, X, reset=reset, **options)
-    if finite:
-        check_finite(values, getattr(X, "columns", None))
     return np.require(values, requirements="A")
 
 

@@ -93,3 +93,10 @@ def test_forward_selection_adds_the_feature_that_lowers_the_ridge_loss_most():
     table = np.r_[np.ones((3, 25)), rows[::-1]]
     places = np.arange(len(table))[:2:-1]
     assert forward_selection(table, places, shares, np.arange(25), 8).tolist() == chosen
+
+
+@pytest.mark.parametrize("size", [1, 64, 65, 301])
+def test_the_blockwise_inverse_is_the_inverse(size):
+    factor = np.random.default_rng(0).normal(size=(size, size))
+    matrix = factor @ factor.T / size + 0.03 * np.eye(size)
+    assert_allclose(ridge.positive_inverse(matrix.copy()), np.linalg.inv(matrix), atol=1e-10)

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "harness.hpp"
+#include "scoring/likelihood.hpp"
 #include "scoring/online_ridge.hpp"
 #include "scoring/pearson.hpp"
 #include "scoring/ranks.hpp"
@@ -68,6 +69,16 @@ TEST(mid_ranks_count_the_values_below_and_not_above) {
       CHECK(ranks[at] == static_cast<double>(sum) / static_cast<double>(2 * count));
     }
   }
+}
+
+TEST(the_candidate_loss_is_minus_the_log_of_the_candidates_share) {
+  static_cast<void>(context);
+  const double logits[] = {0, std::log(3), std::log(4), 900, 0, -900};
+  const bool held[] = {true, true, false, false, false, true};
+  const double expected[] = {1.0 / 8 - 1.0 / 4, 3.0 / 8 - 3.0 / 4, 0.5, 1, 0, -1};
+  double slopes[6];
+  CHECK(test::close(candidate_loss({logits, 2, 3}, {held, 2, 3}, slopes), std::log(2) + 1800));
+  for (int at = 0; at < 6; ++at) CHECK(test::close(slopes[at], expected[at]));
 }
 
 TEST(online_ridge_satisfies_the_normal_equations) {

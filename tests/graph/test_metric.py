@@ -48,7 +48,9 @@ def test_the_low_rank_form_acts_like_its_matrix():
     first, second = (blended(rng.normal(size=(6, 2)), X, 0.7) for _ in range(2))
     A, B = (metric(np.eye(6)) @ metric(np.eye(6)) for metric in (first, second))
     assert np.sum(first(X) ** 2) == pytest.approx(np.sum(X**2))
-    assert first.change_from(second) == pytest.approx(np.linalg.norm(A - B) / np.linalg.norm(B))
+    assert first.change_from(second, len(A)) == pytest.approx(
+        np.linalg.norm(A - B) / np.linalg.norm(B)
+    )
 
 
 def test_the_metric_finds_the_feature_that_matters():
@@ -102,3 +104,16 @@ def test_a_solve_that_fails_in_an_early_round_is_reported(monkeypatch):
     X = np.random.default_rng(0).normal(size=(200, 2))
     with pytest.warns(ConvergenceWarning, match="in 1 steps: the residual .* Raise n_neighbors"):
         MetricPropagation(max_iter=2).fit(X, [0, 1, *[None] * 198])
+
+
+def test_a_wide_table_learns_in_its_span_what_it_would_in_full(monkeypatch):
+    y = np.arange(45) % 3
+    X = np.random.default_rng(0).normal(size=(45, 200)) + (y[:, None] == np.arange(200) % 10)
+    given = np.where(np.arange(45) < 9, y, -1)
+    spanned = MetricPropagation().fit(X, given)
+    monkeypatch.setattr(metric_propagation, "_WIDE", 100)
+    full = MetricPropagation().fit(X, given)
+    assert spanned.n_iter_ == full.n_iter_
+    assert_allclose(spanned.label_distributions_, full.label_distributions_, atol=1e-7)
+    assert_allclose(spanned.transform(X + 1), full.transform(X + 1), atol=1e-7)
+    assert_allclose(spanned.predict_proba(X[::-1] * 1.1), full.predict_proba(X[::-1] * 1.1), 1e-6)

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.special import softmax
 
+from fewlabel import _core
 from fewlabel._auto.anchors import ANCHORS
-from fewlabel._likelihood import candidate_loss, minimise
+from fewlabel._minimise import minimise
 from fewlabel._types import Flags, Floats
 
 CONSTANTS = {
@@ -44,7 +45,7 @@ def refined(weights: Floats, left_out: Floats, candidates: Flags) -> Floats:
     units[: -len(ANCHORS)] = weights[: -len(ANCHORS)].sum()
 
     def loss(shares: Floats) -> tuple[float, Floats]:
-        value, slopes = candidate_loss(np.tensordot(shares * units, left_out, 1), candidates)
+        value, slopes = _core.candidate_loss(np.tensordot(shares * units, left_out, 1), candidates)
         moved = shares - weights / units
         slopes = units * np.tensordot(left_out, slopes, 2) + 2 * _TRUST_IN_RULE * moved
         return value + _TRUST_IN_RULE * float(moved @ moved), slopes

@@ -14,7 +14,8 @@ from scipy.sparse import csr_array
 
 from fewlabel import _core
 from fewlabel._auto.anchors import ANCHORS, BASELINE
-from fewlabel._auto.spaces import Geometry, Sample, squared_distances, squared_lengths
+from fewlabel._auto.ridge import positive_inverse
+from fewlabel._auto.spaces import Geometry, Sample, squared_lengths
 from fewlabel._graph.distance_graphs import gaussian_weights, knn_graph
 from fewlabel._types import Floats, Ints
 
@@ -75,9 +76,12 @@ class Linear(Part):
 @dataclass(frozen=True)
 class Gaussian(Part):
     def basis(self, rows: Floats, sample: Sample) -> Floats:
-        points = sample.coordinates
-        basis = np.zeros((len(rows), len(points) + 1))  # The last column becomes the constant.
-        basis[:, :-1] -= squared_distances(self.metric(rows, points), self.metric(points, points))
+        rows = self.metric(rows, sample.coordinates)
+        points = self.metric(sample.coordinates, sample.coordinates)
+        # One product gives minus the squared distances, and a last 0 that becomes the constant.
+        left = np.c_[2 * rows, -squared_lengths(rows), -np.ones(len(rows))]
+        right = np.c_[points, np.ones(len(points)), squared_lengths(points)]
+        basis = left @ np.vstack([right, np.zeros(right.shape[1])]).T
         return np.exp(basis, out=basis)
 
     def kernel(self, sample: Sample, labelled: Ints) -> tuple[Floats, Floats]:
@@ -114,11 +118,11 @@ class Diffusion(Part):
 
     def kernel(self, sample: Sample, labelled: Ints) -> tuple[Floats, Floats]:
         points = self._points(sample)
-        graph = knn_graph(points, min(self.n_neighbors, len(points) - 1), sample.threads).toarray()
+        graph = knn_graph(points, min(self.n_neighbors, len(points) - 1), sample.threads)
         scale = 1 / np.sqrt(graph.sum(axis=0))
-        reached = np.linalg.inv(
-            (1 + self.leak) * np.eye(len(graph)) - scale[:, None] * graph * scale
-        )
+        system = (graph * -scale * scale[:, None]).toarray()
+        np.fill_diagonal(system, 1 + self.leak)
+        reached = positive_inverse(system)
         reached /= np.sqrt(squared_lengths(reached))[:, None]
         shares = np.bincount(sample.nodes) / len(sample.nodes)
         reached -= shares @ reached

@@ -52,8 +52,9 @@ class Resampler:
         scores = []
         for kernel, penalty in zip(self._kernels, self._penalties, strict=True):
             system = kernel[np.ix_(known, known)] + penalty * np.eye(len(known))
-            coefficients = np.linalg.solve(system, centred(self._targets[known]))
-            scores.append(kernel[np.ix_(asked, known)] @ coefficients)
+            coefficients = np.zeros(self._targets.shape)  # Cheaper than a copy of the kernel.
+            coefficients[known] = np.linalg.solve(system, centred(self._targets[known]))
+            scores.append((kernel @ coefficients)[asked])
         rows = self._coordinates
         _, anchors = fit_anchors(
             rows[asked], rows[known], self._candidates[known], self._length, []

@@ -24,6 +24,24 @@ def relative_error(scores: Floats, targets: Floats) -> float:
     return float(np.sum((scores - targets) ** 2) / np.sum(targets**2))
 
 
+def positive_inverse(matrix: Floats) -> Floats:
+    """Invert a well-conditioned positive definite matrix in place, with half the work of ``inv``.
+
+    SciPy has the Cholesky routine for this, but it would wake a second set of BLAS threads.
+    """
+    if len(matrix) <= 64:
+        matrix[:] = np.linalg.inv(matrix)
+        return matrix
+    half = len(matrix) // 2
+    top, side, bottom = matrix[:half, :half], matrix[:half, half:], matrix[half:, half:]
+    solved = positive_inverse(top) @ side
+    bottom -= side.T @ solved
+    side[:] = solved @ -positive_inverse(bottom)
+    top -= side @ solved.T
+    matrix[half:, :half] = side.T
+    return matrix
+
+
 class Ridge:
     """Decomposes the kernel among the labelled rows once, for all targets and penalties."""
 

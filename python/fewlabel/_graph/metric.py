@@ -24,19 +24,20 @@ class Metric:
         stretch = np.sqrt(self.floor + self.gains) - root
         return root * X + ((X @ self.directions) * stretch) @ self.directions.T
 
-    def inner(self, other: "Metric") -> float:
-        """Return trace(A B)."""
+    def inner(self, other: "Metric", dimensions: int) -> float:
+        """Return trace(A B) in a space of ``dimensions``, of which the directions may use less."""
         cosines = self.directions.T @ other.directions
         return float(
-            self.floor * other.floor * len(self.directions)
+            self.floor * other.floor * dimensions
             + self.floor * other.gains.sum()
             + other.floor * self.gains.sum()
             + self.gains @ cosines**2 @ other.gains
         )
 
-    def change_from(self, old: "Metric") -> float:
+    def change_from(self, old: "Metric", dimensions: int) -> float:
         """Return the Frobenius norm of the difference, as a share of the old metric's."""
-        return float(np.sqrt(max(0, 1 + (self.inner(self) - 2 * self.inner(old)) / old.inner(old))))
+        excess = self.inner(self, dimensions) - 2 * self.inner(old, dimensions)
+        return float(np.sqrt(max(0, 1 + excess / old.inner(old, dimensions))))
 
 
 def euclidean(dimensions: int) -> Metric:

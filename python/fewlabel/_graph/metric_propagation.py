@@ -1,5 +1,6 @@
 """Propagation and metric learning in turn (ML-SSL)."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from fewlabel._scaling import unit_variance
 from fewlabel._types import Floats
 from fewlabel._validation import check_choice, check_count, check_flag, check_number
 
+_WIDE = 2  # Columns for each row.
 _MAX_DENSE_SOFTMAX = 1500
 _SOFTMAX_NEIGHBORS = 50
 
@@ -152,16 +154,19 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
         self._scaling = unit_variance(X)
         scaled = self._scaling(X)
         nodes = Nodes.merging_copies(scaled, labels, threads)
-        points = scaled[nodes.first_rows]
+        rows = points = scaled[nodes.first_rows]
+        axes = None
+        if rows.shape[1] > _WIDE * len(rows):  # All that is learned lies in the span of the rows.
+            axes, coordinates = np.linalg.qr(rows.T)
+            points = coordinates.T
         self._k = self.n_neighbors or int(np.clip(2 * np.sqrt(len(points) / len(priors)), 5, 60))
 
         def propagate() -> tuple[Propagator, Floats, Floats]:
-            self._points = self._metric(points)
-            graph = self._build_graph(self._points, threads)
+            graph = self._build_graph(self._metric(points), threads)
             propagator = Propagator(graph, "harmonic", 1, 1e-6, 1000, threads)
             return propagator, *label_nodes(propagator, nodes, priors, self.class_mass)
 
-        self._metric = euclidean(X.shape[1])
+        self._metric = euclidean(points.shape[1])
         worst, shares, totals = propagate()
         given = nodes.seeds.sum(axis=1) > 0
         teaching = given.copy()
@@ -180,11 +185,14 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
                 summed += shares * (totals > 0)[:, None]
                 support += totals > 0
                 bar.update()
-                if self._metric.change_from(old) < self.tol:
+                if self._metric.change_from(old, X.shape[1]) < self.tol:
                     break
         if self.average:
             shares, totals = np.where(support[:, None] > 0, summed, shares), support
             shares = as_distributions(shares)
+        if axes is not None:
+            self._metric = replace(self._metric, directions=axes @ self._metric.directions)
+        self._points = self._metric(rows)
         diagonal = self._metric.directions**2 @ self._metric.gains
         self.feature_importances_ = diagonal / (diagonal.sum() or 1)
         return self._keep_result(worst, nodes, shares, totals)

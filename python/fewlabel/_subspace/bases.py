@@ -26,7 +26,8 @@ class RidgeBase:
     intercept: Floats
 
     def decision_function(self, X: Floats) -> Floats:
-        return X @ self.weights + self.intercept
+        # Stored class by class, since NumPy is slow to reduce along a short last axis.
+        return (self.weights.T @ X.T + self.intercept[:, None]).T
 
 
 @dataclass(frozen=True)
