@@ -17,6 +17,7 @@ from fewlabel import baselines
 # Rows, columns and labels. Every fourth label is ambiguous.
 TABLES = {"wide": (200, 10_000, 40), "tall": (20_000, 30, 400)}
 CLASSES = 4
+MOST_ROWS = {"S3VM": 2000}  # It refits an SVM on all rows dozens of times.
 
 
 def make_table(n_rows: int, n_columns: int, n_labels: int) -> tuple[np.ndarray, np.ndarray]:
@@ -41,6 +42,8 @@ def public_estimators() -> Iterator[Any]:
 
 
 def time_use(estimator: Any, X: np.ndarray, y: np.ndarray, repeats: int) -> str:
+    rows = slice(MOST_ROWS.get(type(estimator).__name__))
+    X, y = X[rows], y[rows]
     fitting = best_time(lambda: estimator.fit(X, y), repeats)
     use = estimator.predict if is_classifier(estimator) else estimator.transform
     return f"{fitting:.3f}, {best_time(lambda: use(X), repeats):.3f}"

@@ -14,8 +14,9 @@ constexpr Index kRows = 200;
 BENCH(add_correlations) {
   const auto values = bench::uniform_values(kRows * kBlock);
   double sums[kBlock] = {};
-  measure(state, kRows * kBlock, [&] {
-    context.kernels->exact->add_correlations(values.data(), values.data(), kRows, sums);
+  measure(state, simd::kCorrelated * kRows * kBlock, [&] {
+    context.kernels->exact->add_correlations(values.data(), values.data(), simd::kCorrelated, kRows,
+                                             sums);
   });
 }
 

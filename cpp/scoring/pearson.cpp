@@ -119,7 +119,8 @@ class GreedySearch {
   Index choose() {
     // Correlations that a block has not seen can only add to its costs.
     const auto count = static_cast<Index>(blocks_.size());
-    for (Block& block : blocks_) find_leader(block);
+    share_ = weight_ / static_cast<double>(std::max<Index>(1, chosen_count()));
+    for (Block& block : blocks_) find_least(block);
     const Index likeliest = leading_block();
     catch_up(likeliest, kInfinity);
     const double bar = blocks_[likeliest].least;
@@ -131,10 +132,12 @@ class GreedySearch {
                   [&](Index at) { catch_up(hopeful[at], bar); });
     const Index number = leading_block();
     Block& block = blocks_[number];
-    block.costs[block.leader] = kInfinity;
+    int leader = 0;
+    while (block.cost(leader, share_) > block.least) ++leader;
+    block.costs[leader] = kInfinity;
     for (Index row = 0; row < values_.rows; ++row)
-      chosen_.push_back(block.columns[row * kBlock + block.leader]);
-    return order_[number * kBlock + block.leader].second;
+      chosen_.push_back(block.columns[row * kBlock + leader]);
+    return order_[number * kBlock + leader].second;
   }
 
  private:
@@ -143,8 +146,9 @@ class GreedySearch {
     double costs[kBlock];         // Infinite once a feature is chosen.
     double overlap[kBlock] = {};  // Sums of |correlation| with the first `seen` chosen features.
     Index seen = 0;
-    double least = 0;  // The least cost so far, and whose it is.
-    int leader = 0;
+    double least = 0;  // The least cost so far.
+
+    double cost(int lane, double share) const { return costs[lane] + share * overlap[lane]; }
   };
 
   Index chosen_count() const { return static_cast<Index>(chosen_.size()) / values_.rows; }
@@ -154,14 +158,16 @@ class GreedySearch {
     return std::min_element(blocks_.begin(), blocks_.end(), cheaper) - blocks_.begin();
   }
 
-  void find_leader(Block& block) const {
-    const double share = weight_ / static_cast<double>(std::max<Index>(1, chosen_count()));
-    block.least = kInfinity;
-    for (int lane = 0; lane < kBlock; ++lane) {
-      const double cost = block.costs[lane] + share * block.overlap[lane];
-      block.leader = cost < block.least ? lane : block.leader;
-      block.least = std::min(cost, block.least);
+  // By halves, which vectorises.
+  void find_least(Block& block) const {
+    double costs[kBlock];
+    for (int lane = 0; lane < kBlock; ++lane) costs[lane] = block.cost(lane, share_);
+#pragma GCC unroll 5
+    for (int half = kBlock / 2; half > 0; half /= 2) {
+      for (int lane = 0; lane < half; ++lane)
+        costs[lane] = std::min(costs[lane], costs[lane + half]);
     }
+    block.least = costs[0];
   }
 
   Buffer<double> standardized(Index number) const {
@@ -186,9 +192,12 @@ class GreedySearch {
     Block& block = blocks_[number];
     if (!block.columns.data()) block.columns = standardized(number);
     while (block.seen < chosen_count() && block.least <= bar) {
-      context_.kernels->exact->add_correlations(
-          block.columns.data(), &chosen_[block.seen++ * values_.rows], values_.rows, block.overlap);
-      find_leader(block);
+      const Index count = std::min<Index>(simd::kCorrelated, chosen_count() - block.seen);
+      context_.kernels->exact->add_correlations(block.columns.data(),
+                                                &chosen_[block.seen * values_.rows], count,
+                                                values_.rows, block.overlap);
+      block.seen += count;
+      find_least(block);
     }
   }
 
@@ -196,6 +205,7 @@ class GreedySearch {
   MatrixView<const double> values_;
   const std::vector<Standard>& standards_;
   double weight_;
+  double share_ = 0;  // Of the weight, for each chosen feature.
   std::vector<Candidate> order_;
   std::vector<Block> blocks_;
   std::vector<double> chosen_;  // The chosen columns, one after another.

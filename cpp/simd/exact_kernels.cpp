@@ -125,20 +125,32 @@ double column_products(const double* a, const double* b, Size rows, Size width, 
   return largest;
 }
 
-void add_correlations(const double* block, const double* column, Size rows, double* sums) {
-  constexpr int kVectors = kBytes == 16 ? 8 : kBlock / kDoubles;
+// Several columns share each load of the block, which seldom fits the first-level cache.
+template <int kColumns>
+void correlate(Size count, const double* block, const double* columns, Size rows, double* sums) {
+  if constexpr (kColumns > 1) {
+    if (count < kColumns) return correlate<kColumns - 1>(count, block, columns, rows, sums);
+  }
+  constexpr int kVectors = kBytes == 64 || kColumns < 3 ? 4 : 2;  // Limited by registers.
   for (int first = 0; first < kBlock; first += kVectors * kDoubles) {
-    Doubles products[kVectors] = {};
+    Doubles products[kColumns][kVectors] = {};
     for (Size row = 0; row < rows; ++row) {
       for (int v = 0; v < kVectors; ++v) {
-        products[v] += column[row] * load<Doubles>(block + row * kBlock + first + v * kDoubles);
+        const auto values = load<Doubles>(block + row * kBlock + first + v * kDoubles);
+        for (int c = 0; c < kColumns; ++c) products[c][v] += columns[c * rows + row] * values;
       }
     }
     for (int v = 0; v < kVectors; ++v) {
-      double* out = sums + first + v * kDoubles;
-      store(out, load<Doubles>(out) + greater(products[v], -products[v]));
+      auto sum = load<Doubles>(sums + first + v * kDoubles);
+      for (int c = 0; c < kColumns; ++c) sum += greater(products[c][v], -products[c][v]);
+      store(sums + first + v * kDoubles, sum);
     }
   }
+}
+
+void add_correlations(const double* block, const double* columns, Size count, Size rows,
+                      double* sums) {
+  correlate<kCorrelated>(count, block, columns, rows, sums);
 }
 
 double dot(const double* a, const double* b, Size count) {

@@ -132,6 +132,8 @@ enum class Apply {
   kSmooth,    // x + step (b - A x)
 };
 
+constexpr int kCorrelated = 4;
+
 struct ExactKernels {
   // The squared distance of a and b after multiplying by `scale`, summed in a fixed order.
   double (*squared_distance)(const double* a, const double* b, Size count, double scale);
@@ -144,8 +146,10 @@ struct ExactKernels {
                           const double* x, const double* b, double* out);
   // Writes each column's sum of a * b, and returns the largest |b|.
   double (*column_products)(const double* a, const double* b, Size rows, Size width, double* sums);
-  // Adds |column . feature| to the sum of each feature of a block, which is [row][kBlock].
-  void (*add_correlations)(const double* block, const double* column, Size rows, double* sums);
+  // Adds |column . feature| to the sum of each feature of a block, which is [row][kBlock], for each
+  // of 1 to kCorrelated consecutive columns in turn.
+  void (*add_correlations)(const double* block, const double* columns, Size count, Size rows,
+                           double* sums);
   double (*dot)(const double* a, const double* b, Size count);
   // y += factor * x
   void (*add_multiple)(double* y, double factor, const double* x, Size count);

@@ -113,13 +113,21 @@ TEST(correlations_are_added_without_their_sign) {
   for (const Index rows : {1, 2, 17}) {
     std::vector<double> block = real_values(rows * kBlock, 13);
     for (double& value : block) value -= 0.5;
-    const std::vector<double> column = real_values(rows, 14), before = real_values(kBlock, 15);
-    std::vector<double> sums = before;
-    context.kernels->exact->add_correlations(block.data(), column.data(), rows, sums.data());
-    for (int lane = 0; lane < kBlock; ++lane) {
-      double product = 0;
-      for (Index row = 0; row < rows; ++row) product += column[row] * block[row * kBlock + lane];
-      CHECK(sums[lane] == before[lane] + std::abs(product));
+    const std::vector<double> columns = real_values(kCorrelated * rows, 14);
+    std::vector<double> expected = real_values(kBlock, 15);
+    const std::vector<double> before = expected;
+    for (Index count = 1; count <= kCorrelated; ++count) {
+      for (int lane = 0; lane < kBlock; ++lane) {
+        double product = 0;
+        for (Index row = 0; row < rows; ++row) {
+          product += columns[(count - 1) * rows + row] * block[row * kBlock + lane];
+        }
+        expected[lane] += std::abs(product);
+      }
+      std::vector<double> sums = before;
+      context.kernels->exact->add_correlations(block.data(), columns.data(), count, rows,
+                                               sums.data());
+      CHECK(sums == expected);
     }
   }
 }
