@@ -11,16 +11,36 @@
 
 namespace fewlabel::bench {
 
-// Registers NAME/SET for each instruction set. The body gets a context with one thread.
+// Registers NAME/SET/THREADS for each instruction set. Two threads share a whole job, but a kernel
+// is serial, so each runs a copy of it.
 template <class Body>
-bool add(const std::string& name, Body body) {
+bool add(const std::string& name, Body body, bool is_kernel) {
   for (auto set = simd::supported_instruction_sets(); *set; ++set) {
-    const Context context{1, &simd::select_kernels(*set)};
-    benchmark::RegisterBenchmark((name + "/" + *set).c_str(), body, context)
-        ->Unit(benchmark::kMicrosecond);
+    for (const int threads : {1, 2}) {
+      const Context context{is_kernel ? 1 : threads, &simd::select_kernels(*set)};
+      const std::string title = name + "/" + *set + "/" + std::to_string(threads);
+      benchmark::RegisterBenchmark(title.c_str(), body, context)
+          ->Threads(is_kernel ? threads : 1)
+          ->UseRealTime()
+          ->Unit(benchmark::kMicrosecond);
+    }
   }
   return true;
 }
+
+// What an item must use of the resource that should limit the kernel, in bytes.
+struct Need {
+  const char* resource;
+  Index bytes;
+};
+
+// The operations that the formula needs on one lane. A fused multiply-add is one.
+template <class Lane>
+Need operations(Index count) {
+  return {"vector", count * Index{sizeof(Lane)}};
+}
+
+inline Need memory(Index bytes) { return {"memory", bytes}; }
 
 // Times `work`, which handles `items` things.
 template <class Work>
@@ -30,6 +50,20 @@ void measure(benchmark::State& state, Index items, const Work& work) {
     benchmark::ClobberMemory();
   }
   state.SetItemsProcessed(state.iterations() * items);
+}
+
+template <class Work>
+void measure(benchmark::State& state, Index items, Need need, const Work& work) {
+  measure(state, items, work);
+  state.counters[need.resource] = {static_cast<double>(need.bytes),
+                                   benchmark::Counter::kAvgThreads};
+}
+
+// Far more float64 values than any cache holds. They are shared, so only read them.
+constexpr Index kUncached = Index{1} << 26;
+inline const double* uncached_values(const benchmark::State& state) {
+  static const std::vector<double> values(2 * kUncached, 0.5);
+  return values.data() + state.thread_index() * kUncached;
 }
 
 template <class T = double>
@@ -43,7 +77,9 @@ std::vector<T> uniform_values(Index count) {
 
 }  // namespace fewlabel::bench
 
-#define BENCH(name)                                    \
-  void name(benchmark::State& state, Context context); \
-  const bool name##_added = bench::add(#name, name);   \
+#define FEWLABEL_BENCH(name, is_kernel)                         \
+  void name(benchmark::State& state, Context context);          \
+  const bool name##_added = bench::add(#name, name, is_kernel); \
   void name(benchmark::State& state, Context context)
+#define KERNEL(name) FEWLABEL_BENCH(name, true)
+#define JOB(name) FEWLABEL_BENCH(name, false)

@@ -11,43 +11,54 @@ namespace fewlabel::graph {
 namespace {
 
 using bench::measure;
+using bench::operations;
 using simd::kTile;
 
 constexpr Index kDimensions = 64;
 
-BENCH(screen_panel) {
+KERNEL(screen_panel) {
   const auto panel = bench::uniform_values<float>(kTile * kDimensions);
   const std::vector<float> offsets(kTile), limits(kTile, -1e9f);
   float scores[kTile * kTile];
   std::uint32_t hits[kTile];
-  measure(state, kTile * kTile * kDimensions, [&] {
+  measure(state, kTile * kTile * kDimensions, operations<float>(1), [&] {
     context.kernels->neighbors->screen_panel(panel.data(), panel.data(), offsets.data(),
                                              kDimensions, {}, limits.data(), scores, hits);
   });
 }
 
-BENCH(box_distances) {
+KERNEL(box_distances) {
   const auto panel = bench::uniform_values<float>(kTile * kDimensions);
   const std::vector<float> low(kDimensions, 0.4f), high(kDimensions, 0.6f);
   float distances[kTile];
-  measure(state, kTile * kDimensions, [&] {
+  measure(state, kTile * kDimensions, operations<float>(4), [&] {
     context.kernels->neighbors->box_distances(panel.data(), low.data(), high.data(), kDimensions,
                                               distances);
   });
 }
 
-BENCH(squared_distance) {
+KERNEL(reflect) {
+  constexpr Index kMirrors = 16;
+  const std::vector<double> mirrors(kMirrors * kDimensions);
+  auto panel = bench::uniform_values(simd::kReflected * kDimensions);
+  const Index cells = simd::kReflected * kMirrors * (kDimensions - kMirrors / 2);
+  measure(state, cells, operations<double>(2), [&] {
+    context.kernels->neighbors->reflect(mirrors.data(), kMirrors, kDimensions, panel.data());
+  });
+}
+
+KERNEL(squared_distance) {
   const auto values = bench::uniform_values(2048);
-  measure(state, 1024, [&] {
+  measure(state, 1024, operations<double>(4), [&] {
     context.kernels->exact->squared_distance(values.data(), values.data() + 1024, 1024, 1);
   });
 }
 
-BENCH(spread) {
+KERNEL(spread) {
   auto values = bench::uniform_values(16 * 1024);
   std::vector<const double*> rows;
   for (Index row = 1; row < 16; ++row) rows.push_back(values.data() + row * 1024);
-  measure(state, 15 * 1024,
+  measure(state, 15 * 1024, operations<double>(6),
           [&] { context.kernels->exact->spread(rows.data(), 15, 1024, values.data()); });
 }
 
@@ -62,9 +73,9 @@ void search(benchmark::State& state, const Context& context, Index n, Index dime
   });
 }
 
-BENCH(neighbors_20000x3) { search(state, context, 20'000, 3); }
-BENCH(neighbors_20000x10) { search(state, context, 20'000, 10); }
-BENCH(neighbors_4000x256) { search(state, context, 4'000, 256); }
+JOB(neighbors_20000x3) { search(state, context, 20'000, 3); }
+JOB(neighbors_20000x10) { search(state, context, 20'000, 10); }
+JOB(neighbors_4000x256) { search(state, context, 4'000, 256); }
 
 constexpr Index kNodes = 20'000, kClasses = 8;
 
@@ -81,18 +92,23 @@ Graph knn_graph(const Context& context, Index dimensions) {
   return symmetric_graph(context, {rows.data(), kNodes, k}, weights.data());
 }
 
-BENCH(apply_laplacian) {
+KERNEL(apply_laplacian) {
   const Graph graph = knn_graph(context, 2);
   const Multigrid matrix(context, {graph, std::vector<double>(kNodes, 1)}, kClasses);
   std::vector<double> x = bench::uniform_values(kNodes * kClasses), out(x.size());
-  measure(state, graph.edges() * kClasses, [&] { matrix.multiply(x.data(), out.data()); });
+  measure(state, graph.edges() * kClasses, operations<double>(3),
+          [&] { matrix.multiply(x.data(), out.data()); });
 }
 
-BENCH(column_products) {
-  const auto values = bench::uniform_values(256 * kClasses);
+KERNEL(column_products) {
+  constexpr Index kRows = 512, kHalf = bench::kUncached / 2;
+  const double* values = bench::uncached_values(state);
   double sums[kClasses];
-  measure(state, 256 * kClasses, [&] {
-    context.kernels->exact->column_products(values.data(), values.data(), 256, kClasses, sums);
+  measure(state, kHalf, bench::memory(16), [&] {
+    for (Index at = 0; at < kHalf; at += kRows * kClasses) {
+      context.kernels->exact->column_products(values + at, values + kHalf + at, kRows, kClasses,
+                                              sums);
+    }
   });
 }
 
@@ -110,8 +126,8 @@ void solve(benchmark::State& state, const Context& context, Index dimensions) {
   });
 }
 
-BENCH(solve_20000x2) { solve(state, context, 2); }
-BENCH(solve_20000x10) { solve(state, context, 10); }
+JOB(solve_20000x2) { solve(state, context, 2); }
+JOB(solve_20000x10) { solve(state, context, 10); }
 
 }  // namespace
 }  // namespace fewlabel::graph

@@ -1,55 +1,70 @@
 // An item is one cell, or for safe labelling one row that gets a label.
+#include <algorithm>
+
 #include "common.hpp"
 #include "scoring/pearson.hpp"
+#include "scoring/ranks.hpp"
 #include "scoring/safe_labels.hpp"
 
 namespace fewlabel::scoring {
 namespace {
 
 using bench::measure;
+using bench::operations;
 using simd::kBlock;
 
 constexpr Index kRows = 200;
 
-BENCH(add_correlations) {
+KERNEL(add_correlations) {
   const auto values = bench::uniform_values(kRows * kBlock);
   double sums[kBlock] = {};
-  measure(state, simd::kCorrelated * kRows * kBlock, [&] {
+  measure(state, simd::kCorrelated * kRows * kBlock, operations<double>(2), [&] {
     context.kernels->exact->add_correlations(values.data(), values.data(), simd::kCorrelated, kRows,
                                              sums);
   });
 }
 
-BENCH(moments) {
+KERNEL(moments) {
   constexpr Index kWidth = 256;
   const auto values = bench::uniform_values(kRows * kWidth);
   std::vector<const double*> rows;
   for (Index row = 0; row < kRows; ++row) rows.push_back(&values[row * kWidth]);
   double mean[kWidth], squares[kWidth];
-  measure(state, kRows * kWidth, [&] {
+  measure(state, kRows * kWidth, operations<double>(5), [&] {
     context.kernels->exact->moments(rows.data(), kRows, 0, kWidth, rows[0], rows[1], mean, squares);
   });
 }
 
-BENCH(dot) {
+KERNEL(dot) {
   const auto values = bench::uniform_values(1024);
-  measure(state, 512,
+  measure(state, 512, operations<double>(2),
           [&] { context.kernels->exact->dot(values.data(), values.data() + 512, 512); });
 }
 
-BENCH(add_multiple) {
+KERNEL(add_multiple) {
   auto values = bench::uniform_values(1024);
-  measure(state, 512, [&] {
+  measure(state, 512, operations<double>(2), [&] {
     context.kernels->exact->add_multiple(values.data(), 1e-9, values.data() + 512, 512);
   });
 }
 
-BENCH(select_50_of_10000) {
+JOB(select_50_of_10000) {
   const auto values = bench::uniform_values(kRows * 10'000);
   std::vector<std::int64_t> labels(kRows);
   for (Index row = 0; row < kRows; ++row) labels[row] = row % 3 - 1;
   measure(state, kRows * 10'000,
           [&] { select_features(context, {values.data(), kRows, 10'000}, labels.data(), {50}); });
+}
+
+JOB(ranks_200x10000) {
+  constexpr Index kColumns = 10'000;
+  const auto values = bench::uniform_values(kRows * kColumns);
+  std::vector<double> sorted = values, ranks(values.size());
+  for (auto at = sorted.begin(); at != sorted.end(); at += kRows) std::sort(at, at + kRows);
+  measure(state, kRows * kColumns, [&] {
+    mid_ranks(context, {sorted.data(), kColumns, kRows}, {values.data(), kRows, kColumns},
+              ranks.data());
+  });
 }
 
 void label(benchmark::State& state, const Context& context, std::optional<double> ridge) {
@@ -67,8 +82,8 @@ void label(benchmark::State& state, const Context& context, std::optional<double
   });
 }
 
-BENCH(safe_labels_nearest) { label(state, context, {}); }
-BENCH(safe_labels_ridge) { label(state, context, 1.0); }
+KERNEL(safe_labels_nearest) { label(state, context, {}); }
+KERNEL(safe_labels_ridge) { label(state, context, 1.0); }
 
 }  // namespace
 }  // namespace fewlabel::scoring
