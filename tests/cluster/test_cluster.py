@@ -5,7 +5,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from distributed import LocalCluster, get_task_stream
+from distributed import LocalCluster, SchedulerPlugin
 from distributed.comm.tcp import TCP
 from numpy.testing import assert_equal
 from sklearn.model_selection import cross_val_score
@@ -58,13 +58,34 @@ def on(client):
     return joblib.parallel_config(backend="dask", client=client)
 
 
+class Watch(SchedulerPlugin):
+    """Notes the tasks that are submitted from now on, and the workers that finish them."""
+
+    def __init__(self):
+        self.tasks, self.workers = set(), set()
+
+    def update_graph(self, scheduler, *, keys, **_):
+        self.tasks.update(keys)
+
+    def transition(self, key, start, finish, *_, worker=None, **__):
+        if key in self.tasks and finish == "memory":
+            self.workers.add(worker)
+
+
+@pytest.fixture
+def watch(cluster):
+    cluster.scheduler.add_plugin(plugin := Watch(), name="watch")
+    yield plugin
+    cluster.scheduler.remove_plugin("watch")
+
+
 def parcels(client):
     held = client.run(lambda dask_worker: list(dask_worker.plugins))
     return [name for names in held.values() for name in names if name.startswith("fewlabel")]
 
 
 @pytest.mark.parametrize(("job", "n_tasks"), JOBS.items())
-def test_workers_give_the_local_results_and_get_the_table_once(client, monkeypatch, job, n_tasks):
+def test_workers_agree_with_us_and_get_the_table_once(client, watch, monkeypatch, job, n_tasks):
     sent, write = [], TCP.write
 
     async def counted_write(*arguments, **options):
@@ -73,11 +94,10 @@ def test_workers_give_the_local_results_and_get_the_table_once(client, monkeypat
 
     # The client and the scheduler are in this process, so these are all bytes that leave them.
     monkeypatch.setattr(TCP, "write", counted_write)
-    with on(client), get_task_stream(client) as stream:
+    with on(client):
         found = job()
     assert_equal(found, job())
-    assert len({task["key"] for task in stream.data}) == n_tasks
-    assert len({task["worker"] for task in stream.data}) == 2
+    assert (len(watch.tasks), len(watch.workers)) == (n_tasks, 2)
     assert 3 * X.nbytes < sum(sent) < 4 * X.nbytes  # To the scheduler, and to two workers.
     assert parcels(client) == []
 
@@ -131,18 +151,18 @@ def test_a_module_that_workers_lack_is_named(client):
         run_tasks(saboteurs.add, (0, Stranger()), [0], "", False)
 
 
-def test_a_fit_inside_a_task_stays_on_its_worker(client):
+def test_a_fit_inside_a_task_stays_on_its_worker(client, watch):
     def scores():
         return cross_val_score(MultiViewReductEnsemble(), X, GIVEN, cv=LabeledKFold(2))
 
-    with on(client), get_task_stream(client) as stream:
+    with on(client):
         found = scores()
     assert_equal(found, scores())
-    assert 1 <= len(stream.data) <= 2
+    assert 1 <= len(watch.tasks) <= 2
 
 
 @pytest.mark.parametrize("command", ["label", "select", "compare"])
-def test_the_command_line_takes_a_scheduler(client, tmp_path, capsys, command):
+def test_the_command_line_takes_a_scheduler(client, watch, tmp_path, capsys, command):
     FRAME.iloc[:45, :12].assign(dx=GIVEN[:9] + [None] * 36).to_csv(tmp_path / "t.csv", index=False)
 
     def run(out, *options):
@@ -151,10 +171,9 @@ def test_the_command_line_takes_a_scheduler(client, tmp_path, capsys, command):
         printed = [line.rsplit(" ", 1)[0].strip() for line in capsys.readouterr().out.splitlines()]
         return printed + [path.read_text() for path in sorted(out.glob("*.csv"))]
 
-    with get_task_stream(client) as stream:
-        found = run(tmp_path / "far", "--scheduler", client.scheduler.address)
+    found = run(tmp_path / "far", "--scheduler", client.scheduler.address)
     assert found == run(tmp_path / "near") != []
-    assert len(stream.data) >= 50
+    assert len(watch.tasks) >= 50
 
 
 @pytest.fixture
