@@ -29,10 +29,8 @@ def classifiers() -> dict[str, Any]:
         "metric, literal": fl.MetricPropagation(graph="softmax", blend=1, ridge=1e-6, **off),
         "subspace": fl.SafeSubspaceEnsemble(),
         "subspace, 1nn": fl.SafeSubspaceEnsemble("1nn"),
-        "subspace, no reduction": fl.SafeSubspaceEnsemble(reduce=False),
         "tri-training": baselines.TriTraining(),
         "co-forest": baselines.CoForest(),
-        "progressive": baselines.ProgressiveSubspaceEnsemble(),
     }
     if find_spec("sslearn"):
         from sslearn import wrapper

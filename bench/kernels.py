@@ -38,7 +38,7 @@ def main() -> None:
     for resource in RESOURCES:
         one, two = (8 * rates[f"peak_{resource}", threads].max() for threads in (1, 2))
         peaks[resource] = one
-        print(f"Peak {resource}: {one / 1e9:.1f} GB/s, and {two / one:.1f} times that on two threads")
+        print(f"Peak {resource}: {one / 1e9:.1f} GB/s on one thread, {two / 1e9:.1f} on two")
     print(f"| Million items a second | {' | '.join(sets)} | Share of peak | Two threads |")
     for name, need in needs[~needs.index.str.startswith("peak_")].iterrows():
         best = rates[name, 1, sets[-1]]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from common import few_per_class
-from paper_output import (
+from papers.output import (
     COLORS,
     add_legend,
     draw_lines,
@@ -17,8 +17,8 @@ from paper_output import (
     write_figure,
     write_table,
 )
-from paper_runner import Runner, Table, common_options, load_tables, positive
-from paper_trials import YARDSTICKS, few_label_units
+from papers.runner import Runner, Table, common_options, load_tables, positive
+from papers.trials import YARDSTICKS, few_label_units
 from sklearn.datasets import make_moons
 
 import fewlabel as fl

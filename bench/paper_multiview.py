@@ -7,10 +7,10 @@ list AutoClassifier and the baseline, which "rivals" fits, or "yardsticks" on th
 from collections.abc import Sequence
 from typing import Any
 
-import paper_multiview_trials as trials
-from paper_multiview_report import report_reducts, report_rivals
-from paper_runner import Runner, Table, Unit, common_options, load_tables, positive
-from paper_trials import YARDSTICKS
+from papers import multiview_trials as trials
+from papers.multiview_report import report_reducts, report_rivals
+from papers.runner import Runner, Table, Unit, common_options, load_tables, positive
+from papers.trials import YARDSTICKS
 
 import fewlabel as fl
 from fewlabel import baselines

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from paper_output import draw_leads, leads, means, write_figure, write_table
-from paper_runner import Runner, Table, common_options, load_tables, positive
-from paper_trials import few_label_units
+from papers.output import draw_leads, leads, means, write_figure, write_table
+from papers.runner import Runner, Table, common_options, load_tables, positive
+from papers.trials import few_label_units
 
 import fewlabel as fl
 from fewlabel import baselines

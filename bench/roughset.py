@@ -1,4 +1,4 @@
-"""Reducts and the multi-view ensemble: speed, size limits and accuracy."""
+"""Reducts and the multi-view ensemble: speed and size limits."""
 
 import signal
 import sys
@@ -8,16 +8,11 @@ from pathlib import Path
 
 import numpy as np
 from common import best_time, data_folder, fits_budget, load
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import KFold
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
-from fewlabel import MultiViewReductEnsemble, NeighborhoodReduct, PartialLabelKNN
+from fewlabel import MultiViewReductEnsemble, NeighborhoodReduct
 from fewlabel.evaluation import blur_labels
 
 MEASURES = ("quality", "entropy", "discrimination")
-WIDE = ["ALLAML", "GLIOMA", "Prostate_GE", "colon_continuous", "lymphoma", "SRBCT", "arcene"]
 
 
 def very_wide_table() -> tuple[np.ndarray, np.ndarray]:
@@ -33,26 +28,6 @@ def print_speed(folder: Path) -> None:
         X, y = load(folder, name)
         times = [best_time(partial(NeighborhoodReduct(kind).fit, X, y), 5) for kind in MEASURES]
         print(f"{name:20} {X.shape!s:23}", *(f"{1e3 * took:8.1f}" for took in times))
-
-
-def print_accuracy(folder: Path) -> None:
-    results: dict[str, list[float]] = {}
-    for name in WIDE:
-        X, y = load(folder, name)
-        given = blur_labels(y, 0.25, random_state=0)
-        exact = np.array([label is not None and len(label) == 1 for label in given])
-        for train, test in KFold(5, shuffle=True, random_state=0).split(X):
-            known = train[exact[train]]
-            logistic = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
-            models = {"logistic regression": logistic.fit(X[known], y[known])}
-            for kind in MEASURES:
-                single = make_pipeline(NeighborhoodReduct(kind), PartialLabelKNN())
-                models[f"{kind}, one reduct"] = single.fit(X[train], given[train])
-                models[f"{kind}, five"] = MultiViewReductEnsemble(kind).fit(X[train], given[train])
-            for title, model in models.items():
-                results.setdefault(title, []).append(model.score(X[test], y[test]))
-    for title, scores in results.items():
-        print(f"{title:44} {np.mean(scores):.1%}")
 
 
 def interrupt_delay() -> float:
@@ -82,7 +57,6 @@ def main() -> bool:
         fits_budget("ensemble on 200 x 50,000", MultiViewReductEnsemble(), very_wide_table, 60, 2)
     )
     print_speed(folder)
-    print_accuracy(folder)
     delay = interrupt_delay()
     print(f"{'longest wait for Ctrl-C':44} {delay:7.2f} s (of 1)")
     return all(holds) and delay <= 1

@@ -8,7 +8,7 @@ from sklearn.linear_model import Ridge
 
 @pytest.fixture
 def runner():
-    return import_module("paper_runner")
+    return import_module("papers.runner")
 
 
 @pytest.fixture

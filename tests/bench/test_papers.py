@@ -56,7 +56,7 @@ def test_a_missing_table_stops_all_work(paper, write_tables, tmp_path):
 
 
 def test_the_first_experiment_has_90000_reducts():
-    command, trials = import_module("paper_multiview"), import_module("paper_multiview_trials")
+    command, trials = import_module("paper_multiview"), import_module("papers.multiview_trials")
     sizes = [len(set(axis)) for axis in (command.TABLES, command.RADII, command.NOISE)]
     assert np.prod(sizes) * len(trials.MEASURES) * trials.FOLDS * 5 == 90_000
 
@@ -71,7 +71,7 @@ def test_stabilities_compare_noise_levels_and_folds():
         ],
         columns=["round", "noise", "hits", "features"],
     ).assign(table="t", method="m", measure="quality", radius=0.1, width=4)
-    scored = import_module("paper_multiview_report").scored(runs)
+    scored = import_module("papers.multiview_report").scored(runs)
     assert scored["accuracy"].tolist() == [50, 25, 100, 0]
     assert scored["stability"].tolist() == [75, 75, 0, 0]
     assert scored["jaccard"].tolist() == pytest.approx([1 / 3, 1, 1 / 3, 1])
@@ -88,4 +88,4 @@ def test_a_rival_keeps_its_best_form_on_each_table():
 
 def test_a_lead_has_students_interval():
     # The standard error is 1 / sqrt(3), and t is 4.303 at two degrees of freedom.
-    assert import_module("paper_output").lead(pd.Series([1.0, 2.0, 3.0])) == "+2.0 ± 2.5"
+    assert import_module("papers.output").lead(pd.Series([1.0, 2.0, 3.0])) == "+2.0 ± 2.5"

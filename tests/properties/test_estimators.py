@@ -23,11 +23,10 @@ ESTIMATORS = [
 ]
 
 DRAWS = "Random draws go by position, so another order acts as another seed."
-FOLDS = "The folds that weigh the parts are dealt in turn, class by class."
 LOWEST = "Features that part the classes equally well tie, and the lowest column wins."
 EXCEPTIONS = {
     "rows": {
-        "AutoClassifier": FOLDS,
+        "AutoClassifier": "The folds that weigh its parts are dealt in turn.",
         "BaggingConstraintScore": DRAWS,
         "CoForest": DRAWS,
         "GroupedMutualInfo": DRAWS,
@@ -45,11 +44,10 @@ EXCEPTIONS = {
         "SafeSubspaceEnsemble": DRAWS,
     },
     "classes": {
-        "AutoClassifier": FOLDS,
         "BaggingConstraintScore": DRAWS,
         "CoForest": DRAWS,
         "SafeSubspaceEnsemble": DRAWS,
-        "StableSelector": FOLDS,
+        "StableSelector": DRAWS,
         "TriTraining": DRAWS,
     },
 }

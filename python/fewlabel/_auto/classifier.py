@@ -24,6 +24,7 @@ from fewlabel._labels import Labels
 from fewlabel._runtime import progress_bar, thread_count
 from fewlabel._types import Flags, Floats, Ints, Seed
 from fewlabel._validation import check_count
+from fewlabel._wording import listed
 
 
 class AutoClassifier(CandidateClassifier):
@@ -157,10 +158,9 @@ class AutoClassifier(CandidateClassifier):
     def _warn_of_ignoring(self, columns: Ints) -> None:
         features = np.unique(self._encoding.sources(self.n_features_in_)[columns])
         names = getattr(self, "feature_names_in_", np.arange(self.n_features_in_))[features]
-        more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
         warnings.warn(
             "Columns that the labelled rows hold but most blank rows lack are ignored: "
-            f"{', '.join(map(repr, names[:5].tolist()))}{more}. To use them, fill them in.",
+            f"{listed(list(map(str, names)))}. To use them, fill them in.",
             stacklevel=5,
         )
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fewlabel._auto.spaces import squared_lengths
+from fewlabel._distances import squared_lengths
 from fewlabel._types import Floats, Ints
 
 # Strong, so that a feature loses only a little for each chosen one that it correlates with.

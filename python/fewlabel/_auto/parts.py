@@ -15,7 +15,8 @@ from scipy.sparse import csr_array
 from fewlabel import _core
 from fewlabel._auto.anchors import ANCHORS, BASELINE
 from fewlabel._auto.ridge import positive_inverse
-from fewlabel._auto.spaces import Geometry, Sample, squared_lengths
+from fewlabel._auto.spaces import Geometry, Sample
+from fewlabel._distances import squared_lengths
 from fewlabel._graph.distance_graphs import gaussian_weights, knn_graph
 from fewlabel._types import Floats, Ints
 

@@ -6,8 +6,9 @@ from scipy.special import softmax
 from fewlabel._auto.anchors import fit_anchors
 from fewlabel._auto.assessment import assess
 from fewlabel._auto.forward import forward_selection
-from fewlabel._auto.spaces import Geometry, squared_lengths
+from fewlabel._auto.spaces import Geometry
 from fewlabel._auto.trial import Trial, centred
+from fewlabel._distances import squared_lengths
 from fewlabel._labels import Labels
 from fewlabel._types import Flags, Floats, Ints
 

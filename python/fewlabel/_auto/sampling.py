@@ -3,7 +3,8 @@
 import numpy as np
 
 from fewlabel import _core
-from fewlabel._auto.spaces import SCALINGS, squared_distances
+from fewlabel._auto.spaces import SCALINGS
+from fewlabel._distances import squared_distances
 from fewlabel._labels import Labels
 from fewlabel._types import Flags, Floats, Ints
 
@@ -44,7 +45,7 @@ def _replicates(rows: Floats, candidates: Flags, threads: int) -> Flags:
     """
     labelled, blank = rows[: len(candidates)], rows[len(candidates) :]
     kinds = np.unique(candidates, axis=0, return_inverse=True)[1].ravel()
-    alike, distances = kinds[:, None] == kinds, np.sqrt(squared_distances(labelled, labelled))
+    alike, distances = kinds[:, None] == kinds, np.sqrt(squared_distances(labelled))
     to_blank = np.quantile(_core.find_neighbors(labelled, blank, 1, threads)[1], 0.1)
     to_other = np.median(np.where(alike, np.inf, distances).min(axis=1))
     twins = np.tril(alike & (distances < min(to_blank, to_other) / 2), -1)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fewlabel import _core
+from fewlabel._distances import squared_lengths
 from fewlabel._scaling import Scaling, unit_variance
 from fewlabel._types import Floats, Ints
 
@@ -106,14 +107,3 @@ class Geometry:
             )
             for name, space in self.spaces.items()
         }
-
-
-def squared_lengths(rows: Floats) -> Floats:
-    return np.einsum("ij,ij->i", rows, rows)
-
-
-def squared_distances(rows: Floats, others: Floats) -> Floats:
-    distances = rows @ (-2 * others.T)
-    distances += squared_lengths(rows)[:, None]
-    distances += squared_lengths(others)
-    return np.maximum(distances, 0, out=distances)

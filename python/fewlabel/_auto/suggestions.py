@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fewlabel._auto.spaces import squared_distances
+from fewlabel._distances import squared_distances
 from fewlabel._types import Flags, Floats, Ints
 
 
@@ -14,7 +14,7 @@ def cover_doubts(points: Floats, doubts: Floats, known: Flags, n: int) -> Ints:
     """
     if known.all():
         return np.empty(0, dtype=np.int64)
-    distances = squared_distances(points, points)
+    distances = squared_distances(points)
     width = np.mean(distances[:, known].min(axis=1)[~known]) if known.any() else distances.mean()
     likeness = np.exp(-distances[~known] / (width + 1e-12))
     covered = likeness[:, known].max(axis=1, initial=0)

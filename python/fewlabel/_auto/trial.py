@@ -149,7 +149,9 @@ class Trial:
 
 
 def _deal(candidates: Flags, n_folds: int) -> list[Ints]:
-    by_class = np.argsort(candidates.argmax(axis=1), kind="stable")
+    # Classes go in order of appearance, so that their names do not change the folds.
+    appearing = np.lexsort(~candidates[::-1])
+    by_class = np.argsort(candidates[:, appearing].argmax(axis=1), kind="stable")
     return [by_class[fold::n_folds] for fold in range(min(n_folds, len(by_class)))]
 
 

@@ -2,11 +2,13 @@
 
 import sys
 from argparse import Namespace
+from typing import Any
 
 import numpy as np
 
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._base import CandidateClassifier
+from fewlabel._cli.labels_csv import labels_csv, yes_or_no
 from fewlabel._cli.messages import say, warnings_said
 from fewlabel._cli.rankings import rank_features
 from fewlabel._cli.reading import describe_cells, input_paths, read_input, require_numbers
@@ -78,17 +80,12 @@ def _suggest(model: CandidateClassifier, labels: Labels) -> list[int]:
 def _labels_csv(
     table: Table, labels: Labels, model: CandidateClassifier, suggestions: list[int]
 ) -> str:
-    shares = model.label_distributions_.round(4)
     places = {row: place for place, row in enumerate(suggestions, 1)}
-    columns = {
-        "id": table.ids,
-        "given": table.given,
-        "label": model.transduction_,
-        "confidence": shares.max(axis=1),
-        "kind": np.select([labels.exact, labels.blank], ["exact", "blank"], "ambiguous"),
+    notes: dict[str, Any] = {
+        "kind": np.select([labels.exact, labels.blank], ["exact", "blank"], "ambiguous")
     }
     if hasattr(model, "unsupported_"):
-        columns["unsupported"] = np.where(model.unsupported_, "yes", "no")
-    columns["label_next"] = [places.get(row, "") for row in range(len(shares))]
-    columns |= {f"p_{name}": share for name, share in zip(model.classes_, shares.T, strict=True)}
-    return csv_text(list(columns), zip(*columns.values(), strict=True))
+        notes["unsupported"] = yes_or_no(model.unsupported_)
+    notes["label_next"] = [places.get(row, "") for row in range(len(table.ids))]
+    given: dict[str, Any] = {"id": table.ids, "given": table.given}
+    return labels_csv(given, model.classes_, model.label_distributions_, notes)

@@ -3,17 +3,15 @@
 import warnings
 from argparse import Namespace
 
-import numpy as np
-
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._base import CandidateClassifier
+from fewlabel._cli.labels_csv import labels_csv, yes_or_no
 from fewlabel._cli.messages import emit
 from fewlabel._cli.reading import read_input, require_numbers
 from fewlabel._encoding import category_names
-from fewlabel._files.cells import counted, listed
-from fewlabel._files.output import csv_text
 from fewlabel._files.table import Table
 from fewlabel._saving.api import load
+from fewlabel._wording import counted, listed
 
 
 def run(options: Namespace) -> None:
@@ -40,19 +38,16 @@ def run(options: Namespace) -> None:
     else:
         require_numbers(table, "train with --method auto")
     X = table.X if has_names else table.X.to_numpy()
-    shares = model.predict_proba(X)
-    labels, shares = model.classes_[shares.argmax(axis=1)], shares.round(4)
-    columns = {"id": table.ids, "label": labels, "confidence": shares.max(axis=1)}
+    shares, notes = model.predict_proba(X), {}
     if isinstance(model, AutoClassifier):
-        columns["unsupported"] = np.where(far := model.is_unsupported(X), "yes", "no")
+        notes["unsupported"] = yes_or_no(far := model.is_unsupported(X))
         if far.any():
             warnings.warn(
                 f"The labels of {counted(far.sum(), 'row')} of {len(far):,} are guesses, marked as "
                 "unsupported: no labelled row is like them. Check their units and missing cells.",
                 stacklevel=1,
             )
-    columns |= {f"p_{name}": share for name, share in zip(model.classes_, shares.T, strict=True)}
-    emit(csv_text(list(columns), zip(*columns.values(), strict=True)))
+    emit(labels_csv({"id": table.ids}, model.classes_, shares, notes))
 
 
 def _warn_of_new_categories(table: Table, known: dict[int, list[str]]) -> None:

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from fewlabel._cli.messages import say
-from fewlabel._files.cells import counted, listed
 from fewlabel._files.label_file import label_path
 from fewlabel._files.request import Request
 from fewlabel._files.table import Table, read_request
 from fewlabel._labels import parse_labels
+from fewlabel._wording import counted, listed
 
 
 def input_paths(options: Namespace) -> list[Path]:

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fewlabel._files import limits
-from fewlabel._files.cells import cleaned, listed
+from fewlabel._files.cells import cleaned
 from fewlabel._files.matrix import Matrix, as_text, signed_labels
 from fewlabel._files.request import Request
 from fewlabel._files.source import numbered
+from fewlabel._wording import listed
 
 _TABLES = ("X", "x", "data", "fea")
 # Candidates come first: a file that also holds exact labels keeps those as the hidden truth.

@@ -40,11 +40,3 @@ def gist(name: str) -> str:
 def looks_numeric(cell: str) -> bool:
     """Tell whether the cell is a number under either decimal mark."""
     return _NUMBER.fullmatch(cell) is not None
-
-
-def listed(names: list[str], most: int = 5) -> str:
-    return ", ".join(repr(name[:40]) for name in names[:most]) + (", ..." if names[most:] else "")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -11,11 +11,12 @@ from typing import Any
 
 from fewlabel._files import limits
 from fewlabel._files.archive import open_archive
-from fewlabel._files.cells import folded, listed
+from fewlabel._files.cells import folded
 from fewlabel._files.grid import JOINT, Grid, Row, build_grid, extent, packed
 from fewlabel._files.header import SEARCHED_ROWS, below_title, count_names
 from fewlabel._files.request import Request
 from fewlabel._files.streams import read_bytes, reported_as_damage
+from fewlabel._wording import listed
 
 _KIND = "an .xlsx workbook without a password"
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+(\d{1,9}):[A-Z]+(\d{1,9}))"')

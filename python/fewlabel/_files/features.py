@@ -8,13 +8,14 @@ import pandas as pd
 
 from fewlabel._files import suspects
 from fewlabel._files.categories import read_categories
-from fewlabel._files.cells import folded, listed
+from fewlabel._files.cells import folded
 from fewlabel._files.grid import Grid
 from fewlabel._files.matrix import Matrix
 from fewlabel._files.numbers import read_numbers
 from fewlabel._files.request import Request
 from fewlabel._files.source import Source, distinct
 from fewlabel._types import Floats
+from fewlabel._wording import listed
 
 
 def read_features(

@@ -6,13 +6,14 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from fewlabel._files.cells import MISSING, listed
+from fewlabel._files.cells import MISSING
 from fewlabel._files.delimited import split_rows
 from fewlabel._files.grid import Grid, Row, build_grid
 from fewlabel._files.limits import check_bytes, check_shape
 from fewlabel._files.request import Request
 from fewlabel._files.source import LabelCells
 from fewlabel._files.streams import read_lines
+from fewlabel._wording import listed
 
 
 def read_gct(lines: Iterator[str], request: Request) -> Grid:

@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from fewlabel._files.cells import listed, tidied
+from fewlabel._files.cells import tidied
 from fewlabel._files.formats import extension, read_source
 from fewlabel._files.genepattern import read_cls
 from fewlabel._files.request import Request
 from fewlabel._files.source import LabelCells, Source
+from fewlabel._wording import listed
 
 
 def label_path(request: Request) -> Path | None:

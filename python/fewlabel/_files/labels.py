@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fewlabel._files import limits
-from fewlabel._files.cells import MISSING, gist, listed, tidied
+from fewlabel._files.cells import MISSING, gist, tidied
 from fewlabel._files.request import Request
 from fewlabel._files.source import LabelCells
 from fewlabel._labels import Candidates
+from fewlabel._wording import listed
 
 _LIKE_BLANK = MISSING | {"none", "unknown", "unlabeled", "unlabelled", "missing", "-", "--", "."}
 _COMMON = 5  # Beside a class with this many labels, one with a single label may be a slip.

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 
-from fewlabel._files.cells import folded, listed, looks_numeric
+from fewlabel._files.cells import folded, looks_numeric
+from fewlabel._wording import listed
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from fewlabel._files.categories import MANY_CATEGORIES
-from fewlabel._files.cells import listed
 from fewlabel._files.source import Source
 from fewlabel._types import Floats
+from fewlabel._wording import listed
 
 _TOTAL = re.compile(
     r"((grand )?totals?|sum|mean|average|median|sd|std|stdev|sem|min|max):?", re.IGNORECASE

@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fewlabel._files.cells import folded, listed
+from fewlabel._files.cells import folded
 from fewlabel._files.features import read_features
 from fewlabel._files.formats import read_source
 from fewlabel._files.label_file import label_path, read_label_file
 from fewlabel._files.labels import read_labels
 from fewlabel._files.request import Request
 from fewlabel._files.source import LabelCells, Source, numbered
+from fewlabel._wording import listed
 
 
 @dataclass(frozen=True, eq=False, repr=False)

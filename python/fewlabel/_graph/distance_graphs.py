@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
 from fewlabel import _core
+from fewlabel._distances import squared_distances
 from fewlabel._types import Floats, Ints
 
 MAX_DENSE_ROWS = 5000
@@ -48,12 +49,6 @@ def heat_graph(X: Floats, k: int, width: float | None, threads: int) -> csr_arra
     refuse_dense("heat", len(X))
     width = width or _kth_distance(X, k, 0.5, threads)
     return without_loops(np.exp(-4 * squared_distances(X / width)))
-
-
-def squared_distances(X: Floats) -> Floats:
-    centred = X - X.mean(axis=0)
-    norms = np.einsum("ij,ij->i", centred, centred)
-    return np.maximum(norms[:, None] + norms - 2 * centred @ centred.T, 0)
 
 
 def epsilon_graph(X: Floats, k: int, width: float | None, threads: int) -> csr_array:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fewlabel._graph.distance_graphs import squared_distances
+from fewlabel._distances import squared_distances
 from fewlabel._types import Flags, Floats, Ints
 
 _MAX_ROWS = 600  # Every pair of them is visited in each step.

@@ -11,10 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from fewlabel import _core
 from fewlabel._base import as_distributions
+from fewlabel._distances import squared_distances
 from fewlabel._graph.base import GraphClassifier, class_priors, label_nodes
 from fewlabel._graph.distance_graphs import (
     knn_graph,
-    squared_distances,
     symmetric_graph,
     without_loops,
 )

@@ -6,12 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 from common import few_per_class
-from paper_runner import Record, Table, Unit
 from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
 import fewlabel as fl
+from papers.runner import Record, Table, Unit
 
 
 class Baseline(BaseEstimator):

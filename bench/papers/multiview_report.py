@@ -5,7 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from paper_output import (
+
+from fewlabel.evaluation import jaccard_stability, nogueira_stability, prediction_stability
+from papers.output import (
     add_legend,
     draw_leads,
     draw_lines,
@@ -15,8 +17,6 @@ from paper_output import (
     write_figure,
     write_table,
 )
-
-from fewlabel.evaluation import jaccard_stability, nogueira_stability, prediction_stability
 
 OURS = "Ensemble"
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from paper_runner import Record, Table
-from paper_trials import Baseline
 from sklearn import config_context
 from sklearn.base import clone
 
 import fewlabel as fl
 from fewlabel.baselines import EnsembleReduct
 from fewlabel.evaluation import LabeledKFold, blur_labels
+from papers.runner import Record, Table
+from papers.trials import Baseline
 
 FOLDS = 10
 MEASURES = ("quality", "entropy", "discrimination")

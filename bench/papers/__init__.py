@@ -1,0 +1,1 @@
+"""What the three `paper_*.py` commands are built from."""
