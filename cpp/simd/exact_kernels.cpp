@@ -22,27 +22,38 @@ double squared_distance(const double* a, const double* b, Size count, double sca
   return total;
 }
 
-void spread(const double* const* rows, Size row_count, Size count, double* __restrict out) {
-  constexpr Size kColumns = 128;
-  for (Size first = 0; first < count; first += kColumns) {
-    const Size width = lesser(kColumns, count - first);
-    // Offsets from the first row, so that equal values have a spread of exactly zero.
-    const double* origin = rows[0] + first;
-    double mean[kColumns] = {}, squares[kColumns] = {};
-    for (Size row = 0; row < row_count; ++row) {
-      for (Size a = 0; a < width; ++a) mean[a] += rows[row][first + a] - origin[a];
-    }
-    for (Size a = 0; a < width; ++a) mean[a] /= static_cast<double>(row_count);
-    for (Size row = 0; row < row_count; ++row) {
-      for (Size a = 0; a < width; ++a) {
-        const double deviation = rows[row][first + a] - origin[a] - mean[a];
-        squares[a] += deviation * deviation;
-      }
-    }
-    for (Size a = 0; a < width; ++a) {
-      out[first + a] = __builtin_sqrt(squares[a] / static_cast<double>(row_count - 1));
+// The variances of kCount values or vectors from column `first`, with all sums in registers.
+template <class Values, int kCount>
+void variances(const double* const* rows, Size row_count, Size first, double* out) {
+  const auto at = [&](Size row, int v) {
+    return load<Values>(rows[row] + first + v * (sizeof(Values) / sizeof(double)));
+  };
+  // Offsets from the first row, so that equal values have a spread of exactly zero.
+  Values origin[kCount], mean[kCount] = {}, squares[kCount] = {};
+  for (int v = 0; v < kCount; ++v) origin[v] = at(0, v);
+  for (Size row = 0; row < row_count; ++row) {
+    for (int v = 0; v < kCount; ++v) mean[v] += at(row, v) - origin[v];
+  }
+  for (int v = 0; v < kCount; ++v) mean[v] /= static_cast<double>(row_count);
+  for (Size row = 0; row < row_count; ++row) {
+    for (int v = 0; v < kCount; ++v) {
+      const Values deviation = at(row, v) - origin[v] - mean[v];
+      squares[v] += deviation * deviation;
     }
   }
+  for (int v = 0; v < kCount; ++v) {
+    store(out + first + v * (sizeof(Values) / sizeof(double)),
+          squares[v] / static_cast<double>(row_count - 1));
+  }
+}
+
+void spread(const double* const* rows, Size row_count, Size count, double* out) {
+  Size at = 0;
+  for (; at + 4 * kDoubles <= count; at += 4 * kDoubles)
+    variances<Doubles, 4>(rows, row_count, at, out);
+  for (; at + kDoubles <= count; at += kDoubles) variances<Doubles, 1>(rows, row_count, at, out);
+  for (; at < count; ++at) variances<double, 1>(rows, row_count, at, out);
+  for (at = 0; at < count; ++at) out[at] = __builtin_sqrt(out[at]);
 }
 
 void moments(const double* const* rows, Size row_count, Size first, Size count, const double* low,
