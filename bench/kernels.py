@@ -14,7 +14,7 @@ def run(program: Path, repeats: int) -> pd.DataFrame:
     """Return a row for each benchmark, instruction set, thread count and repeat."""
     flags = {
         "format": "json",
-        "min_time": 0.05,
+        "min_time": 0.01,
         "repetitions": repeats,
         "enable_random_interleaving": "true",  # So that a slow spell hits all alike.
     }
@@ -28,7 +28,7 @@ def run(program: Path, repeats: int) -> pd.DataFrame:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path, help="such as build/bench/cpp/microbenchmarks")
-    parser.add_argument("--repeats", type=int, default=7, help="of which the best counts")
+    parser.add_argument("--repeats", type=int, default=15, help="of which the best counts")
     options = parser.parse_args()
     runs = run(options.program.resolve(), options.repeats)
     rates = runs.groupby(["name", "threads", "set"])["items_per_second"].max()
