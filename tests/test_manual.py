@@ -180,6 +180,9 @@ def test_the_api_page_has_each_public_name_with_true_parameters(name):
     for parameter, default in re.findall(r"(\w+)(?:=([^,]+))?", call[1]):
         assert parameter in parameters
         assert not default or parameters[parameter].default == literal_eval(default)
+    positional = [name for name, held in parameters.items() if held.kind != held.KEYWORD_ONLY]
+    shown = re.findall(r"(\w+)(?:=[^,]+)?", call[1].partition("*")[0])
+    assert shown == positional[: len(shown)]
 
 
 def test_the_api_page_has_each_documented_attribute():

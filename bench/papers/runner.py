@@ -113,10 +113,15 @@ class Runner:
         start = time.perf_counter()
         if left:
             with threadpool_limits(1), parallel_config("loky", inner_max_num_threads=1):
-                done = Parallel(self._jobs, batch_size=1, return_as="generator_unordered")(calls)
-                for key, records in tqdm(done, title, len(left), unit="unit", disable=None):
-                    self._write(key, records)
-                    fresh += records
+                try:
+                    done = Parallel(self._jobs, batch_size=1, return_as="generator_unordered")(
+                        calls
+                    )
+                    for key, records in tqdm(done, title, len(left), unit="unit", disable=None):
+                        self._write(key, records)
+                        fresh += records
+                except KeyboardInterrupt:
+                    sys.exit("Interrupted. The same command goes on from here.")
         seconds = time.perf_counter() - start
         print(f"{title}: ran {len(left):,} of {len(units):,} units in {seconds:.0f} s", flush=True)
         return fresh, seconds

@@ -126,9 +126,13 @@ class MultiViewReductEnsemble(CandidateClassifier):
         >>> [len(model.reducts_[0]) for model in models]
         [3, 7]
         """
-        models = [self._copy_with(setting) for setting in settings]
-        if not models:
-            raise ValueError("settings is empty. Give a list such as [{'radius': 0.1}].")
+        given = list(settings) if isinstance(settings, Iterable) else []
+        if not given or not all(isinstance(setting, Mapping) for setting in given):
+            raise ValueError(
+                "settings must be a list of dicts, such as [{'radius': 0.1}, {'radius': 0.2}], or "
+                f"a ParameterGrid; got {settings!r}."
+            )
+        models = [self._copy_with(setting) for setting in given]
         values = check_table(X)
         labels = parse_labels(y, len(values))
         for model, reducts in zip(models, self._find_reducts(values, labels, models), strict=True):
@@ -136,13 +140,18 @@ class MultiViewReductEnsemble(CandidateClassifier):
             model._keep_scores(model._fit_voters(values, labels, reducts), labels)
         return models
 
-    def _copy_with(self, setting: Any) -> Self:
-        if not isinstance(setting, Mapping) or any(name not in _SWEPT for name in setting):
+    def _copy_with(self, setting: Mapping[str, Any]) -> Self:
+        if any(name not in _SWEPT for name in setting):
             raise ValueError(
-                f"settings must be a list of dicts that set only {', '.join(_SWEPT)}, since the "
-                f"other parameters change the views; it holds {setting!r}."
+                f"A setting may set only {', '.join(_SWEPT)}, since the other parameters change "
+                f"the views; got {setting!r}."
             )
         model = clone(self).set_params(**setting)
+        if model.selector is not None and ("measure" in setting or "radius" in setting):
+            raise ValueError(
+                f"With a selector, measure and radius have no effect; got {setting!r}. Set "
+                "selector to None, or give a selector for each setting."
+            )
         model._check_parameters()
         return model
 

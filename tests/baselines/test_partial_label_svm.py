@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import check_grad
 from sklearn.svm import LinearSVC
@@ -26,6 +27,8 @@ def test_the_objective_hardens_to_the_hinge_on_the_best_candidate():
     assert check_grad(lambda point: soft(point)[0], lambda point: soft(point)[1], weights) < 1e-4
 
 
+# scikit-learn 1.6 gives this warning now and then, for the same fit.
+@pytest.mark.filterwarnings("ignore:Liblinear failed to converge")
 def test_exact_labels_give_the_multiclass_machine():
     X, y = clusters()
     X += np.random.default_rng(1).normal(scale=6, size=X.shape)

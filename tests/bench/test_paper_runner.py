@@ -39,7 +39,7 @@ def test_an_interrupted_run_reports_whole_rounds_and_goes_on(runner, start):
             raise KeyboardInterrupt
         return [{"square": number**2}]
 
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(SystemExit, match="Interrupted"):
         start().finish("part", squares(runner, square))
     units = squares(runner)
     assert reported(start(report=True), units) == [0, 9]

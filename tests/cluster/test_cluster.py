@@ -1,3 +1,4 @@
+import signal
 import socket
 import sys
 
@@ -177,13 +178,18 @@ def test_the_command_line_takes_a_scheduler(client, watch, tmp_path, capsys, com
 
 
 @pytest.fixture
-def complaint(tmp_path, capsys, monkeypatch):
+def table_file(tmp_path):
+    FRAME.iloc[:, :12].assign(dx=GIVEN).to_csv(tmp_path / "t.csv", index=False)
+    return str(tmp_path / "t.csv")
+
+
+@pytest.fixture
+def complaint(table_file, capsys, monkeypatch):
     monkeypatch.setattr(scheduler, "_WAIT_FOR_SCHEDULER", 2)
     monkeypatch.setattr(scheduler, "_WAIT_FOR_WORKERS", 1)
-    FRAME.iloc[:, :12].assign(dx=GIVEN).to_csv(tmp_path / "t.csv", index=False)
 
     def run(address):
-        assert main(["select", str(tmp_path / "t.csv"), "--target=dx", "--scheduler", address]) == 2
+        assert main(["select", table_file, "--target=dx", "--scheduler", address]) == 2
         return capsys.readouterr().err.splitlines()[-1]
 
     return run
@@ -193,7 +199,22 @@ def test_an_address_without_a_scheduler_is_named(complaint):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         assert "No Dask scheduler answers" in complaint(f"127.0.0.1:{deaf.getsockname()[1]}")
-    assert "No Dask scheduler answers" in complaint("smoke://signals")
+        deaf.listen()  # Like the dashboard, it now accepts a client and says nothing.
+        assert "No Dask scheduler answers" in complaint(f"127.0.0.1:{deaf.getsockname()[1]}")
+
+
+@pytest.mark.parametrize("form", ["{worker}", "http://{}", "tls://{}", "tcp://127.0.0.1:port"])
+def test_a_wrong_kind_of_address_is_named(client, complaint, form):
+    place = client.scheduler.address.removeprefix("tcp://")
+    address = form.format(place, worker=next(iter(client.nthreads())))
+    assert "No Dask scheduler answers" in complaint(address)
+
+
+def test_a_command_that_is_terminated_takes_its_table_back(client, table_file, monkeypatch):
+    monkeypatch.setattr(_cluster, "_ends_soon", lambda _: signal.raise_signal(signal.SIGTERM))
+    arguments = ["select", table_file, "--target=dx", "--scheduler", client.scheduler.address]
+    assert main(arguments) == 130
+    assert parcels(client) == []
 
 
 def test_a_scheduler_without_workers_is_named(complaint):

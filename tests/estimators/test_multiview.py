@@ -88,9 +88,11 @@ def test_a_sweep_equals_separate_fits():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ([], "empty"),
+        ([], "list of dicts"),
+        (None, "list of dicts"),
+        ([{"radius": 0.1, "selector": SelectKBest()}], "no effect"),
         ([{"alpha": 1}], "set only measure"),
-        ({"radius": [0.1, 0.2]}, "list of dicts"),
+        ({"radius": [0.1, 0.2]}, "ParameterGrid"),
         ([{"radius": -1}], "radius must be"),
     ],
 )

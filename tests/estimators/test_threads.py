@@ -10,10 +10,13 @@ import pytest
 from numpy.testing import assert_array_equal
 from openpyxl import Workbook, load_workbook
 from sklearn.base import clone, is_classifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import lars_path
 
 import fewlabel as fl
 from catalogue import CLASSIFIERS, SELECTORS
 from fewlabel import _core
+from fewlabel._graph import coding_graphs
 from properties.problems import problem
 
 THREADS = range(3)
@@ -68,14 +71,19 @@ def test_each_thread_may_run_its_own_team_in_the_core():
     assert at_once(search) == [search(thread, 1) for thread in THREADS]
 
 
-def test_rows_that_point_alike_need_no_warning_filter():
-    # Filters are shared, so one thread's catch_warnings undoes another's.
+@pytest.mark.filterwarnings("ignore:No label reaches")
+def test_the_sparse_graph_silences_only_its_own_lasso(monkeypatch):
+    # Filters are shared, so a wide one would hide other threads' warnings.
+    def warn_and_solve(*arguments, **options):
+        warnings.warn("From another thread", ConvergenceWarning, stacklevel=1)
+        return lars_path(*arguments, **options)
+
+    monkeypatch.setattr(coding_graphs, "lars_path", warn_and_solve)
     X = np.random.default_rng(0).integers(0, 3, (60, 3)) + np.linspace(0, 1e-7, 60)[:, None]
-    with warnings.catch_warnings(), pytest.MonkeyPatch.context() as patch:
-        warnings.filterwarnings("ignore", "No label reaches")
-        patch.setattr(warnings, "simplefilter", lambda *_, **__: None)
-        model = fl.GraphPropagation(graph="sparse").fit(X, np.arange(60) % 2)
-    assert np.isfinite(model.label_distributions_).all()
+    with pytest.warns(ConvergenceWarning) as warned:
+        fl.GraphPropagation(graph="sparse").fit(X, np.arange(60) % 2)
+    heard = {str(each.message) for each in warned if each.category is ConvergenceWarning}
+    assert heard == {"From another thread"}
 
 
 def test_reading_a_workbook_does_not_silence_other_threads(tmp_path, monkeypatch):

@@ -6,6 +6,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import GridSearchCV, GroupKFold, RepeatedKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Binarizer
 from sklearn.semi_supervised import LabelSpreading
 
 import fewlabel as fl
@@ -80,3 +81,11 @@ def test_groups_keep_replicates_together():
 def test_only_classifiers_are_compared():
     with pytest.raises(ValueError, match="'list' is not a classifier"):
         compare(X, GIVEN, {"list": fl.StableSelector()})
+
+
+def test_a_step_that_works_in_place_spoils_neither_the_table_nor_its_rivals():
+    table, codes = clusters()
+    spoiler = make_pipeline(Binarizer(threshold=99, copy=False), fl.PartialLabelKNN())
+    results = compare(table, codes, {"spoiler": spoiler, "knn": fl.PartialLabelKNN()}, cv=3)
+    assert results.loc["knn", "accuracy"] == 1
+    assert (table == clusters()[0]).all()

@@ -1,8 +1,11 @@
 """``--scheduler``."""
 
+import asyncio
 import logging
+import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from threading import current_thread, main_thread
 
 from joblib import parallel_config
 
@@ -19,13 +22,35 @@ def on_cluster(address: str) -> Iterator[None]:
         raise ValueError(
             "--scheduler needs Dask. In fewlabel's folder, run: pip install '.[dask]'"
         ) from error
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # It logs what it also raises.
+    with ExitStack() as stack:
+        logging.disable(logging.ERROR)  # Dask logs what it also raises, or mends by itself.
+        stack.callback(logging.disable, logging.NOTSET)
+        if current_thread() is main_thread():
+            # As after Ctrl-C, the workers must be told to drop the table.
+            before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+            stack.callback(signal.signal, signal.SIGTERM, before)
+        if not asyncio.run(_is_scheduler(address)):
+            raise ValueError(
+                f"No Dask scheduler answers at {address!r}. Give the address that 'dask scheduler' "
+                "prints, such as tcp://HOST:8786, and not the dashboard's or a worker's."
+            )
+        client = stack.enter_context(
+            Client(address, timeout=_WAIT_FOR_SCHEDULER, set_as_default=False)
+        )
+        with parallel_config("dask", client=client, wait_for_workers_timeout=_WAIT_FOR_WORKERS):
+            yield
+
+
+async def _is_scheduler(address: str) -> bool:
+    """A client would wait for ever on a port that accepts it and then says nothing."""
+    from distributed import Security, rpc
+
     try:
-        client = Client(address, timeout=_WAIT_FOR_SCHEDULER, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise ValueError(
-            f"No Dask scheduler answers at {address!r}. Give the address that 'dask scheduler' "
-            "prints, such as tcp://HOST:8786."
-        ) from error
-    with client, parallel_config("dask", client=client, wait_for_workers_timeout=_WAIT_FOR_WORKERS):
-        yield
+        arguments = Security().get_connection_args("client")
+        async with (
+            asyncio.timeout(_WAIT_FOR_SCHEDULER),
+            rpc(address, connection_args=arguments) as peer,
+        ):
+            return (await peer.identity())["type"] == "Scheduler"
+    except (OSError, TypeError, ValueError):
+        return False

@@ -1,8 +1,11 @@
 """Graphs whose weights rebuild each row from other rows. Each is symmetric and has no loops."""
 
+import warnings
+
 import numpy as np
-from scipy.optimize import nnls
 from scipy.sparse import csr_array
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import lars_path
 from sklearn.preprocessing import normalize
 
 from fewlabel import _core
@@ -50,24 +53,23 @@ def simplex_weights(grams: Floats) -> Floats:
 def sparse_graph(X: Floats, penalty: float | None) -> csr_array:
     refuse_dense("sparse", len(X), _MAX_CODED_ROWS)
     basis, strengths = _row_space(X)
-    atoms = (basis * strengths).T
+    atoms = np.asfortranarray((basis * strengths).T)
     codes = np.zeros((len(X), len(X)))
-    for row in range(len(X)):
-        others = np.arange(len(X)) != row
-        codes[row, others] = _positive_lasso(atoms[:, others], atoms[:, row], penalty or 0.05)
-    return without_loops(codes)
-
-
-def _positive_lasso(atoms: Floats, target: Floats, penalty: float) -> Floats:
-    """Minimise |Aw - b|^2 / 2 + penalty sum(w) over w >= 0.
-
-    The fit x = Aw is the shortest with A'x >= A'b - penalty, which non-negative least squares
-    finds. LARS would warn of rows that point alike, and threads cannot silence a warning safely.
-    """
-    bounds = target @ atoms - penalty
-    last = np.r_[np.zeros(len(atoms)), 1]
-    weights = nnls(np.vstack([atoms, bounds]), last, maxiter=30 * len(bounds))[0]
-    return weights / (1 - bounds @ weights)
+    with warnings.catch_warnings():
+        # It reports dropping one of two rows that point the same way, which does no harm. Filters
+        # are shared by all threads, so this one must be narrow.
+        warnings.filterwarnings("ignore", category=ConvergenceWarning, module=".*_least_angle")
+        for row in range(len(X)):
+            others = np.arange(len(X)) != row
+            codes[row, others] = lars_path(
+                atoms[:, others],
+                atoms[:, row],
+                alpha_min=(penalty or 0.05) / len(atoms),
+                method="lasso",
+                positive=True,
+                return_path=False,
+            )[2].ravel()
+    return without_loops(np.maximum(codes, 0))
 
 
 def low_rank_graph(X: Floats, k: int, penalty: float | None, threads: int) -> csr_array:

@@ -132,7 +132,9 @@ class _Table:
     def form_for(self, method: Any) -> Any:
         """A user's pipeline, or the default classifier, may need the names or the categories."""
         takes_frames = isinstance(method, Pipeline) and isinstance(self._X, pd.DataFrame)
-        return self._X if takes_frames or isinstance(method, AutoClassifier) else self.numbers
+        X = self._X if takes_frames or isinstance(method, AutoClassifier) else self.numbers
+        # Others' steps may work in place, and all methods share the table.
+        return X if isinstance(method, CandidateClassifier) else X.copy()
 
 
 @dataclass(frozen=True)
