@@ -50,8 +50,8 @@ class TileSearch {
     const Index dimensions = problem.points.columns;
     untested_leaves_ = dimensions <= 12 ? 1 : dimensions <= 32 ? 2 : 16;
     box_dimensions_ = dimensions;
-    if (points
-            .checks()) {  // Then the first dimensions tell nearly all, to products and boxes alike.
+    // After a rotation the first dimensions tell nearly all, to products and boxes alike.
+    if (points.checks()) {
       untested_leaves_ = 4;
       box_dimensions_ = std::min<Index>(dimensions, 32);
     }

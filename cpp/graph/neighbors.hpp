@@ -1,10 +1,11 @@
 // Exact k nearest neighbours by Euclidean distance, in tiles and never n x n.
 //
-// Points are centred, rounded to float32 and put in a k-d tree. A leaf of queries walks the tree,
-// near side first, and skips the boxes that no query can reach. Each remaining leaf is one small
-// matrix product, since |q - p|^2 = |q|^2 + |p|^2 - 2 q.p. Its rounding error is bounded, so every
-// point that might be among the k nearest is kept. Those few are measured in float64 and ordered by
-// distance, then row number, which no thread count or instruction set can change.
+// Points are centred, rotated if that helps, rounded to float32 and put in a k-d tree. A leaf of
+// queries walks the tree, near side first, and skips the boxes that no query can reach. Each
+// remaining leaf is one small matrix product, since |q - p|^2 = |q|^2 + |p|^2 - 2 q.p. Its rounding
+// error is bounded, so every point that might be among the k nearest is kept. Those few are
+// measured in float64 on the given values and ordered by distance, then row number, which no thread
+// count or instruction set can change.
 // Memory: O((n + m) d). Time: O(n m d) at matrix-product speed where nothing can be skipped.
 #pragma once
 
