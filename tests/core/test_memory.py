@@ -7,6 +7,7 @@ import textwrap
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info
 
 from fewlabel import _core
 
@@ -88,6 +89,10 @@ def test_inside_a_parallel_region_with_nothing_to_spare():
 
 
 @linux
+@pytest.mark.skipif(
+    any(pool["prefix"] == "libomp" for pool in threadpool_info()),
+    reason="LLVM's OpenMP can fail to start a thread that the core could.",
+)
 def test_threads_that_cannot_start_are_done_without():
     # A thread's stack takes several megabytes, so none fits at first and then only some do.
     done = run("""

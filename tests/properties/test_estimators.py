@@ -47,7 +47,7 @@ EXCEPTIONS = {
         "BaggingConstraintScore": DRAWS,
         "CoForest": DRAWS,
         "SafeSubspaceEnsemble": DRAWS,
-        "StableSelector": DRAWS,
+        "StableSelector": "Its folds are dealt in the classes' sorted order.",
         "TriTraining": DRAWS,
     },
 }

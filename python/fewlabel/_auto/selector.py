@@ -103,7 +103,7 @@ class StableSelector(CandidateSelector):
         if not varies.any():
             raise ValueError(ALL_CONSTANT)
         size = self.n_features or min(30, -(-width // 3))
-        trial = Trial(Geometry(sample, threads), labels.candidates[labelled])
+        trial = Trial(Geometry(sample, threads), labels.candidates[labelled], ignore_names=False)
         resampler = Resampler(trial, labels, varies, sources, size)
         draws = [resampler.draw(random) for _ in range(self.n_resamples)]
         lists = run_tasks(

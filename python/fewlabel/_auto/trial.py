@@ -48,7 +48,8 @@ class Trial:
     """The sample's first rows are the labelled ones, with ``candidates``.
 
     ``readouts`` turn each member's basis into its scores, and ``tested`` holds logits for the
-    labelled rows that owe nothing to their own labels.
+    labelled rows that owe nothing to their own labels. Folds are dealt class by class: in order of
+    appearance with ``ignore_names``, and otherwise in the classes' sorted order.
     """
 
     def __init__(
@@ -57,10 +58,14 @@ class Trial:
         candidates: Flags,
         surplus: Surplus | None = None,
         step: Callable[[], object] = lambda: None,
+        *,
+        ignore_names: bool = True,
     ):
         self.geometry, self.candidates = geometry, candidates
         self._labelled = np.arange(len(candidates))
-        self._folds = _deal(candidates, _FOLDS)
+        classes = np.lexsort(~candidates[::-1]) if ignore_names else slice(None)
+        self._by_class = np.argsort(candidates[:, classes].argmax(axis=1), kind="stable")
+        self._folds = _deal(self._by_class, _FOLDS)
         self.kernels, self._duals, self._ridges = [], [], []
         for part in PARTS.values():
             kernel, dual = part.kernel(geometry.samples[part.scaling], self._labelled)
@@ -85,7 +90,7 @@ class Trial:
             candidates = np.r_[candidates, surplus.candidates]
         length = self.geometry.spaces["standard"].length
         # Only the sample's rows are tested, so with a surplus fewer folds leave out as few labels.
-        folds = _deal(self.candidates, ceil(_FOLDS * len(self.candidates) / len(candidates)))
+        folds = _deal(self._by_class, ceil(_FOLDS * len(self.candidates) / len(candidates)))
         self.readouts, self._anchors = fit_anchors(sample, rows, candidates, length, folds)
 
     def _settle(self, candidates: Flags) -> Outcome:
@@ -148,10 +153,7 @@ class Trial:
         self.outcome = replace(first, scores=scores, errors=errors, weights=weights)
 
 
-def _deal(candidates: Flags, n_folds: int) -> list[Ints]:
-    # Classes go in order of appearance, so that their names do not change the folds.
-    appearing = np.lexsort(~candidates[::-1])
-    by_class = np.argsort(candidates[:, appearing].argmax(axis=1), kind="stable")
+def _deal(by_class: Ints, n_folds: int) -> list[Ints]:
     return [by_class[fold::n_folds] for fold in range(min(n_folds, len(by_class)))]
 
 
