@@ -12,7 +12,7 @@ from fewlabel._labels import Labels
 from fewlabel._runtime import thread_count
 from fewlabel._types import Floats, Ints
 
-_SEED_LIMIT = 2**31 - 1
+SEED_LIMIT = 2**31 - 1
 _LEAN = 1e-9
 
 
@@ -42,7 +42,7 @@ def seeded_clone(estimator: Any, random: np.random.RandomState) -> Any:
     """Return an unfitted copy in which every ``random_state``, however nested, is newly drawn."""
     copy = clone(estimator)
     names = sorted(name for name in copy.get_params() if name.split("__")[-1] == "random_state")
-    return copy.set_params(**{name: random.randint(_SEED_LIMIT) for name in names})
+    return copy.set_params(**{name: random.randint(SEED_LIMIT) for name in names})
 
 
 def class_scores(model: Any, X: Floats, n_classes: int) -> Floats:

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
+import joblib
 from joblib.parallel import get_active_backend
+from sklearn import config_context, get_config
 from sklearn.utils.parallel import Parallel, delayed
 
 from fewlabel._runtime import progress_bar
@@ -45,7 +47,18 @@ def _results(
         if not _cluster.is_worker():
             return _cluster.results_from_cluster(backend, task, shared, items)
         local_workers = 1  # An outer loop occupies the cluster, and each fit has its own table.
-    if local_workers == 1:
+    if joblib.effective_n_jobs(local_workers) == 1:
         return (task(shared, item) for item in items)
+    if getattr(backend, "uses_threads", False):
+        # scikit-learn's Parallel hands on the warning filters by emptying and refilling them.
+        # Threads share one set, and would lose it.
+        config = get_config()
+        calls = (joblib.delayed(_configured)(config, task, shared, item) for item in items)
+        return joblib.Parallel(local_workers, return_as="generator")(calls)
     jobs = (delayed(task)(shared, item) for item in items)
     return Parallel(local_workers, return_as="generator")(jobs)
+
+
+def _configured(config: dict[str, Any], task: Callable[..., Any], *arguments: Any) -> Any:
+    with config_context(**config):
+        return task(*arguments)

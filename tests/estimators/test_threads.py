@@ -7,16 +7,20 @@ from threading import Barrier
 
 import numpy as np
 import pytest
+from joblib import parallel_config
 from numpy.testing import assert_array_equal
 from openpyxl import Workbook, load_workbook
+from sklearn import config_context, get_config
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lars_path
 
 import fewlabel as fl
 from catalogue import CLASSIFIERS, SELECTORS
-from fewlabel import _core
+from fewlabel import _core, baselines
 from fewlabel._graph import coding_graphs
+from fewlabel._workers import run_tasks
+from fewlabel.evaluation import LabeledKFold, compare
 from properties.problems import problem
 
 THREADS = range(3)
@@ -59,6 +63,49 @@ def test_threads_fit_their_own_models_and_share_one(estimator):
     rows = [problem(THREADS[-1]).X[thread::3] for thread in THREADS]
     for thread, found in enumerate(at_once(lambda thread: answers(shared, rows[thread]))):
         assert_array_equal(found, answers(serial[-1][0], rows[thread]))
+
+
+@pytest.fixture
+def filter_resets(monkeypatch):
+    """Each reset empties the warning filters of all threads, and a race can make that last."""
+    resets = []
+    monkeypatch.setattr(warnings, "resetwarnings", lambda: resets.append(sys._getframe(1)))
+    return resets
+
+
+@pytest.mark.filterwarnings("ignore:No label reaches")
+@pytest.mark.parametrize("estimator", CLASSIFIERS + SELECTORS + GRAPHS, ids=repr)
+def test_no_estimator_empties_the_warning_filters(estimator, filter_resets):
+    X, candidates, _, new = problem(0)
+    answers(clone(estimator).fit(X, candidates), new)
+    assert filter_resets == []
+
+
+@pytest.mark.parametrize("n_jobs", [None, 1, 2])
+@pytest.mark.parametrize("backend", ["threading", "sequential"])
+def test_workers_in_this_process_leave_the_warning_filters(backend, n_jobs, filter_resets):
+    X, candidates, _, _ = problem(0)
+    ensemble = fl.SafeSubspaceEnsemble(n_subspaces=2, n_groups=2, random_state=0, n_jobs=n_jobs)
+    with parallel_config(backend, n_jobs=2):
+        compare(X, candidates, {"ensemble": ensemble}, cv=LabeledKFold(2), n_jobs=n_jobs)
+        baselines.S3VM().fit(np.tile(X, len(X)), candidates)  # Wide, so it makes a kernel matrix.
+    assert filter_resets == []
+
+
+@pytest.mark.parametrize("backend", ["threading", "loky"])
+def test_workers_get_the_callers_settings_and_filters(backend):
+    def report(shared, item):
+        warnings.warn("Ignored", stacklevel=1)
+        try:
+            warnings.warn("Raised", stacklevel=1)
+        except UserWarning:
+            return shared + item, get_config()["working_memory"]
+
+    with parallel_config(backend), config_context(working_memory=7), warnings.catch_warnings():
+        warnings.simplefilter("error", UserWarning)
+        warnings.filterwarnings("ignore", "Ignored")
+        found = run_tasks(report, 10, [1, 2, 3], "", False, local_workers=2)
+    assert found == [(11, 7), (12, 7), (13, 7)]
 
 
 def test_each_thread_may_run_its_own_team_in_the_core():

@@ -2,15 +2,15 @@
 
 import numpy as np
 from scipy.stats import binom, rankdata
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.utils import check_random_state
 
 from fewlabel._base import CandidateSelector
 from fewlabel._labels import Labels
-from fewlabel._learners import exact_codes, seeded_clone
+from fewlabel._learners import SEED_LIMIT, exact_codes
 from fewlabel._runtime import progress_bar
 from fewlabel._types import Floats, Ints, Seed
 from fewlabel._validation import check_count, check_number
+from fewlabel.baselines._forest import forest_importances
 from fewlabel.baselines._information import BinnedFeatures
 from fewlabel.baselines._selection import columns_by_gap
 
@@ -127,8 +127,8 @@ class GroupedMutualInfo(CandidateSelector):
         with progress_bar(self.verbose, "Testing features", self.n_trials) as bar:
             for _ in range(self.n_trials):
                 shuffled = np.take_along_axis(X, random.random(X.shape).argsort(axis=0), axis=0)
-                forest = seeded_clone(RandomForestClassifier(self.n_estimators), random)
-                real, fake = np.split(forest.fit(np.c_[X, shuffled], codes).feature_importances_, 2)
+                both, seed = np.c_[X, shuffled], random.randint(SEED_LIMIT)
+                real, fake = np.split(forest_importances(both, codes, self.n_estimators, seed), 2)
                 hits += real > fake.max()
                 bar.update()
         return hits

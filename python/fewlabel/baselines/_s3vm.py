@@ -104,7 +104,10 @@ class S3VM(CandidateClassifier):
         scaled = self._scaling(X)
         if self._points is None:
             return scaled
-        return pairwise_kernels(scaled, self._points, self.kernel, filter_params=True, gamma=1.0)
+        # More jobs, as from joblib.parallel_config, would empty the warning filters.
+        return pairwise_kernels(
+            scaled, self._points, self.kernel, filter_params=True, n_jobs=1, gamma=1.0
+        )
 
     def _learn(self, inputs: Floats, positive: Flags, weights: Floats | None = None) -> Any:
         kernel = self.kernel if self._points is None else "precomputed"
