@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from sklearn import config_context
 from sklearn.base import clone
 
 import fewlabel as fl
@@ -88,9 +87,7 @@ def bags(table: Table, number: int, noise: int, selector: Any) -> list[Record]:
 
 def plugged_in(table: Table, number: int, noise: int, ensemble: Any) -> list[Record]:
     fold = Fold.draw(table, number, noise)
-    # MIFS grows thousands of tiny trees, and checking each one's parameters is slow.
-    with config_context(skip_parameter_validation=True):
-        model = clone(ensemble).fit(fold.X, fold.given)
+    model = clone(ensemble).fit(fold.X, fold.given)
     return [fold.record(model.predict(fold.test_X), model.reducts_)]
 
 

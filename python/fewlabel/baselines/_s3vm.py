@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from scipy.special import softmax
+from sklearn import config_context
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 
@@ -112,7 +113,9 @@ class S3VM(CandidateClassifier):
     def _learn(self, inputs: Floats, positive: Flags, weights: Floats | None = None) -> Any:
         kernel = self.kernel if self._points is None else "precomputed"
         machine = SVC(C=self.C, kernel=kernel, gamma=1.0, tol=_SOLVER_TOLERANCE, random_state=0)
-        return machine.fit(inputs, positive, sample_weight=weights)
+        # On a few rows, scikit-learn's checks take longer than the solver.
+        with config_context(skip_parameter_validation=True):
+            return machine.fit(inputs, positive, sample_weight=weights)
 
     def _transduce(self, inputs: Floats, positive: Flags, known: Flags) -> Any:
         blank = np.flatnonzero(~known)
