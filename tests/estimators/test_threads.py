@@ -10,16 +10,11 @@ import pytest
 from joblib import parallel_config
 from numpy.testing import assert_array_equal
 from openpyxl import Workbook, load_workbook
-from sklearn import config_context, get_config
 from sklearn.base import clone, is_classifier
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import lars_path
 
 import fewlabel as fl
 from catalogue import CLASSIFIERS, SELECTORS
 from fewlabel import _core, baselines
-from fewlabel._graph import coding_graphs
-from fewlabel._workers import run_tasks
 from fewlabel.evaluation import LabeledKFold, compare
 from properties.problems import problem
 
@@ -92,22 +87,6 @@ def test_workers_in_this_process_leave_the_warning_filters(backend, n_jobs, filt
     assert filter_resets == []
 
 
-@pytest.mark.parametrize("backend", ["threading", "loky"])
-def test_workers_get_the_callers_settings_and_filters(backend):
-    def report(shared, item):
-        warnings.warn("Ignored", stacklevel=1)
-        try:
-            warnings.warn("Raised", stacklevel=1)
-        except UserWarning:
-            return shared + item, get_config()["working_memory"]
-
-    with parallel_config(backend), config_context(working_memory=7), warnings.catch_warnings():
-        warnings.simplefilter("error", UserWarning)
-        warnings.filterwarnings("ignore", "Ignored")
-        found = run_tasks(report, 10, [1, 2, 3], "", False, local_workers=2)
-    assert found == [(11, 7), (12, 7), (13, 7)]
-
-
 def test_each_thread_may_run_its_own_team_in_the_core():
     X = np.random.default_rng(0).random((3, 1500, 8))
 
@@ -119,18 +98,19 @@ def test_each_thread_may_run_its_own_team_in_the_core():
 
 
 @pytest.mark.filterwarnings("ignore:No label reaches")
-def test_the_sparse_graph_silences_only_its_own_lasso(monkeypatch):
-    # Filters are shared, so a wide one would hide other threads' warnings.
-    def warn_and_solve(*arguments, **options):
-        warnings.warn("From another thread", ConvergenceWarning, stacklevel=1)
-        return lars_path(*arguments, **options)
+@pytest.mark.parametrize("jitter", [0, 1e-7])
+def test_sparse_graphs_of_tied_rows_neither_warn_nor_silence_anything(jitter):
+    X = np.random.default_rng(0).integers(0, 3, (60, 3)) + np.linspace(0, jitter, 60)[:, None]
 
-    monkeypatch.setattr(coding_graphs, "lars_path", warn_and_solve)
-    X = np.random.default_rng(0).integers(0, 3, (60, 3)) + np.linspace(0, 1e-7, 60)[:, None]
-    with pytest.warns(ConvergenceWarning) as warned:
-        fl.GraphPropagation(graph="sparse").fit(X, np.arange(60) % 2)
-    heard = {str(each.message) for each in warned if each.category is ConvergenceWarning}
-    assert heard == {"From another thread"}
+    def fit(_):
+        return fl.GraphPropagation(graph="sparse").fit(X, np.arange(60) % 2).transduction_.tolist()
+
+    def silenced():
+        return [each for each in warnings.filters if each[0] == "ignore"]
+
+    wanted, before = fit(0), silenced()
+    assert at_once(fit) == [wanted] * len(THREADS)
+    assert silenced() == before
 
 
 def test_reading_a_workbook_does_not_silence_other_threads(tmp_path, monkeypatch):

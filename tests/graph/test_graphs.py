@@ -52,6 +52,17 @@ def test_sparse_weights_solve_the_lasso():
     assert_proportional(coding_graphs.sparse_graph(POINTS, 0.1), codes.value + codes.value.T, 2e-3)
 
 
+def test_sparse_weights_are_optimal_on_tied_rows(monkeypatch):
+    monkeypatch.setattr(coding_graphs, "without_loops", lambda codes: codes)
+    tied = np.random.default_rng(0).integers(0, 2, (150, 6)).astype(float)
+    rows, codes = normalize(tied - tied.mean(axis=0)), coding_graphs.sparse_graph(tied, 0.05)
+    slopes = (rows - codes @ rows) @ rows.T - 0.05
+    np.fill_diagonal(slopes, 0)
+    assert slopes.max() < 1e-8
+    assert_allclose(slopes[codes > 0], 0, atol=1e-8)
+    assert not codes.diagonal().any()
+
+
 def test_low_rank_codes_reach_the_convex_optimum():
     def loss(codes):
         return cp.normNuc(codes) + 0.3 * cp.sum(cp.norm(UNIT_ROWS.T - UNIT_ROWS.T @ codes, axis=0))

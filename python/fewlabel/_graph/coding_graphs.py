@@ -1,15 +1,12 @@
 """Graphs whose weights rebuild each row from other rows. Each is symmetric and has no loops."""
 
-import warnings
-
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import lars_path
 from sklearn.preprocessing import normalize
 
 from fewlabel import _core
 from fewlabel._graph.distance_graphs import refuse_dense, symmetric_graph, without_loops
+from fewlabel._graph.lasso import positive_lasso
 from fewlabel._types import Floats
 
 _MAX_CODED_ROWS = 3000
@@ -53,23 +50,14 @@ def simplex_weights(grams: Floats) -> Floats:
 def sparse_graph(X: Floats, penalty: float | None) -> csr_array:
     refuse_dense("sparse", len(X), _MAX_CODED_ROWS)
     basis, strengths = _row_space(X)
-    atoms = np.asfortranarray((basis * strengths).T)
-    codes = np.zeros((len(X), len(X)))
-    with warnings.catch_warnings():
-        # It reports dropping one of two rows that point the same way, which does no harm. Filters
-        # are shared by all threads, so this one must be narrow.
-        warnings.filterwarnings("ignore", category=ConvergenceWarning, module=".*_least_angle")
-        for row in range(len(X)):
-            others = np.arange(len(X)) != row
-            codes[row, others] = lars_path(
-                atoms[:, others],
-                atoms[:, row],
-                alpha_min=(penalty or 0.05) / len(atoms),
-                method="lasso",
-                positive=True,
-                return_path=False,
-            )[2].ravel()
-    return without_loops(np.maximum(codes, 0))
+    rows = basis * strengths
+    products = rows @ rows.T
+    codes = np.zeros(products.shape)
+    for row in range(len(X)):
+        gains = products[row] - (penalty or 0.05)
+        gains[row] = -np.inf
+        codes[row] = positive_lasso(products, gains)
+    return without_loops(codes)
 
 
 def low_rank_graph(X: Floats, k: int, penalty: float | None, threads: int) -> csr_array:
