@@ -1,12 +1,14 @@
 """Independent tasks on one table: in turn, on joblib's workers, or on a Dask cluster."""
 
-from collections.abc import Callable, Iterator, Sequence
+import os
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import joblib
+from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
 from sklearn import config_context, get_config
-from sklearn.utils.parallel import Parallel, delayed
 
 from fewlabel._runtime import progress_bar
 
@@ -39,7 +41,7 @@ def run_tasks(
 
 def _results(
     task: Callable[[Any, Any], Any], shared: Any, items: Sequence[Any], local_workers: int | None
-) -> Iterator[Any]:
+) -> Iterable[Any]:
     backend = get_active_backend()[0]
     if hasattr(backend, "client"):
         from fewlabel import _cluster  # Dask is optional.
@@ -47,18 +49,30 @@ def _results(
         if not _cluster.is_worker():
             return _cluster.results_from_cluster(backend, task, shared, items)
         local_workers = 1  # An outer loop occupies the cluster, and each fit has its own table.
-    if joblib.effective_n_jobs(local_workers) == 1:
+    if local_workers == 1:
         return (task(shared, item) for item in items)
-    if getattr(backend, "uses_threads", False):
-        # scikit-learn's Parallel hands on the warning filters by emptying and refilling them.
-        # Threads share one set, and would lose it.
-        config = get_config()
-        calls = (joblib.delayed(_configured)(config, task, shared, item) for item in items)
-        return joblib.Parallel(local_workers, return_as="generator")(calls)
-    jobs = (delayed(task)(shared, item) for item in items)
-    return Parallel(local_workers, return_as="generator")(jobs)
+    caller = _Caller(os.getpid(), get_config(), list(warnings.filters))
+    form = "generator" if backend.supports_return_generator else "list"
+    calls = (delayed(caller.run)(task, shared, item) for item in items)
+    return Parallel(local_workers, return_as=form)(calls)
 
 
-def _configured(config: dict[str, Any], task: Callable[..., Any], *arguments: Any) -> Any:
-    with config_context(**config):
-        return task(*arguments)
+@dataclass(frozen=True)
+class _Caller:
+    """Hands the caller's settings to a worker.
+
+    scikit-learn's ``Parallel`` does so by emptying and refilling the warning filters, even in the
+    caller's own process, where two threads can then lose them for good.
+    """
+
+    process: int
+    config: dict[str, Any]
+    warning_filters: list[Any]
+
+    def run(self, task: Callable[[Any, Any], Any], shared: Any, item: Any) -> Any:
+        with config_context(**self.config):
+            if os.getpid() == self.process:
+                return task(shared, item)
+            with warnings.catch_warnings():
+                warnings.filters = list(self.warning_filters)
+                return task(shared, item)
