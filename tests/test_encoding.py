@@ -4,7 +4,7 @@ import pytest
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from fewlabel._encoding import Encoding
+from fewlabel._preprocessing.encoding import Encoding
 
 FRAME = pd.DataFrame(
     {

@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 from fewlabel import as_labels
-from fewlabel._labels import parse_labels
+from fewlabel._base.labels import parse_labels
 
 MATRIX = np.array([[1, 0, 0], [0, 1, 1], [1, 1, 1], [0, 0, 1]], dtype=bool)
 

@@ -5,7 +5,7 @@ from joblib import parallel_config
 from joblib.parallel import ThreadingBackend
 from sklearn import config_context, get_config
 
-from fewlabel._workers import run_tasks
+from fewlabel._base.workers import run_tasks
 
 
 def on_two_workers(task):

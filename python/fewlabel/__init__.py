@@ -12,19 +12,19 @@ if TYPE_CHECKING:
     from fewlabel import plot as plot
     from fewlabel._auto.classifier import AutoClassifier as AutoClassifier
     from fewlabel._auto.selector import StableSelector as StableSelector
-    from fewlabel._disambiguation import disambiguate as disambiguate
-    from fewlabel._files.table import read_table as read_table
+    from fewlabel._base.labels import as_labels as as_labels
     from fewlabel._graph.metric_propagation import MetricPropagation as MetricPropagation
     from fewlabel._graph.propagation import GraphPropagation as GraphPropagation
-    from fewlabel._knn import PartialLabelKNN as PartialLabelKNN
-    from fewlabel._labels import as_labels as as_labels
-    from fewlabel._multiview import MultiViewReductEnsemble as MultiViewReductEnsemble
-    from fewlabel._pearson import PearsonSelector as PearsonSelector
-    from fewlabel._reduct import NeighborhoodReduct as NeighborhoodReduct
-    from fewlabel._reduct import neighborhood_measure as neighborhood_measure
-    from fewlabel._saving.api import load as load
-    from fewlabel._saving.api import save as save
+    from fewlabel._io.models.api import load as load
+    from fewlabel._io.models.api import save as save
+    from fewlabel._io.readers.table import read_table as read_table
+    from fewlabel._roughset.disambiguation import disambiguate as disambiguate
+    from fewlabel._roughset.knn import PartialLabelKNN as PartialLabelKNN
+    from fewlabel._roughset.multiview import MultiViewReductEnsemble as MultiViewReductEnsemble
+    from fewlabel._roughset.reduct import NeighborhoodReduct as NeighborhoodReduct
+    from fewlabel._roughset.reduct import neighborhood_measure as neighborhood_measure
     from fewlabel._subspace.ensemble import SafeSubspaceEnsemble as SafeSubspaceEnsemble
+    from fewlabel._subspace.pearson import PearsonSelector as PearsonSelector
 
 del TYPE_CHECKING
 
@@ -33,18 +33,18 @@ _HOMES = {
     "AutoClassifier": "_auto.classifier",
     "GraphPropagation": "_graph.propagation",
     "MetricPropagation": "_graph.metric_propagation",
-    "MultiViewReductEnsemble": "_multiview",
-    "NeighborhoodReduct": "_reduct",
-    "PartialLabelKNN": "_knn",
-    "PearsonSelector": "_pearson",
+    "MultiViewReductEnsemble": "_roughset.multiview",
+    "NeighborhoodReduct": "_roughset.reduct",
+    "PartialLabelKNN": "_roughset.knn",
+    "PearsonSelector": "_subspace.pearson",
     "SafeSubspaceEnsemble": "_subspace.ensemble",
     "StableSelector": "_auto.selector",
-    "as_labels": "_labels",
-    "disambiguate": "_disambiguation",
-    "load": "_saving.api",
-    "neighborhood_measure": "_reduct",
-    "read_table": "_files.table",
-    "save": "_saving.api",
+    "as_labels": "_base.labels",
+    "disambiguate": "_roughset.disambiguation",
+    "load": "_io.models.api",
+    "neighborhood_measure": "_roughset.reduct",
+    "read_table": "_io.readers.table",
+    "save": "_io.models.api",
 }
 _SUBMODULES = ["baselines", "evaluation", "plot"]
 

@@ -3,7 +3,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from fewlabel._types import Flags, Floats, Ints
+from fewlabel._base.types import Flags, Floats, Ints
 
 def openmp_thread_limit() -> int: ...
 def openmp_processors() -> int: ...

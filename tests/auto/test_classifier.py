@@ -11,7 +11,7 @@ from sklearn.utils import shuffle
 
 from fewlabel import AutoClassifier
 from fewlabel._auto import sampling
-from fewlabel._logistic import LabelledOnly
+from fewlabel._auto.logistic import LabelledOnly
 from fewlabel.evaluation import blur_labels
 from tables import clusters, weak_names
 

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import check_grad
 from sklearn.svm import LinearSVC
 
-from fewlabel._scaling import unit_mean_length
+from fewlabel._preprocessing.scaling import unit_mean_length
 from fewlabel.baselines import PartialLabelSVM
 from fewlabel.baselines._partial_label_svm import soft_objective
 from tables import clusters

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from fewlabel._subspace.s3vm import rows_to_swap
 from fewlabel.baselines import S3VM
-from fewlabel.baselines._s3vm import rows_to_swap
 from tables import clusters
 
 

@@ -18,11 +18,11 @@ from fewlabel import (
     MultiViewReductEnsemble,
     SafeSubspaceEnsemble,
     StableSelector,
-    _cluster,
 )
+from fewlabel._base import cluster as cluster_tasks
+from fewlabel._base.workers import run_tasks
 from fewlabel._cli import scheduler
 from fewlabel._cli.main import main
-from fewlabel._workers import run_tasks
 from fewlabel.evaluation import LabeledKFold, compare
 from tables import weak_names
 
@@ -138,7 +138,7 @@ def test_another_version_on_the_workers_is_refused(client, monkeypatch):
 
 
 def test_a_worker_without_fewlabel_is_named(client, monkeypatch):
-    monkeypatch.setattr(_cluster, "version", saboteurs.not_installed)
+    monkeypatch.setattr(cluster_tasks, "version", saboteurs.not_installed)
     with on(client), pytest.raises(ValueError, match=r"tcp://127\S+ has no fewlabel"):
         multiview()
 
@@ -211,7 +211,7 @@ def test_a_wrong_kind_of_address_is_named(client, complaint, form):
 
 
 def test_a_command_that_is_terminated_takes_its_table_back(client, table_file, monkeypatch):
-    monkeypatch.setattr(_cluster, "_ends_soon", lambda _: signal.raise_signal(signal.SIGTERM))
+    monkeypatch.setattr(cluster_tasks, "_ends_soon", lambda _: signal.raise_signal(signal.SIGTERM))
     arguments = ["select", table_file, "--target=dx", "--scheduler", client.scheduler.address]
     assert main(arguments) == 130
     assert parcels(client) == []

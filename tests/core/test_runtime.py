@@ -8,7 +8,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from fewlabel import _core
-from fewlabel._runtime import thread_count
+from fewlabel._base.runtime import thread_count
 
 # Each would run for many minutes, so only an interrupt lets the test end.
 ENDLESS_CALLS = [

@@ -4,8 +4,8 @@ from sklearn.ensemble import BaggingClassifier
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from fewlabel._labels import parse_labels
-from fewlabel._learners import check_classifier, class_scores, exact_codes, seeded_clone
+from fewlabel._base.labels import parse_labels
+from fewlabel._base.learners import check_classifier, class_scores, exact_codes, seeded_clone
 
 
 def test_exact_codes_need_two_classes():

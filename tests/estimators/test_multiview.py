@@ -7,8 +7,8 @@ from sklearn.model_selection import ParameterGrid
 
 import oracles
 from fewlabel import MultiViewReductEnsemble, NeighborhoodReduct, PartialLabelKNN
-from fewlabel._multiview import _vote
-from fewlabel._views import VIEWS, Views
+from fewlabel._roughset.multiview import _vote
+from fewlabel._roughset.views import VIEWS, Views
 from tables import clusters, weak_names
 
 rng = np.random.default_rng(0)

@@ -14,7 +14,7 @@ from scipy import sparse
 from scipy.io import savemat
 
 from fewlabel import read_table
-from fewlabel._files import limits
+from fewlabel._io.readers import limits
 
 X = np.arange(30).reshape(6, 5) % 4 + 0.5
 Y = [1, 2, 3, 1, 2, 3]

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from fewlabel._files.output import csv_text, write_files
+from fewlabel._io.output import csv_text, write_files
 
 
 def test_text_never_becomes_a_formula():

@@ -10,7 +10,7 @@ from harness import refusal_allowed, run
 from scipy import sparse
 
 with atheris.instrument_imports(include=["fewlabel"]):
-    from fewlabel._labels import as_labels, match_labels, parse_labels
+    from fewlabel._base.labels import as_labels, match_labels, parse_labels
 
 ATOMS = [
     *(0, 1, 2, -1, True, False, 2**53 + 1, 2**53, 2**63, 2**64, 10**400, 1.0, 0.5, 1e300),

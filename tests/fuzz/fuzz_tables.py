@@ -18,7 +18,7 @@ from scipy.io import savemat
 
 with atheris.instrument_imports(include=["fewlabel", "arff"]):
     from fewlabel import read_table
-    from fewlabel._files import limits
+    from fewlabel._io.readers import limits
 
 # With low limits, an allocation that escapes them stands out.
 limits.MAX_ROWS = limits.MAX_COLUMNS = 10_000

@@ -15,7 +15,7 @@ from scipy.io import savemat
 
 import fewlabel as fl
 from fewlabel import evaluation, plot
-from fewlabel._saving.api import model_bytes
+from fewlabel._io.models.api import model_bytes
 from properties.problems import SORTED_NAMES, TYPES, forms, named, orders, problem
 
 PROBLEMS = st.integers(0, 999).map(problem)

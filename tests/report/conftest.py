@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fewlabel._labels import parse_labels
+from fewlabel._base.labels import parse_labels
 from fewlabel._report.page import Run
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import fewlabel as fl
-from fewlabel._saving.container import VERSION
+from fewlabel._io.models.container import VERSION
 from saving.examples import EXAMPLES, FOLDER, answers, fitted
 
 KEPT = sorted(FOLDER.glob("version*/*.npz"))

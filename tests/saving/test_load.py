@@ -11,9 +11,9 @@ import pytest
 from numpy.lib import format as npy
 
 import fewlabel as fl
-from fewlabel._files import limits
-from fewlabel._saving import container
-from fewlabel._saving.api import model_bytes
+from fewlabel._io.models import container
+from fewlabel._io.models.api import model_bytes
+from fewlabel._io.readers import limits
 from saving.examples import EXAMPLES, FOLDER, tables
 
 KEPT = FOLDER / f"version{container.VERSION}"

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, clone
 
 import fewlabel as fl
-from fewlabel._saving.api import model_bytes
+from fewlabel._io.models.api import model_bytes
 from saving.examples import EXAMPLES, FOLDER, GIVEN, answers, fitted, tables
 from tables import awkward_tables, clusters, weak_names
 

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier
 
-from fewlabel._learners import class_scores
+from fewlabel._base.learners import class_scores
 from fewlabel._subspace.bases import BUILT_IN, fitted, ridge_penalty
 from fewlabel._subspace.safe_labels import label_safely
 

@@ -22,7 +22,7 @@ import numpy as np
 from sklearn.metrics import pairwise_distances_argmin
 from threadpoolctl import ThreadpoolController, threadpool_limits
 from fewlabel import _core
-from fewlabel._runtime import thread_count
+from fewlabel._base.runtime import thread_count
 
 points, queries = np.random.default_rng(0).random((2, 3000, 8))
 runtimes = {
@@ -101,7 +101,7 @@ def test_a_limit_holds_for_names_that_are_first_used_under_it():
         import fewlabel
         from threadpoolctl import threadpool_limits
         with threadpool_limits(1):
-            from fewlabel._runtime import thread_count
+            from fewlabel._base.runtime import thread_count
             print(thread_count(None))
         print(thread_count(None))
     """

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import logit, softmax
 
-from fewlabel._types import Flags, Floats
+from fewlabel._base.types import Flags, Floats
 
 _PRIOR_ROWS = 10
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fewlabel._logistic import FREE_INTERCEPT, fit_logistic, row_span
-from fewlabel._types import Flags, Floats, Ints
+from fewlabel._auto.logistic import FREE_INTERCEPT, fit_logistic, row_span
+from fewlabel._base.types import Flags, Floats, Ints
 
 BASELINE = "logistic regression"
 # Each one's penalty on the intercept. A free intercept puts the border amid the labelled rows; on

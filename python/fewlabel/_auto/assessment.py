@@ -8,8 +8,8 @@ from scipy.special import softmax
 
 from fewlabel._auto.evidence import confidence, gather_evidence, hit_shares
 from fewlabel._auto.trial import Trial
-from fewlabel._labels import Labels
-from fewlabel._types import Flags, Floats
+from fewlabel._base.labels import Labels
+from fewlabel._base.types import Flags, Floats
 
 _TRUST_IN_OWN_GAIN = 100  # In labelled rows, against the cross-validated gain over the baseline.
 _MOST_ROWS_IN_INTERVAL = 10_000  # More would not narrow it.

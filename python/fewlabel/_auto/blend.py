@@ -5,8 +5,8 @@ from scipy.special import softmax
 
 from fewlabel import _core
 from fewlabel._auto.anchors import ANCHORS
-from fewlabel._minimise import minimise
-from fewlabel._types import Flags, Floats
+from fewlabel._auto.minimise import minimise
+from fewlabel._base.types import Flags, Floats
 
 CONSTANTS = {
     "error": 0.92,

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,15 +19,16 @@ from fewlabel._auto.sampling import draw_sample
 from fewlabel._auto.spaces import Geometry
 from fewlabel._auto.suggestions import cover_doubts
 from fewlabel._auto.trial import Surplus, Trial
-from fewlabel._base import CandidateClassifier
-from fewlabel._encoding import Encoding
-from fewlabel._labels import Labels
-from fewlabel._runtime import progress_bar, thread_count
-from fewlabel._types import Flags, Floats, Ints, Seed
-from fewlabel._validation import check_count
-from fewlabel._wording import listed
+from fewlabel._base.estimators import CandidateClassifier
+from fewlabel._base.labels import Labels
+from fewlabel._base.runtime import progress_bar, thread_count
+from fewlabel._base.types import Flags, Floats, Ints, Seed
+from fewlabel._base.validation import check_count
+from fewlabel._base.wording import listed
+from fewlabel._preprocessing.encoding import Encoding
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class AutoClassifier(CandidateClassifier):
     """The default classifier: it needs no tuning, and says how far to trust it.
 
@@ -69,10 +71,9 @@ class AutoClassifier(CandidateClassifier):
     True
     """
 
-    def __init__(self, *, random_state: Seed = 0, n_jobs: int | None = None, verbose: bool = False):
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    random_state: Seed = 0
+    n_jobs: int | None = None
+    verbose: bool = False
 
     def suggest(self, n: int = 5) -> Ints:
         """Return the positions of the ``n`` training rows most worth labelling next, best first.

@@ -8,7 +8,7 @@ from fewlabel import _core
 from fewlabel._auto.anchors import BASELINE
 from fewlabel._auto.parts import blended
 from fewlabel._auto.spaces import Geometry
-from fewlabel._types import Floats
+from fewlabel._base.types import Floats
 
 _REACH = 2.0  # Times the distance within which nine labelled rows in ten have another.
 _LEAST_REACH = 0.5  # Of a row's typical distance from the table's centre.

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import betaln, expit, logit, softmax
 from scipy.stats import betabinom
 
-from fewlabel._types import Flags, Floats
+from fewlabel._base.types import Flags, Floats
 
 # Before the labels are consulted, accuracy is a mixture of two beta distributions: one around a
 # guess from the model's confidence, one around chance. ``bench/tune_auto.py`` fits the constants,

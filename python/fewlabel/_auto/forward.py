@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fewlabel._distances import squared_lengths
-from fewlabel._types import Floats, Ints
+from fewlabel._base.distances import squared_lengths
+from fewlabel._base.types import Floats, Ints
 
 # Strong, so that a feature loses only a little for each chosen one that it correlates with.
 _PENALTY = 20.0

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.stats import hypergeom
 
-from fewlabel._types import Flags, Floats, Ints
+from fewlabel._base.types import Flags, Floats, Ints
 
 _MARGIN = 0.25  # Of the columns.
 

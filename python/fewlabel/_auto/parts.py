@@ -16,9 +16,9 @@ from fewlabel import _core
 from fewlabel._auto.anchors import ANCHORS, BASELINE
 from fewlabel._auto.ridge import positive_inverse
 from fewlabel._auto.spaces import Geometry, Sample
-from fewlabel._distances import squared_lengths
+from fewlabel._base.distances import squared_lengths
+from fewlabel._base.types import Floats, Ints
 from fewlabel._graph.distance_graphs import gaussian_weights, knn_graph
-from fewlabel._types import Floats, Ints
 
 _CONSTANT = 0.1
 

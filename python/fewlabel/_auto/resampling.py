@@ -8,9 +8,9 @@ from fewlabel._auto.assessment import assess
 from fewlabel._auto.forward import forward_selection
 from fewlabel._auto.spaces import Geometry
 from fewlabel._auto.trial import Trial, centred
-from fewlabel._distances import squared_lengths
-from fewlabel._labels import Labels
-from fewlabel._types import Flags, Floats, Ints
+from fewlabel._base.distances import squared_lengths
+from fewlabel._base.labels import Labels
+from fewlabel._base.types import Flags, Floats, Ints
 
 _KEPT = 0.8  # Of the rows, in each resample.
 _FIRMNESS = 4  # Firm guesses at the blank rows make for steadier lists than calibrated ones.

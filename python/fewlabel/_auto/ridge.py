@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from fewlabel._types import Floats
+from fewlabel._base.types import Floats
 
 _PENALTIES = np.array([0.003, 0.01, 0.03, 0.1, 0.3, 1, 3])
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from fewlabel import _core
 from fewlabel._auto.spaces import SCALINGS
-from fewlabel._distances import squared_distances
-from fewlabel._labels import Labels
-from fewlabel._types import Flags, Floats, Ints
+from fewlabel._base.distances import squared_distances
+from fewlabel._base.labels import Labels
+from fewlabel._base.types import Flags, Floats, Ints
 
 SAMPLE_ROWS = 2000
 _BLANKS_TO_JUDGE = 10, 200  # The fewest and the most.

@@ -1,5 +1,6 @@
 """The default selector."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -9,16 +10,17 @@ from fewlabel._auto.resampling import Resampler
 from fewlabel._auto.sampling import draw_sample
 from fewlabel._auto.spaces import Geometry
 from fewlabel._auto.trial import Trial
-from fewlabel._base import CandidateSelector
-from fewlabel._encoding import Encoding
-from fewlabel._labels import Labels, parse_labels
-from fewlabel._runtime import thread_count
-from fewlabel._stability import nogueira_stability
-from fewlabel._types import Floats, Ints, Seed
-from fewlabel._validation import ALL_CONSTANT, check_count
-from fewlabel._workers import run_tasks
+from fewlabel._base.estimators import CandidateSelector
+from fewlabel._base.labels import Labels, parse_labels
+from fewlabel._base.runtime import thread_count
+from fewlabel._base.stability import nogueira_stability
+from fewlabel._base.types import Floats, Ints, Seed
+from fewlabel._base.validation import ALL_CONSTANT, check_count
+from fewlabel._base.workers import run_tasks
+from fewlabel._preprocessing.encoding import Encoding
 
 
+@dataclass(eq=False, repr=False)
 class StableSelector(CandidateSelector):
     """The default selector: a short list of features, and how steady it is.
 
@@ -58,20 +60,12 @@ class StableSelector(CandidateSelector):
     ([0.0, 0.0, 1.0, 1.0], 1.0)
     """
 
-    def __init__(
-        self,
-        n_features: int | None = None,
-        *,
-        n_resamples: int = 50,
-        random_state: Seed = 0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ):
-        self.n_features = n_features
-        self.n_resamples = n_resamples
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    n_features: int | None = None
+    _: KW_ONLY
+    n_resamples: int = 50
+    random_state: Seed = 0
+    n_jobs: int | None = None
+    verbose: bool = False
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from fewlabel import _core
-from fewlabel._distances import squared_lengths
-from fewlabel._scaling import Scaling, unit_variance
-from fewlabel._types import Floats, Ints
+from fewlabel._base.distances import squared_lengths
+from fewlabel._base.types import Floats, Ints
+from fewlabel._preprocessing.scaling import Scaling, unit_variance
 
 _FARTHEST = 1e6  # In deviations. Rows beyond it would overflow, and all their distances would tie.
 _BLOCK_CELLS = 4_000_000

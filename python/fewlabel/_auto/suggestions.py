@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fewlabel._distances import squared_distances
-from fewlabel._types import Flags, Floats, Ints
+from fewlabel._base.distances import squared_distances
+from fewlabel._base.types import Flags, Floats, Ints
 
 
 def cover_doubts(points: Floats, doubts: Floats, known: Flags, n: int) -> Ints:

@@ -12,7 +12,7 @@ from fewlabel._auto.blend import refined, weights_by_rule
 from fewlabel._auto.parts import MEMBERS, PARTS, blended
 from fewlabel._auto.ridge import Ridge, Solution, relative_error
 from fewlabel._auto.spaces import Geometry
-from fewlabel._types import Flags, Floats, Ints
+from fewlabel._base.types import Flags, Floats, Ints
 
 _AMBIGUITY_ROUNDS = 6
 _FOLDS = 5

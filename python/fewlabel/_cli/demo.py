@@ -9,11 +9,11 @@ from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
+from fewlabel._base.labels import parse_labels
 from fewlabel._cli.label import OUTPUTS, label_file
 from fewlabel._cli.main import build_parser
 from fewlabel._cli.messages import say
-from fewlabel._files.output import check_folder, csv_text, write_files
-from fewlabel._labels import parse_labels
+from fewlabel._io.output import check_folder, csv_text, write_files
 from fewlabel.evaluation import blur_labels, hide_labels
 
 _TABLE = "demo-wine.csv"

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from fewlabel._auto.classifier import AutoClassifier
-from fewlabel._base import CandidateClassifier
+from fewlabel._base.estimators import CandidateClassifier
+from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._cli.labels_csv import labels_csv, yes_or_no
 from fewlabel._cli.messages import say, warnings_said
 from fewlabel._cli.rankings import rank_features
 from fewlabel._cli.reading import describe_cells, input_paths, read_input, require_numbers
-from fewlabel._files.output import check_folder, csv_text, write_files
-from fewlabel._files.table import Table
-from fewlabel._labels import Labels, parse_labels
+from fewlabel._io.models.api import model_bytes
+from fewlabel._io.output import check_folder, csv_text, write_files
+from fewlabel._io.readers.table import Table
 from fewlabel._methods import CLASSIFIERS
 from fewlabel._report.page import Run, report_html
-from fewlabel._saving.api import model_bytes
 
 OUTPUTS = ["labels.csv", "features.csv", "model.npz", "report.html"]
 _SUGGESTIONS = 10

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fewlabel._files.output import csv_text
-from fewlabel._types import Flags, Floats
+from fewlabel._base.types import Flags, Floats
+from fewlabel._io.output import csv_text
 
 Columns = Mapping[str, Iterable[Any]]
 

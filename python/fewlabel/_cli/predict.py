@@ -4,14 +4,14 @@ import warnings
 from argparse import Namespace
 
 from fewlabel._auto.classifier import AutoClassifier
-from fewlabel._base import CandidateClassifier
+from fewlabel._base.estimators import CandidateClassifier
+from fewlabel._base.wording import counted, listed
 from fewlabel._cli.labels_csv import labels_csv, yes_or_no
 from fewlabel._cli.messages import emit
 from fewlabel._cli.reading import read_input, require_numbers
-from fewlabel._encoding import category_names
-from fewlabel._files.table import Table
-from fewlabel._saving.api import load
-from fewlabel._wording import counted, listed
+from fewlabel._io.models.api import load
+from fewlabel._io.readers.table import Table
+from fewlabel._preprocessing.encoding import category_names
 
 
 def run(options: Namespace) -> None:

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from fewlabel._auto.selector import StableSelector
-from fewlabel._base import CandidateClassifier
-from fewlabel._files.table import Table
-from fewlabel._labels import parse_labels
-from fewlabel._multiview import MultiViewReductEnsemble
-from fewlabel._scaling import unit_variance
+from fewlabel._base.estimators import CandidateClassifier
+from fewlabel._base.labels import parse_labels
+from fewlabel._base.types import Floats
+from fewlabel._io.readers.table import Table
+from fewlabel._preprocessing.scaling import unit_variance
+from fewlabel._roughset.multiview import MultiViewReductEnsemble
 from fewlabel._subspace.ensemble import SafeSubspaceEnsemble
-from fewlabel._types import Floats
 
 _MOST_FEATURES = 50
 _LABELS_FOR_STABILITY = 5  # With fewer, resamples hold nearly the same labels, and so agree.

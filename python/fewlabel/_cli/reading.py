@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from fewlabel._base.labels import parse_labels
+from fewlabel._base.wording import counted, listed
 from fewlabel._cli.messages import say
-from fewlabel._files.label_file import label_path
-from fewlabel._files.request import Request
-from fewlabel._files.table import Table, read_request
-from fewlabel._labels import parse_labels
-from fewlabel._wording import counted, listed
+from fewlabel._io.readers.label_file import label_path
+from fewlabel._io.readers.request import Request
+from fewlabel._io.readers.table import Table, read_request
 
 
 def input_paths(options: Namespace) -> list[Path]:

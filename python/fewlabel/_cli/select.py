@@ -2,11 +2,11 @@
 
 from argparse import Namespace
 
+from fewlabel._base.validation import check_count
 from fewlabel._cli.messages import emit, say
 from fewlabel._cli.rankings import stable_ranking
 from fewlabel._cli.reading import read_input
-from fewlabel._files.output import csv_text
-from fewlabel._validation import check_count
+from fewlabel._io.output import csv_text
 
 
 def run(options: Namespace) -> None:

@@ -1,6 +1,5 @@
 """What the graph classifiers share: priors, ambiguous labels, warnings and new rows."""
 
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,13 +7,13 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from fewlabel import _core
-from fewlabel._base import CandidateClassifier, as_distributions
+from fewlabel._base.estimators import CandidateClassifier, as_distributions
+from fewlabel._base.labels import Labels
+from fewlabel._base.runtime import thread_count, warn_of_fit
+from fewlabel._base.types import Flags, Floats
 from fewlabel._graph.distance_graphs import gaussian_weights
 from fewlabel._graph.nodes import Nodes
 from fewlabel._graph.rules import Propagator
-from fewlabel._labels import Labels
-from fewlabel._runtime import thread_count
-from fewlabel._types import Flags, Floats
 
 _AMBIGUITY_ROUNDS = 3
 _FARTHEST = 1e9  # In widths of the training data.
@@ -95,14 +94,14 @@ class GraphClassifier(CandidateClassifier):
         self._node_shares = shares
         self.unsupported_: Flags = (totals == 0)[nodes.of_row]
         if self.unsupported_.any():
-            warnings.warn(
+            warn_of_fit(
                 f"No label reaches {self.unsupported_.sum():,} of the {len(nodes.of_row):,} rows "
                 "through the graph. They get the class priors and are marked as unsupported. "
                 "Label some of them, or join more neighbours.",
                 stacklevel=5,
             )
         if propagator.residual > propagator.tol:
-            warnings.warn(
+            warn_of_fit(
                 f"Propagation did not converge in {propagator.steps} steps: the residual is "
                 f"{propagator.residual:.2g} and tol is {propagator.tol:g}. "
                 + self._convergence_advice,

@@ -5,9 +5,9 @@ from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 
 from fewlabel import _core
+from fewlabel._base.types import Floats
 from fewlabel._graph.distance_graphs import refuse_dense, symmetric_graph, without_loops
 from fewlabel._graph.lasso import positive_lasso
-from fewlabel._types import Floats
 
 _MAX_CODED_ROWS = 3000
 _RIDGE = 1e-3  # Of a neighbourhood's trace. More neighbours than dimensions leave many solutions.

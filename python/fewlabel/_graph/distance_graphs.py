@@ -5,8 +5,8 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
 from fewlabel import _core
-from fewlabel._distances import squared_distances
-from fewlabel._types import Floats, Ints
+from fewlabel._base.distances import squared_distances
+from fewlabel._base.types import Floats, Ints
 
 MAX_DENSE_ROWS = 5000
 

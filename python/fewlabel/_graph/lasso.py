@@ -6,7 +6,7 @@ gives wrong weights in version 1.15.0.
 
 import numpy as np
 
-from fewlabel._types import Floats, Ints
+from fewlabel._base.types import Floats, Ints
 
 _RIDGE = 1e-11  # Keeps a system of dependent rows solvable.
 _LEAST_SLOPE = 1e-9  # Well above the ridge's pull, so that a copy of a used row stays out.

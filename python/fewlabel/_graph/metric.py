@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fewlabel._distances import squared_distances
-from fewlabel._types import Flags, Floats, Ints
+from fewlabel._base.distances import squared_distances
+from fewlabel._base.types import Flags, Floats, Ints
 
 _MAX_ROWS = 600  # Every pair of them is visited in each step.
 

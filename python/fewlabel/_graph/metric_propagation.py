@@ -1,6 +1,6 @@
 """Propagation and metric learning in turn (ML-SSL)."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +10,12 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel import _core
-from fewlabel._base import as_distributions
-from fewlabel._distances import squared_distances
+from fewlabel._base.distances import squared_distances
+from fewlabel._base.estimators import as_distributions
+from fewlabel._base.labels import Labels
+from fewlabel._base.runtime import progress_bar, thread_count
+from fewlabel._base.types import Floats
+from fewlabel._base.validation import check_choice, check_count, check_flag, check_number
 from fewlabel._graph.base import GraphClassifier, class_priors, label_nodes
 from fewlabel._graph.distance_graphs import (
     knn_graph,
@@ -21,17 +25,14 @@ from fewlabel._graph.distance_graphs import (
 from fewlabel._graph.metric import blended, euclidean, learn_factor
 from fewlabel._graph.nodes import Nodes
 from fewlabel._graph.rules import Propagator
-from fewlabel._labels import Labels
-from fewlabel._runtime import progress_bar, thread_count
-from fewlabel._scaling import unit_variance
-from fewlabel._types import Floats
-from fewlabel._validation import check_choice, check_count, check_flag, check_number
+from fewlabel._preprocessing.scaling import unit_variance
 
 _WIDE = 2  # Columns for each row.
 _MAX_DENSE_SOFTMAX = 1500
 _SOFTMAX_NEIGHBORS = 50
 
 
+@dataclass(eq=False, repr=False)
 class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier):
     """Harmonic propagation on a metric that is learned from the labels, in rounds.
 
@@ -103,38 +104,21 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
     # Here max_iter counts rounds, and does not reach the solver.
     _convergence_advice = "Raise n_neighbors or lower blend, with graph='knn'."
 
-    def __init__(
-        self,
-        n_picks: int = 5,
-        *,
-        graph: str = "knn",
-        n_neighbors: int | None = None,
-        blend: float = 0.7,
-        ridge: float = 1.0,
-        per_class: bool = True,
-        accumulate: bool = True,
-        average: bool = True,
-        class_mass: bool = True,
-        priors: Any = None,
-        max_iter: int = 20,
-        tol: float = 0.01,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ):
-        self.n_picks = n_picks
-        self.graph = graph
-        self.n_neighbors = n_neighbors
-        self.blend = blend
-        self.ridge = ridge
-        self.per_class = per_class
-        self.accumulate = accumulate
-        self.average = average
-        self.class_mass = class_mass
-        self.priors = priors
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    n_picks: int = 5
+    _: KW_ONLY
+    graph: str = "knn"
+    n_neighbors: int | None = None
+    blend: float = 0.7
+    ridge: float = 1.0
+    per_class: bool = True
+    accumulate: bool = True
+    average: bool = True
+    class_mass: bool = True
+    priors: Any = None
+    max_iter: int = 20
+    tol: float = 0.01
+    n_jobs: int | None = None
+    verbose: bool = False
 
     def _check_parameters(self) -> None:
         check_count("n_picks", self.n_picks, least=0)

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from fewlabel import _core
-from fewlabel._labels import Labels
-from fewlabel._types import Flags, Floats, Ints
+from fewlabel._base.labels import Labels
+from fewlabel._base.types import Flags, Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Label propagation with a choice of rule and graph."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -8,20 +9,21 @@ from scipy.sparse import csr_array
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
+from fewlabel._base.labels import Labels
+from fewlabel._base.runtime import progress_bar, thread_count
+from fewlabel._base.types import Floats
+from fewlabel._base.validation import check_choice, check_count, check_flag, check_number
 from fewlabel._graph.base import GraphClassifier, class_priors, label_nodes
 from fewlabel._graph.coding_graphs import linear_graph, low_rank_graph, sparse_graph
 from fewlabel._graph.distance_graphs import epsilon_graph, heat_graph, knn_graph, without_loops
 from fewlabel._graph.nodes import Nodes
 from fewlabel._graph.rules import METHODS, Propagator
-from fewlabel._labels import Labels
-from fewlabel._runtime import progress_bar, thread_count
-from fewlabel._scaling import unchanged, unit_variance
-from fewlabel._types import Floats
-from fewlabel._validation import check_choice, check_count, check_flag, check_number
+from fewlabel._preprocessing.scaling import unchanged, unit_variance
 
 _GRAPHS = ("knn", "epsilon", "heat", "linear", "sparse", "low_rank", "precomputed")
 
 
+@dataclass(eq=False, repr=False)
 class GraphPropagation(GraphClassifier):
     """Spread labels along the edges of a graph of similar rows.
 
@@ -87,36 +89,20 @@ class GraphPropagation(GraphClassifier):
     True
     """
 
-    def __init__(
-        self,
-        method: str = "harmonic",
-        graph: str = "knn",
-        n_neighbors: int = 10,
-        *,
-        class_mass: bool = True,
-        priors: Any = None,
-        alpha: float = 0.99,
-        width: float | None = None,
-        penalty: float | None = None,
-        scale: bool = True,
-        tol: float = 1e-6,
-        max_iter: int = 1000,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ):
-        self.method = method
-        self.graph = graph
-        self.n_neighbors = n_neighbors
-        self.class_mass = class_mass
-        self.priors = priors
-        self.alpha = alpha
-        self.width = width
-        self.penalty = penalty
-        self.scale = scale
-        self.tol = tol
-        self.max_iter = max_iter
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    method: str = "harmonic"
+    graph: str = "knn"
+    n_neighbors: int = 10
+    _: KW_ONLY
+    class_mass: bool = True
+    priors: Any = None
+    alpha: float = 0.99
+    width: float | None = None
+    penalty: float | None = None
+    scale: bool = True
+    tol: float = 1e-6
+    max_iter: int = 1000
+    n_jobs: int | None = None
+    verbose: bool = False
 
     def _check_parameters(self) -> None:
         check_choice("method", self.method, METHODS)

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import softmax
 
 from fewlabel import _core
-from fewlabel._types import Flags, Floats, Ints
+from fewlabel._base.types import Flags, Floats, Ints
 
 METHODS = ("harmonic", "consistency", "novel", "poisson")
 _MAX_RESCALINGS = 40

@@ -2,10 +2,10 @@
 
 from matplotlib.axes import Axes
 
+from fewlabel._base.validation import check_choice
 from fewlabel._report.markup import Html, table, tag
 from fewlabel._report.run import Run
 from fewlabel._report.svg import figure_svg
-from fewlabel._validation import check_choice
 from fewlabel.plot._features import draw_bars, height_of_bars
 
 _MOST_FEATURES = 30

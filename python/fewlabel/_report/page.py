@@ -7,12 +7,12 @@ from importlib.resources import files
 import numpy as np
 import sklearn
 
+from fewlabel._base.wording import counted
 from fewlabel._report.features import feature_section
 from fewlabel._report.markup import Html, table, tag
 from fewlabel._report.rows import confidence_section, map_section, suggestion_section
 from fewlabel._report.run import Run as Run
 from fewlabel._report.verdict import verdict
-from fewlabel._wording import counted
 from fewlabel.plot._checks import check_classifier
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"

@@ -4,10 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._base.wording import counted
 from fewlabel._report.markup import Html, table, tag
 from fewlabel._report.run import Run
 from fewlabel._report.svg import figure_svg, symbol_svg
-from fewlabel._wording import counted
 from fewlabel.plot._confidence import draw_confidence
 from fewlabel.plot._row_map import draw_map, kind_handles, training_values
 from fewlabel.plot._style import N_SYMBOLS, shortened

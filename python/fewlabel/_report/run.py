@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from fewlabel._base import CandidateClassifier
-from fewlabel._labels import Labels
+from fewlabel._base.estimators import CandidateClassifier
+from fewlabel._base.labels import Labels
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import numpy as np
 
 from fewlabel._auto.assessment import Assessment, percent
 from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._base.wording import counted
 from fewlabel._report.markup import Html, tag
 from fewlabel._report.run import Run
-from fewlabel._wording import counted
 
 
 def verdict(run: Run) -> Html:

@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 
 from fewlabel import _core
-from fewlabel._types import Floats, Ints
+from fewlabel._base.types import Floats, Ints
 
 BUILT_IN = ("ridge", "1nn")
 

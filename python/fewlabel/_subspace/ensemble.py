@@ -1,6 +1,6 @@
 """Random subspaces, each with classifiers trained on safely labelled groups of rows."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,25 +9,25 @@ from sklearn.base import clone
 from sklearn.utils import check_random_state
 
 from fewlabel import _core
-from fewlabel._base import CandidateClassifier, as_distributions, vote
-from fewlabel._disambiguation import class_codes
-from fewlabel._labels import Labels
-from fewlabel._learners import (
+from fewlabel._base.estimators import CandidateClassifier, as_distributions, vote
+from fewlabel._base.labels import Labels
+from fewlabel._base.learners import (
     among_candidates,
     candidate_weights,
     check_classifier,
     class_scores,
     seeded_clone,
 )
-from fewlabel._pearson import two_class_codes
-from fewlabel._runtime import thread_count
-from fewlabel._scaling import unit_variance, varying_columns
+from fewlabel._base.runtime import thread_count
+from fewlabel._base.types import Flags, Floats, Ints, Seed
+from fewlabel._base.validation import check_choice, check_count, check_flag, check_number
+from fewlabel._base.workers import run_tasks
+from fewlabel._preprocessing.scaling import unit_variance, varying_columns
+from fewlabel._roughset.disambiguation import class_codes
 from fewlabel._subspace.bases import BUILT_IN, fitted
+from fewlabel._subspace.pearson import two_class_codes
+from fewlabel._subspace.s3vm import S3VM
 from fewlabel._subspace.safe_labels import label_safely
-from fewlabel._types import Flags, Floats, Ints, Seed
-from fewlabel._validation import check_choice, check_count, check_flag, check_number
-from fewlabel._workers import run_tasks
-from fewlabel.baselines import S3VM
 
 _FEWEST_FEATURES = 10  # A share of a narrow table would leave a member one or two columns.
 
@@ -47,6 +47,7 @@ def _majority(ballots: list[Floats]) -> Floats:
     return as_distributions(vote(ballots, tie_breaker=np.mean(ballots, axis=0)))
 
 
+@dataclass(eq=False, repr=False)
 class SafeSubspaceEnsemble(CandidateClassifier):
     """A two-level vote of self-trained classifiers on reduced random subspaces (S3LSE).
 
@@ -106,34 +107,19 @@ class SafeSubspaceEnsemble(CandidateClassifier):
     True
     """
 
-    def __init__(
-        self,
-        estimator: Any = "ridge",
-        *,
-        n_subspaces: int = 20,
-        subspace_share: float = 0.3,
-        kept_share: float = 0.2,
-        reduce: bool = True,
-        labeling: str = "safe",
-        n_groups: int = 10,
-        max_group_size: int = 50,
-        n_folds: int = 5,
-        random_state: Seed = None,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ):
-        self.estimator = estimator
-        self.n_subspaces = n_subspaces
-        self.subspace_share = subspace_share
-        self.kept_share = kept_share
-        self.reduce = reduce
-        self.labeling = labeling
-        self.n_groups = n_groups
-        self.max_group_size = max_group_size
-        self.n_folds = n_folds
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    estimator: Any = "ridge"
+    _: KW_ONLY
+    n_subspaces: int = 20
+    subspace_share: float = 0.3
+    kept_share: float = 0.2
+    reduce: bool = True
+    labeling: str = "safe"
+    n_groups: int = 10
+    max_group_size: int = 50
+    n_folds: int = 5
+    random_state: Seed = None
+    n_jobs: int | None = None
+    verbose: bool = False
 
     def _check_parameters(self) -> None:
         check_classifier(self.estimator, built_in=BUILT_IN)

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from fewlabel import _core
-from fewlabel._learners import class_scores
+from fewlabel._base.learners import class_scores
+from fewlabel._base.types import Flags, Floats, Ints
 from fewlabel._subspace.bases import fitted, ridge_penalty
-from fewlabel._types import Flags, Floats, Ints
 
 
 def label_safely(

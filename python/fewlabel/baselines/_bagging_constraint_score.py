@@ -1,20 +1,23 @@
 """The constraint score, averaged by rank over bootstrap samples of pairs (BCS)."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from fewlabel._base import CandidateSelector
-from fewlabel._labels import Labels
-from fewlabel._learners import exact_codes
-from fewlabel._runtime import progress_bar
-from fewlabel._types import Floats, Ints, Seed
-from fewlabel._validation import check_count
+from fewlabel._base.estimators import CandidateSelector
+from fewlabel._base.labels import Labels
+from fewlabel._base.learners import exact_codes
+from fewlabel._base.runtime import progress_bar
+from fewlabel._base.types import Floats, Ints, Seed
+from fewlabel._base.validation import check_count
 from fewlabel.baselines._selection import columns_by_gap
 
 _SMOOTHING = 1e-9  # Where no same-class pair differs, the different-class pairs still decide.
 
 
+@dataclass(eq=False, repr=False)
 class BaggingConstraintScore(CandidateSelector):
     """Features that differ little within classes and much between them, over samples of pairs.
 
@@ -55,20 +58,12 @@ class BaggingConstraintScore(CandidateSelector):
     [2, 3]
     """
 
-    def __init__(
-        self,
-        n_features: int = 30,
-        *,
-        n_bags: int = 20,
-        max_pairs: int = 20_000,
-        random_state: Seed = None,
-        verbose: bool = False,
-    ):
-        self.n_features = n_features
-        self.n_bags = n_bags
-        self.max_pairs = max_pairs
-        self.random_state = random_state
-        self.verbose = verbose
+    n_features: int = 30
+    _: KW_ONLY
+    n_bags: int = 20
+    max_pairs: int = 20_000
+    random_state: Seed = None
+    verbose: bool = False
 
     def _check_parameters(self) -> None:
         check_count("n_features", self.n_features)

@@ -1,5 +1,6 @@
 """A random forest in which each tree is taught by all the others."""
 
+from dataclasses import KW_ONLY, dataclass
 from math import ceil
 from typing import Any
 
@@ -7,19 +8,20 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import check_random_state
 
-from fewlabel._base import CandidateClassifier
-from fewlabel._labels import Labels
-from fewlabel._learners import among_candidates, candidate_weights, exact_codes, seeded_clone
-from fewlabel._runtime import progress_bar
-from fewlabel._scaling import unit_variance
-from fewlabel._types import Floats, Ints, Seed
-from fewlabel._validation import check_count, check_number
+from fewlabel._base.estimators import CandidateClassifier
+from fewlabel._base.labels import Labels
+from fewlabel._base.learners import among_candidates, candidate_weights, exact_codes, seeded_clone
+from fewlabel._base.runtime import progress_bar
+from fewlabel._base.types import Floats, Ints, Seed
+from fewlabel._base.validation import check_count, check_number
+from fewlabel._preprocessing.scaling import unit_variance
 from fewlabel.baselines._ensembles import bootstrap_by_class
 
 _CHANCE = 0.5
 _FAR = 1e30  # Past every split, yet within float32.
 
 
+@dataclass(eq=False, repr=False)
 class CoForest(CandidateClassifier):
     """Random trees that label blank rows for each other (Co-Forest).
 
@@ -64,18 +66,11 @@ class CoForest(CandidateClassifier):
     True
     """
 
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        *,
-        threshold: float = 0.75,
-        random_state: Seed = None,
-        verbose: bool = False,
-    ):
-        self.n_estimators = n_estimators
-        self.threshold = threshold
-        self.random_state = random_state
-        self.verbose = verbose
+    n_estimators: int = 100
+    _: KW_ONLY
+    threshold: float = 0.75
+    random_state: Seed = None
+    verbose: bool = False
 
     def _check_parameters(self) -> None:
         check_count("n_estimators", self.n_estimators, least=2)

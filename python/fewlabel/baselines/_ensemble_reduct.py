@@ -1,6 +1,6 @@
 """A reduct whose features the classes elect (ESAR)."""
 
-from fewlabel._reduct import NeighborhoodReduct
+from fewlabel._roughset.reduct import NeighborhoodReduct
 
 
 class EnsembleReduct(NeighborhoodReduct):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import RidgeClassifier
 
-from fewlabel._types import Ints
+from fewlabel._base.types import Ints
 
 
 def base_classifier(estimator: Any) -> Any:

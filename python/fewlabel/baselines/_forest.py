@@ -8,8 +8,8 @@ import numpy as np
 from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier
 
-from fewlabel._learners import SEED_LIMIT
-from fewlabel._types import Floats, Ints
+from fewlabel._base.learners import SEED_LIMIT
+from fewlabel._base.types import Floats, Ints
 
 
 def forest_importances(X: Floats, codes: Ints, n_trees: int, seed: int) -> Floats:

@@ -1,15 +1,17 @@
 """One feature from each group of similar ones, tested against shuffled copies (MIFS)."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 from scipy.stats import binom, rankdata
 from sklearn.utils import check_random_state
 
-from fewlabel._base import CandidateSelector
-from fewlabel._labels import Labels
-from fewlabel._learners import SEED_LIMIT, exact_codes
-from fewlabel._runtime import progress_bar
-from fewlabel._types import Floats, Ints, Seed
-from fewlabel._validation import check_count, check_number
+from fewlabel._base.estimators import CandidateSelector
+from fewlabel._base.labels import Labels
+from fewlabel._base.learners import SEED_LIMIT, exact_codes
+from fewlabel._base.runtime import progress_bar
+from fewlabel._base.types import Floats, Ints, Seed
+from fewlabel._base.validation import check_count, check_number
 from fewlabel.baselines._forest import forest_importances
 from fewlabel.baselines._information import BinnedFeatures
 from fewlabel.baselines._selection import columns_by_gap
@@ -17,6 +19,7 @@ from fewlabel.baselines._selection import columns_by_gap
 _SIGNIFICANCE = 0.05
 
 
+@dataclass(eq=False, repr=False)
 class GroupedMutualInfo(CandidateSelector):
     """The most relevant feature of each group, if it holds up against shuffled copies.
 
@@ -66,24 +69,14 @@ class GroupedMutualInfo(CandidateSelector):
     ([0, 0], 1)
     """
 
-    def __init__(
-        self,
-        n_features: int = 30,
-        *,
-        similarity: float = 0.5,
-        n_bins: int = 4,
-        n_trials: int = 20,
-        n_estimators: int = 50,
-        random_state: Seed = None,
-        verbose: bool = False,
-    ):
-        self.n_features = n_features
-        self.similarity = similarity
-        self.n_bins = n_bins
-        self.n_trials = n_trials
-        self.n_estimators = n_estimators
-        self.random_state = random_state
-        self.verbose = verbose
+    n_features: int = 30
+    _: KW_ONLY
+    similarity: float = 0.5
+    n_bins: int = 4
+    n_trials: int = 20
+    n_estimators: int = 50
+    random_state: Seed = None
+    verbose: bool = False
 
     def _check_parameters(self) -> None:
         check_count("n_features", self.n_features)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import entr
 
-from fewlabel._types import Flags, Floats, Ints
+from fewlabel._base.types import Flags, Floats, Ints
 
 _DECIMALS = 12  # Equal information must tie, whatever the order of summation.
 _BLOCK_CELLS = 1 << 21

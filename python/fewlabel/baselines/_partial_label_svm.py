@@ -1,20 +1,23 @@
 """A linear machine with a margin between candidates and non-candidates (PL-SVM)."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, softmax
 
-from fewlabel._base import CandidateClassifier
-from fewlabel._labels import Labels
-from fewlabel._runtime import progress_bar
-from fewlabel._scaling import unit_mean_length
-from fewlabel._types import Flags, Floats
-from fewlabel._validation import check_number
+from fewlabel._base.estimators import CandidateClassifier
+from fewlabel._base.labels import Labels
+from fewlabel._base.runtime import progress_bar
+from fewlabel._base.types import Flags, Floats
+from fewlabel._base.validation import check_number
+from fewlabel._preprocessing.scaling import unit_mean_length
 
 _TEMPERATURES = (1.0, 0.3, 0.1, 0.03, 0.01)
 _STEPS = 100
 
 
+@dataclass(eq=False, repr=False)
 class PartialLabelSVM(CandidateClassifier):
     """Linear support vector machine for ambiguous labels (PL-SVM).
 
@@ -50,9 +53,9 @@ class PartialLabelSVM(CandidateClassifier):
     ['a', 'a', 'b', 'b', 'c', 'c']
     """
 
-    def __init__(self, C: float = 3.0, *, verbose: bool = False):
-        self.C = C
-        self.verbose = verbose
+    C: float = 3.0
+    _: KW_ONLY
+    verbose: bool = False
 
     def _check_parameters(self) -> None:
         check_number("C", self.C, above=0)

@@ -8,12 +8,12 @@ from typing import Self
 import numpy as np
 from sklearn.utils import check_random_state
 
-from fewlabel._base import CandidateSelector
-from fewlabel._labels import Labels
-from fewlabel._learners import exact_codes
-from fewlabel._runtime import progress_bar
-from fewlabel._types import Flags, Floats, Ints, Seed
-from fewlabel._validation import check_count
+from fewlabel._base.estimators import CandidateSelector
+from fewlabel._base.labels import Labels
+from fewlabel._base.learners import exact_codes
+from fewlabel._base.runtime import progress_bar
+from fewlabel._base.types import Flags, Floats, Ints, Seed
+from fewlabel._base.validation import check_count
 from fewlabel.baselines._information import BinnedFeatures, supervised_bins
 from fewlabel.baselines._selection import columns_by_gap
 
@@ -21,6 +21,7 @@ _LEAST_GAIN = 1e-9
 _CACHED_FEATURES = 512
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class PGVNS(CandidateSelector):
     """Relevant features with little redundancy, by a search over predominant groups.
 
@@ -64,18 +65,10 @@ class PGVNS(CandidateSelector):
     [2, 3]
     """
 
-    def __init__(
-        self,
-        *,
-        max_features: int | None = None,
-        max_shake: int = 10,
-        random_state: Seed = None,
-        verbose: bool = False,
-    ):
-        self.max_features = max_features
-        self.max_shake = max_shake
-        self.random_state = random_state
-        self.verbose = verbose
+    max_features: int | None = None
+    max_shake: int = 10
+    random_state: Seed = None
+    verbose: bool = False
 
     def _check_parameters(self) -> None:
         if self.max_features is not None:

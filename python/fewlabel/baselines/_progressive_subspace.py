@@ -1,14 +1,15 @@
 """Self-training by a vote of classifiers on random subspaces."""
 
+from dataclasses import KW_ONLY, dataclass
 from math import ceil
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from fewlabel._base import CandidateClassifier
-from fewlabel._labels import Labels
-from fewlabel._learners import (
+from fewlabel._base.estimators import CandidateClassifier
+from fewlabel._base.labels import Labels
+from fewlabel._base.learners import (
     among_candidates,
     candidate_weights,
     check_classifier,
@@ -16,15 +17,16 @@ from fewlabel._learners import (
     exact_codes,
     seeded_clone,
 )
-from fewlabel._runtime import progress_bar
-from fewlabel._scaling import unit_variance, varying_columns
-from fewlabel._types import Flags, Floats, Ints, Seed
-from fewlabel._validation import check_count, check_number
+from fewlabel._base.runtime import progress_bar
+from fewlabel._base.types import Flags, Floats, Ints, Seed
+from fewlabel._base.validation import check_count, check_number
+from fewlabel._preprocessing.scaling import unit_variance, varying_columns
 from fewlabel.baselines._ensembles import base_classifier
 
 _FEWEST_COLUMNS = 5
 
 
+@dataclass(eq=False, repr=False)
 class ProgressiveSubspaceEnsemble(CandidateClassifier):
     """Classifiers on random subspaces that grow their training set in rounds.
 
@@ -79,24 +81,14 @@ class ProgressiveSubspaceEnsemble(CandidateClassifier):
     True
     """
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        n_estimators: int = 20,
-        subspace_share: float = 0.3,
-        n_rounds: int = 4,
-        growth: float = 0.1,
-        random_state: Seed = None,
-        verbose: bool = False,
-    ):
-        self.estimator = estimator
-        self.n_estimators = n_estimators
-        self.subspace_share = subspace_share
-        self.n_rounds = n_rounds
-        self.growth = growth
-        self.random_state = random_state
-        self.verbose = verbose
+    estimator: Any = None
+    _: KW_ONLY
+    n_estimators: int = 20
+    subspace_share: float = 0.3
+    n_rounds: int = 4
+    growth: float = 0.1
+    random_state: Seed = None
+    verbose: bool = False
 
     def _check_parameters(self) -> None:
         check_classifier(self.estimator)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fewlabel._scaling import unit_variance, varying_columns
-from fewlabel._types import Floats, Ints
+from fewlabel._base.types import Floats, Ints
+from fewlabel._preprocessing.scaling import unit_variance, varying_columns
 
 
 def columns_by_gap(X: Floats, codes: Ints, random: np.random.RandomState) -> tuple[Ints, Floats]:

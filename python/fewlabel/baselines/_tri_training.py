@@ -1,5 +1,6 @@
 """Three classifiers, each taught by the other two where they agree."""
 
+from dataclasses import KW_ONLY, dataclass
 from fractions import Fraction
 from math import ceil, floor
 from typing import Any
@@ -7,9 +8,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from fewlabel._base import CandidateClassifier, vote
-from fewlabel._labels import Labels
-from fewlabel._learners import (
+from fewlabel._base.estimators import CandidateClassifier, vote
+from fewlabel._base.labels import Labels
+from fewlabel._base.learners import (
     among_candidates,
     candidate_weights,
     check_classifier,
@@ -17,14 +18,15 @@ from fewlabel._learners import (
     exact_codes,
     seeded_clone,
 )
-from fewlabel._runtime import progress_bar
-from fewlabel._scaling import unit_variance
-from fewlabel._types import Floats, Ints, Seed
+from fewlabel._base.runtime import progress_bar
+from fewlabel._base.types import Floats, Ints, Seed
+from fewlabel._preprocessing.scaling import unit_variance
 from fewlabel.baselines._ensembles import base_classifier, bootstrap_by_class
 
 _CHANCE = Fraction(1, 2)
 
 
+@dataclass(eq=False, repr=False)
 class TriTraining(CandidateClassifier):
     """Three classifiers that label blank rows for each other.
 
@@ -70,10 +72,10 @@ class TriTraining(CandidateClassifier):
     True
     """
 
-    def __init__(self, estimator: Any = None, *, random_state: Seed = None, verbose: bool = False):
-        self.estimator = estimator
-        self.random_state = random_state
-        self.verbose = verbose
+    estimator: Any = None
+    _: KW_ONLY
+    random_state: Seed = None
+    verbose: bool = False
 
     def _check_parameters(self) -> None:
         check_classifier(self.estimator)

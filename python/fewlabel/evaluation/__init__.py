@@ -1,6 +1,6 @@
 """Tools for judging methods on weak labels."""
 
-from fewlabel._stability import jaccard_stability, nogueira_stability, prediction_stability
+from fewlabel._base.stability import jaccard_stability, nogueira_stability, prediction_stability
 from fewlabel.evaluation._compare import compare
 from fewlabel.evaluation._folds import LabeledKFold
 from fewlabel.evaluation._weaken import blur_labels, hide_labels

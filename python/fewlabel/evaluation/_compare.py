@@ -17,14 +17,14 @@ from sklearn.model_selection import GridSearchCV, RandomizedSearchCV, check_cv
 from sklearn.pipeline import Pipeline
 
 from fewlabel._auto.classifier import AutoClassifier
-from fewlabel._base import CandidateClassifier
-from fewlabel._encoding import as_numbers
-from fewlabel._labels import Labels, label_sets, parse_labels
-from fewlabel._logistic import LabelledOnly
+from fewlabel._auto.logistic import LabelledOnly
+from fewlabel._base.estimators import CandidateClassifier
+from fewlabel._base.labels import Labels, label_sets, parse_labels
+from fewlabel._base.types import Flags, Floats, Ints, Seed
+from fewlabel._base.validation import check_count
+from fewlabel._base.workers import run_tasks
 from fewlabel._methods import CLASSIFIERS
-from fewlabel._types import Flags, Floats, Ints, Seed
-from fewlabel._validation import check_count
-from fewlabel._workers import run_tasks
+from fewlabel._preprocessing.encoding import as_numbers
 from fewlabel.evaluation._folds import LabeledKFold
 
 BASELINE = "labelled only"

@@ -1,17 +1,19 @@
 """Cross-validation for labels that are mostly blank."""
 
 from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_consistent_length, check_random_state
 
-from fewlabel._labels import parse_labels
-from fewlabel._types import Ints, Seed
-from fewlabel._validation import check_count
+from fewlabel._base.labels import parse_labels
+from fewlabel._base.types import Ints, Seed
+from fewlabel._base.validation import check_count
 
 
+@dataclass(eq=False, repr=False)
 class LabeledKFold(BaseCrossValidator):
     """Shuffled, stratified folds of the labelled rows. Blank rows always train and never test.
 
@@ -28,9 +30,9 @@ class LabeledKFold(BaseCrossValidator):
     [(3, 2), (3, 2)]
     """
 
-    def __init__(self, n_splits: int = 5, *, random_state: Seed = 0):
-        self.n_splits = n_splits
-        self.random_state = random_state
+    n_splits: int = 5
+    _: KW_ONLY
+    random_state: Seed = 0
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         return self.n_splits

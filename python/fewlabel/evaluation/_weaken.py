@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from pandas.api.types import infer_dtype
 from sklearn.utils import check_random_state
 
-from fewlabel._labels import label_sets, parse_labels
-from fewlabel._types import Seed
-from fewlabel._validation import check_count, check_number
+from fewlabel._base.labels import label_sets, parse_labels
+from fewlabel._base.types import Seed
+from fewlabel._base.validation import check_count, check_number
 
 _MARKERS: dict[str, Any] = {"integer": np.int64(-1), "string": "?"}
 

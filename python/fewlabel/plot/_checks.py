@@ -5,8 +5,8 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel._base import CandidateClassifier
-from fewlabel._labels import Labels
+from fewlabel._base.estimators import CandidateClassifier
+from fewlabel._base.labels import Labels
 
 
 def check_model(model: object, kind: type[BaseEstimator], description: str) -> None:

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from fewlabel._base import CandidateClassifier
-from fewlabel._labels import Labels, parse_labels
+from fewlabel._base.estimators import CandidateClassifier
+from fewlabel._base.labels import Labels, parse_labels
 from fewlabel.plot._checks import check_classifier
 from fewlabel.plot._style import COLORS, axes_or_new
 

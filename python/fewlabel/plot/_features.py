@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from fewlabel._auto.selector import StableSelector
-from fewlabel._base import CandidateSelector
-from fewlabel._reduct import NeighborhoodReduct
-from fewlabel._types import Ints
-from fewlabel._validation import check_count
+from fewlabel._base.estimators import CandidateSelector
+from fewlabel._base.types import Ints
+from fewlabel._base.validation import check_count
+from fewlabel._roughset.reduct import NeighborhoodReduct
 from fewlabel.plot._checks import check_model
 from fewlabel.plot._style import AS_TYPED, COLORS, axes_or_new, shortened
 

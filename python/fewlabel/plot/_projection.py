@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from fewlabel._scaling import unit_variance
-from fewlabel._types import Floats
+from fewlabel._base.types import Floats
+from fewlabel._preprocessing.scaling import unit_variance
 
 _FARTHEST = 5  # In deviations. One wild cell would otherwise squeeze all other rows into a dot.
 _NO_SPREAD = 1e-9

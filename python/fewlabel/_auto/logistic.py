@@ -1,0 +1,73 @@
+"""The yardstick: logistic regression on the standardised labelled rows alone."""
+
+import numpy as np
+from scipy.special import softmax
+
+from fewlabel import _core
+from fewlabel._auto.minimise import minimise
+from fewlabel._base.estimators import CandidateClassifier
+from fewlabel._base.labels import Labels
+from fewlabel._base.types import Flags, Floats
+from fewlabel._preprocessing.scaling import unit_variance
+
+# A penalty that only keeps the intercept finite for a class that a fold lacks.
+FREE_INTERCEPT = 1e-5
+
+
+def fit_logistic(
+    X: Floats, candidates: Flags, intercept_penalty: float = FREE_INTERCEPT
+) -> tuple[Floats, Floats]:
+    """Return the weights and intercepts that make each row's set of candidates likeliest.
+
+    With exact labels, this is the model of scikit-learn's ``LogisticRegression(C=1)``.
+    """
+    if X.shape[1] > len(X):  # The weights lie in the span of the rows.
+        coordinates, back = row_span(X)
+        weights, intercepts = fit_logistic(coordinates, candidates, intercept_penalty)
+        return X.T @ (back @ weights), intercepts
+    n_classes = candidates.shape[1]
+    design = np.c_[X, np.ones(len(X))]
+    # scikit-learn gives two classes one vector, which halves the penalty of two opposite ones.
+    penalty = np.r_[np.full(X.shape[1], 2.0 if n_classes == 2 else 1.0), intercept_penalty]
+    # In these coordinates the curvature at the start is about 1 in all directions.
+    curvatures, axes = np.linalg.eigh(design.T @ design / (4 * n_classes) + np.diag(penalty))
+    axes /= np.sqrt(curvatures)
+    design, penalty = design @ axes, axes.T * penalty @ axes
+
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        weights = flat.reshape(-1, n_classes)
+        value, slopes = _core.candidate_loss(design @ weights, candidates)
+        pull = penalty @ weights
+        return value + np.sum(weights * pull) / 2, (design.T @ slopes + pull).ravel()
+
+    solution = axes @ minimise(loss, np.zeros(design.shape[1] * n_classes)).reshape(-1, n_classes)
+    return solution[:-1], solution[-1]
+
+
+def row_span(X: Floats) -> tuple[Floats, Floats]:
+    """Return rows with X's inner products in at most ``len(X)`` columns, and ``back``.
+
+    ``X.T @ back`` holds the orthonormal axes of those columns.
+    """
+    values, vectors = np.linalg.eigh(X @ X.T)
+    kept = values > 1e-10 * values[-1]
+    lengths = np.sqrt(values[kept])
+    return vectors[:, kept] * lengths, vectors[:, kept] / lengths
+
+
+class LabelledOnly(CandidateClassifier):
+    """Logistic regression that learns nothing from blank rows but each column's scale."""
+
+    def _check_parameters(self) -> None:
+        pass
+
+    def _fit(self, X: Floats, labels: Labels) -> Floats:
+        self._scaling = unit_variance(X)
+        rows = ~labels.blank
+        self._weights, self._intercepts = fit_logistic(
+            self._scaling(X[rows]), labels.candidates[rows]
+        )
+        return self._score_rows(X)
+
+    def _score_rows(self, X: Floats) -> Floats:
+        return softmax(self._scaling(X) @ self._weights + self._intercepts, axis=1)

@@ -1,0 +1,1 @@
+"""Labels, validation, base classes, threads and workers."""

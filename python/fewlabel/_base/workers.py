@@ -1,0 +1,78 @@
+"""Independent tasks on one table: in turn, on joblib's workers, or on a Dask cluster."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from joblib import Parallel, delayed
+from joblib.parallel import get_active_backend
+from sklearn import config_context, get_config
+
+from fewlabel._base.runtime import progress_bar
+
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def run_tasks(
+    task: Callable[[Shared, Item], Result],
+    shared: Shared,
+    items: Sequence[Item],
+    title: str,
+    verbose: bool,
+    *,
+    local_workers: int | None = 1,
+) -> list[Result]:
+    """Return ``task(shared, item)`` for each item. ``local_workers`` is joblib's ``n_jobs``.
+
+    Under joblib's Dask backend the cluster does the work instead. A task may then run twice, or
+    beside another on the same ``shared``, so it must leave that as it is and bring its own seed.
+    """
+    results = []
+    with progress_bar(verbose, title, len(items)) as bar:
+        for result in _results(task, shared, items, local_workers):
+            results.append(result)
+            bar.update()
+    return results
+
+
+def _results(
+    task: Callable[[Any, Any], Any], shared: Any, items: Sequence[Any], local_workers: int | None
+) -> Iterable[Any]:
+    backend = get_active_backend()[0]
+    if hasattr(backend, "client"):
+        from fewlabel._base import cluster  # Dask is optional.
+
+        if not cluster.is_worker():
+            return cluster.results_from_cluster(backend, task, shared, items)
+        local_workers = 1  # An outer loop occupies the cluster, and each fit has its own table.
+    if local_workers == 1:
+        return (task(shared, item) for item in items)
+    caller = _Caller(os.getpid(), get_config(), list(warnings.filters))
+    form = "generator" if backend.supports_return_generator else "list"
+    calls = (delayed(caller.run)(task, shared, item) for item in items)
+    return Parallel(local_workers, return_as=form)(calls)
+
+
+@dataclass(frozen=True)
+class _Caller:
+    """Hands the caller's settings to a worker.
+
+    scikit-learn's ``Parallel`` does so by emptying and refilling the warning filters, even in the
+    caller's own process, where two threads can then lose them for good.
+    """
+
+    process: int
+    config: dict[str, Any]
+    warning_filters: list[Any]
+
+    def run(self, task: Callable[[Any, Any], Any], shared: Any, item: Any) -> Any:
+        with config_context(**self.config):
+            if os.getpid() == self.process:
+                return task(shared, item)
+            with warnings.catch_warnings():
+                warnings.filters = list(self.warning_filters)
+                return task(shared, item)

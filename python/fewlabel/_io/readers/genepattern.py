@@ -1,0 +1,102 @@
+"""Reads GenePattern's GCT tables and CLS labels."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from fewlabel._base.wording import listed
+from fewlabel._io.readers.cells import MISSING
+from fewlabel._io.readers.delimited import split_rows
+from fewlabel._io.readers.grid import Grid, Row, build_grid
+from fewlabel._io.readers.limits import check_bytes, check_shape
+from fewlabel._io.readers.request import Request
+from fewlabel._io.readers.source import LabelCells
+from fewlabel._io.readers.streams import read_lines
+
+
+def read_gct(lines: Iterator[str], request: Request) -> Grid:
+    path = request.path
+    match [line.split() for line in islice(lines, 2)]:
+        case [["#1.2"], [genes, samples]]:
+            sizes = [genes, samples, "1", "0"]
+        case [["#1.3"], [_, _, _, _] as sizes]:
+            pass
+        case _:
+            sizes = [""]
+    if not all(size.isdecimal() and len(size) < 20 for size in sizes):
+        raise ValueError(
+            f"{path} is not a GCT file: line 1 must be #1.2 or #1.3, and line 2 its sizes. "
+            "For a plain table, rename it to .tsv and pass --features-in-rows."
+        )
+    n_genes, n_samples, n_gene_notes, n_sample_notes = map(int, sizes)
+    check_shape(path, n_samples, n_genes)
+
+    def without_gene_notes() -> Iterator[Row]:
+        for line, cells in split_rows(lines, "\t", 2, request):
+            cells[1 : 1 + n_gene_notes] = [""] * len(cells[1 : 1 + n_gene_notes])
+            yield line, cells
+
+    in_rows = replace(request, header=True, features_in_rows=True)
+    grid = build_grid(without_gene_notes(), in_rows, "line")
+    found = len(grid.header) - 1 - n_sample_notes, len(grid) + len(grid.dropped_names)
+    if found != (n_genes, n_samples):
+        raise ValueError(
+            f"{path} declares {n_genes:,} features and {n_samples:,} samples, but holds "
+            f"{found[0]:,} and {found[1]:,}. If it is not cut short, mend line 2."
+        )
+    grid.unused = set(range(1, 1 + n_sample_notes))
+    return grid
+
+
+def read_cls(path: Path, n_rows: int, request: Request) -> LabelCells:
+    """Return the labels in the order of the samples, since a CLS file holds no ids."""
+    lines = [line for line in map(str.strip, read_lines(path, request.encoding)) if line]
+    if len(lines) < 3 or not lines[1].startswith("#") or lines[0].startswith("#"):
+        raise ValueError(
+            f"{path} is not a CLS file of classes. It needs three lines: the counts, "
+            "# and the class names, and one label for each sample."
+        )
+    names, cells = lines[1][1:].split(), " ".join(lines[2:]).split()
+    if len(cells) != n_rows:
+        raise ValueError(
+            f"{path} has {len(cells):,} labels, but {request.path} has {n_rows:,} samples. "
+            "They are matched by order, so give each sample one, with ? for a blank."
+        )
+    if lines[0].split()[1:2] != [str(len(names))]:
+        raise ValueError(
+            f"Line 2 of {path} names {len(names)} classes, but line 1 counts otherwise. "
+            "Mend the count, and write each name without spaces."
+        )
+    blanks = MISSING | {"-1"} if request.unlabeled is None else {request.unlabeled.lower()}
+    parts = [cell.split(request.separator) for cell in cells]
+    codes = dict.fromkeys(code for part in parts for code in part if code.lower() not in blanks)
+    meaning = _class_names(list(codes), names, path)
+    check_bytes(path, sum(len(meaning.get(code, code)) for part in parts for code in part))
+    named = [request.separator.join(meaning.get(code, code) for code in part) for part in parts]
+    return LabelCells(named, lambda row: f"label {row + 1} of {path}", name=request.target)
+
+
+def _class_names(codes: list[str], names: list[str], path: Path) -> dict[str, str]:
+    """Map the codes, listed in order of appearance, to the names on line 2."""
+    if set(codes) <= set(names):
+        return {}
+    by_appearance = dict(zip(codes, names, strict=False))
+    for first in (0, 1):
+        by_number = {str(number): name for number, name in enumerate(names, first)}
+        if set(codes) <= set(by_number) and (first == 0 or len(codes) == len(names)):
+            if by_appearance[codes[0]] != by_number[codes[0]] or codes != sorted(codes, key=int):
+                warnings.warn(
+                    f"In {path}, {codes[0]} is read as {by_number[codes[0]]!r}, counting the names "
+                    f"from {first}. GSEA pairs names and labels in order of appearance instead. "
+                    "To be sure, write the names in place of the numbers.",
+                    stacklevel=2,
+                )
+            return by_number
+    if len(codes) != len(names) or not set(codes).isdisjoint(names):
+        raise ValueError(
+            f"The labels in {path} ({listed(codes)}) do not fit its classes ({listed(names)}). "
+            "Write each label as a class's name, or as its number from 0."
+        )
+    return by_appearance

@@ -1,0 +1,102 @@
+"""What every format is read into: named columns that have no roles yet."""
+
+from abc import ABC, abstractmethod
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import cached_property
+
+from fewlabel._base.wording import listed
+from fewlabel._io.readers.cells import folded, looks_numeric
+
+
+@dataclass(frozen=True)
+class LabelCells:
+    cells: list[str]
+    place: Callable[[int], str]  # Where a row's label is, for messages.
+    unlabeled: str | None = None  # The format's own blank marker, if it has one.
+    name: str | None = None  # Their column in a second file.
+
+
+@dataclass(kw_only=True)
+class Source(ABC):
+    header: list[str]
+    is_numbered: bool = False  # The file has no names, so the header counts the columns.
+    dropped_names: set[str] = field(default_factory=set)  # Left out before transposing.
+    # The rest is what the format itself says about roles.
+    unused: set[int] = field(default_factory=set)
+    categorical: set[int] = field(default_factory=set)
+    id_at: int | None = None
+    target_at: int | None = None
+    ids: list[str] | None = None
+    labels: LabelCells | None = None
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def cells(self, columns: Sequence[int]) -> Iterator[Sequence[str]]:
+        """Yield those columns' text, row by row."""
+
+    @abstractmethod
+    def place(self, row: int, column: int) -> str:
+        """Say where a cell is, such as 'line 4'."""
+
+    def texts(self, column: int) -> list[str]:
+        return [cell.strip() for (cell,) in self.cells([column])]
+
+    def find(self, name: str) -> list[int]:
+        """Return the columns of that name. Case matters only if some column matches exactly."""
+        alike = self._by_folded_name.get(folded(name), [])
+        return [at for at in alike if self.header[at] == name] or alike
+
+    def columns(self, name: str) -> list[int]:
+        if found := self.find(name):
+            return found
+        raise ValueError(f"No column is named {name!r}. {self.advice_on(name)}")
+
+    def column(self, name: str) -> int:
+        first, *more = self.columns(name)
+        if more:
+            raise ValueError(f"{len(more) + 1} columns are named {name!r}. Rename all but one.")
+        return first
+
+    def advice_on(self, unknown: str) -> str:
+        if self.is_numbered:
+            return f"The columns are numbered from {self.header[0]} to {self.header[-1]}."
+        names = {known.lower(): known for known in self.header if known}
+        if unknown in self.texts(0):
+            return "A row begins with it. If each column is a sample, pass --features-in-rows."
+        if "," in unknown and all(map(self.find, unknown.split(","))):
+            return "Give one name to each option, and repeat the option for more."
+        if nearest := get_close_matches(unknown.lower(), names, n=1):
+            return f"Did you mean {names[nearest[0]]!r}?"
+        advice = f"The columns are {listed([name for name in self.header if name])}."
+        if any(map(looks_numeric, [unknown, *self.header[:5]])):
+            advice += " If those are not names, pass --no-header, and count the columns from 1."
+        return advice
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[int]]:
+        positions = defaultdict(list)
+        for at, name in enumerate(self.header):
+            positions[folded(name)].append(at)
+        return positions
+
+
+def numbered(count: int) -> list[str]:
+    return list(map(str, range(1, count + 1)))
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Number the repeats, which are common among gene symbols."""
+    taken = set(names)
+    seen: Counter[str] = Counter()
+    result = []
+    for name in names:
+        seen[name] += 1
+        while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
+            seen[name] += 1
+        result.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return result

@@ -1,0 +1,1 @@
+"""From a table as users hold it to finite numbers."""

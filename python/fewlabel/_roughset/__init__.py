@@ -1,0 +1,1 @@
+"""Rough-set reducts and their multi-view ensemble."""
