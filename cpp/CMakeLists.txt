@@ -1,5 +1,6 @@
 add_library(fewlabel_core STATIC
   common/context.cpp
+  graph/coding.cpp
   graph/multigrid.cpp
   graph/neighbors.cpp
   graph/propagation.cpp
@@ -13,10 +14,13 @@ add_library(fewlabel_core STATIC
   roughset/reduct.cpp
   roughset/stored_search.cpp
   roughset/table.cpp
+  scoring/binning.cpp
+  scoring/information.cpp
   scoring/likelihood.cpp
   scoring/pearson.cpp
   scoring/ranks.cpp
   scoring/safe_labels.cpp
+  scoring/subset_search.cpp
   simd/dispatch.cpp)
 target_include_directories(fewlabel_core PUBLIC .)
 
@@ -55,6 +59,7 @@ if(SKBUILD OR FEWLABEL_PYTHON)
   # NO_EXTRAS turns off link-time optimisation, which could mix the instruction sets.
   pybind11_add_module(_core NO_EXTRAS
     bindings/graph.cpp
+    bindings/information.cpp
     bindings/module.cpp
     bindings/roughset.cpp
     bindings/runtime.cpp

@@ -74,5 +74,6 @@ void register_runtime(py::module_& module);
 void register_roughset(py::module_& module);
 void register_graph(py::module_& module);
 void register_scoring(py::module_& module);
+void register_information(py::module_& module);
 
 }  // namespace fewlabel::bindings

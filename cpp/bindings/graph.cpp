@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "bindings/bindings.hpp"
+#include "graph/coding.hpp"
 #include "graph/neighbors.hpp"
 #include "graph/propagation.hpp"
 
@@ -57,6 +58,26 @@ auto symmetric_graph(const Array<std::int64_t>& neighbors, const Array<double>& 
   return std::tuple(copy_of(built.weights), copy_of(built.targets), copy_of(built.starts));
 }
 
+Array<double> lasso_codes(const Array<double>& products, double penalty, int threads) {
+  const auto table = matrix(products, "products");
+  Array<double> codes({table.rows, table.columns});
+  double* out = codes.mutable_data();
+  without_gil(threads,
+              [&](const Context& context) { graph::lasso_codes(context, table, penalty, out); });
+  return codes;
+}
+
+Array<double> simplex_weights(const Array<double>& points, const Array<std::int64_t>& neighbors,
+                              int threads) {
+  const auto table = matrix(points, "points");
+  const auto near = matrix(neighbors, "neighbors");
+  Array<double> weights({near.rows, near.columns});
+  double* out = weights.mutable_data();
+  without_gil(threads,
+              [&](const Context& context) { graph::simplex_weights(context, table, near, out); });
+  return weights;
+}
+
 auto propagate(const Array<double>& weights, const Array<std::int32_t>& targets,
                const Array<std::int64_t>& starts, const Array<bool>& free,
                const Array<double>& sources, const Array<double>& fixed, double leak,
@@ -83,6 +104,8 @@ auto propagate(const Array<double>& weights, const Array<std::int32_t>& targets,
 void register_graph(py::module_& module) {
   module.def("first_copies", first_copies, "values"_a, "threads"_a);
   module.def("symmetric_graph", symmetric_graph, "neighbors"_a, "weights"_a, "threads"_a);
+  module.def("lasso_codes", lasso_codes, "products"_a, "penalty"_a, "threads"_a);
+  module.def("simplex_weights", simplex_weights, "points"_a, "neighbors"_a, "threads"_a);
   module.def("propagate", propagate, "weights"_a, "targets"_a, "starts"_a, "free"_a, "sources"_a,
              "fixed"_a, "leak"_a, "tolerance"_a, "max_steps"_a, "threads"_a);
   module.def("find_neighbors", find_neighbors, "points"_a, "queries"_a, "k"_a, "threads"_a);

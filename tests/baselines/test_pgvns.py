@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import normalized_mutual_info_score as uncertainty
 
+from fewlabel._core import supervised_bins
 from fewlabel.baselines import PGVNS
-from fewlabel.baselines._information import supervised_bins
 
 
 def table(seed):

@@ -22,7 +22,30 @@ def propagate(weights=(1.0, 1.0), targets=(1, 0), starts=(0, 1, 2), sources=X[:2
     return _core.propagate(*edges, np.array([True, False]), sources, X[:2], leak, 1e-6, 9, 1)
 
 
+def search(relevance=(0.5, 0.4), leaders=(0, 0), most=2, draw=lambda _: 0):
+    bins = np.array([y, y])
+    return _core.search_subsets(bins, np.array(relevance), np.array(leaders), most, 2, draw, list)
+
+
 BAD_CALLS = [
+    (lambda: _core.lasso_codes(X, 0.1, 1), "square"),
+    (lambda: _core.lasso_codes(X @ with_nan.T, 0.1, 1), "NaN"),
+    (lambda: _core.lasso_codes(X @ X.T, np.nan, 1), "penalty"),
+    (lambda: _core.simplex_weights(X, near + 6, 1), "out of range"),
+    (lambda: _core.simplex_weights(X, near[1:], 1), "each point"),
+    (lambda: _core.simplex_weights(X, near[:, :0], 1), "each point"),
+    (lambda: _core.simplex_weights(with_nan, near, 1), "NaN"),
+    (lambda: _core.supervised_bins(X, y - 1), "out of range"),
+    (lambda: _core.supervised_bins(X[:0], y[:0]), "no rows"),
+    (lambda: _core.supervised_bins(with_nan, y), "NaN"),
+    (lambda: _core.mutual_information(near.T - 1, y), "out of range"),
+    (lambda: _core.mutual_information(near.T[:0], y), "needs a feature"),
+    (lambda: _core.symmetric_uncertainty(near, y), "length 2"),
+    (lambda: _core.group_features(near, X[0], 1), "length 6"),
+    (lambda: search(relevance=(0.5, np.nan)), "relevance"),
+    (lambda: search(leaders=(1, 0)), "no feature leads"),
+    (lambda: search(most=0), "max_features"),
+    (lambda: search(draw=lambda size: size), "out of range"),
     (lambda: _core.mid_ranks(X, X, 1), "for each column"),
     (lambda: _core.mid_ranks(np.empty((3, 0)), X, 1), "for each column"),
     (lambda: _core.select_features(X, y[1:], 1, 1, 1, 1), "length 6"),
@@ -94,3 +117,5 @@ def test_extreme_radii_and_no_columns_are_harmless():
 def test_an_error_in_a_callback_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         reduct(on_feature=lambda: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        search(draw=lambda _: 1 / 0)

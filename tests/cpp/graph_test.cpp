@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "graph/coding.hpp"
 #include "graph/neighbors.hpp"
 #include "graph/propagation.hpp"
 #include "graph/screened_points.hpp"
@@ -173,6 +174,36 @@ TEST(harmonic_values_on_a_path_lie_on_a_line) {
     CHECK(values[node * columns] == 0);
     CHECK(std::abs(values[node * columns + 4] - static_cast<double>(node) / (n - 1)) < 1e-6);
   }
+}
+
+TEST(lasso_codes_are_optimal_and_alike_on_any_threads_and_instruction_set) {
+  const Index n = 60, d = 7;
+  const std::vector<double> values = test::grid_values(n * d, 3, 1);
+  std::vector<double> products(n * n), codes(n * n), plain(n * n);
+  for (Index at = 0; at < n * n; ++at) {
+    for (Index a = 0; a < d; ++a) {
+      products[at] += (values[at / n * d + a] - 1) * (values[at % n * d + a] - 1) / d;
+    }
+  }
+  lasso_codes(context, {products.data(), n, n}, 0.01, codes.data());
+  lasso_codes({1, &simd::select_kernels("baseline")}, {products.data(), n, n}, 0.01, plain.data());
+  CHECK(codes == plain);
+  for (Index at = 0; at < n * n; ++at) {
+    const Index row = at / n, other = at % n;
+    double slope = products[at] - 0.01;
+    for (Index j = 0; j < n; ++j) slope -= codes[row * n + j] * products[j * n + other];
+    CHECK(row == other ? codes[at] == 0 : codes[at] >= 0 && slope < 1e-8);
+    CHECK(codes[at] == 0 || slope > -1e-8);
+  }
+}
+
+TEST(simplex_weights_interpolate_between_neighbours_but_never_beyond) {
+  const std::vector<double> points{0, 1e-200, 4e-200};
+  const std::vector<std::int64_t> neighbors{1, 2, 0, 2, 2, 2};
+  std::vector<double> weights(6);
+  simplex_weights(context, {points.data(), 3, 1}, {neighbors.data(), 3, 2}, weights.data());
+  const double expected[] = {1, 0, 12.01 / 16.02, 4.01 / 16.02, 0.5, 0.5};
+  for (Index at = 0; at < 6; ++at) CHECK(test::close(weights[at], expected[at]));
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import normalize
 
 import oracles
-from fewlabel import GraphPropagation, MetricPropagation
+from fewlabel import GraphPropagation, MetricPropagation, _core
 from fewlabel._graph import coding_graphs, distance_graphs
 from fewlabel.evaluation import LabeledKFold
 from tables import clusters, weak_names
@@ -37,8 +37,13 @@ def test_epsilon_and_heat_weights():
 
 
 def test_linear_weights_rebuild_a_row_best():
-    offsets = np.random.default_rng(0).normal(0.5, 1, size=(200, 10, 3))
-    found = coding_graphs.simplex_weights(offsets @ offsets.swapaxes(1, 2))
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(200, 3))
+    neighbors = rng.integers(0, 200, (200, 10))
+    offsets, found = (
+        points[neighbors] - points[:, None],
+        _core.simplex_weights(points, neighbors, 2),
+    )
     for rows, weights in zip(offsets, found, strict=True):
         ridge = np.sqrt(1e-3 * np.sum(rows**2)) * np.eye(10)
         expected = nnls(np.r_[rows.T, ridge, np.ones((1, 10))], np.eye(14)[13])[0]
@@ -49,13 +54,15 @@ def test_sparse_weights_solve_the_lasso():
     codes = cp.Variable((25, 25), nonneg=True)
     loss = cp.sum_squares(UNIT_ROWS - codes @ UNIT_ROWS) / 2 + 0.1 * cp.sum(codes)
     cp.Problem(cp.Minimize(loss), [cp.diag(codes) == 0]).solve(cp.CLARABEL)
-    assert_proportional(coding_graphs.sparse_graph(POINTS, 0.1), codes.value + codes.value.T, 2e-3)
+    assert_proportional(
+        coding_graphs.sparse_graph(POINTS, 0.1, 1), codes.value + codes.value.T, 2e-3
+    )
 
 
 def test_sparse_weights_are_optimal_on_tied_rows(monkeypatch):
     monkeypatch.setattr(coding_graphs, "without_loops", lambda codes: codes)
     tied = np.random.default_rng(0).integers(0, 2, (150, 6)).astype(float)
-    rows, codes = normalize(tied - tied.mean(axis=0)), coding_graphs.sparse_graph(tied, 0.05)
+    rows, codes = normalize(tied - tied.mean(axis=0)), coding_graphs.sparse_graph(tied, 0.05, 2)
     slopes = (rows - codes @ rows) @ rows.T - 0.05
     np.fill_diagonal(slopes, 0)
     assert slopes.max() < 1e-8

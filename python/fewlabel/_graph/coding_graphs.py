@@ -7,57 +7,19 @@ from sklearn.preprocessing import normalize
 from fewlabel import _core
 from fewlabel._base.types import Floats
 from fewlabel._graph.distance_graphs import refuse_dense, symmetric_graph, without_loops
-from fewlabel._graph.lasso import positive_lasso
 
 _MAX_CODED_ROWS = 3000
-_RIDGE = 1e-3  # Of a neighbourhood's trace. More neighbours than dimensions leave many solutions.
 
 
 def linear_graph(X: Floats, k: int, threads: int) -> csr_array:
-    neighbors, distances = _core.find_neighbors(X, None, k, threads)
-    weights = np.empty(neighbors.shape)
-    batch = max(1, 2_000_000 // (k * max(k, X.shape[1])))
-    for start in range(0, len(X), batch):
-        rows = slice(start, start + batch)
-        offsets = (X[neighbors[rows]] - X[rows, None]) / distances[rows, -1, None, None]
-        weights[rows] = simplex_weights(offsets @ offsets.swapaxes(1, 2))
-    return symmetric_graph(neighbors, weights, threads)
+    neighbors, _ = _core.find_neighbors(X, None, k, threads)
+    return symmetric_graph(neighbors, _core.simplex_weights(X, neighbors, threads), threads)
 
 
-def simplex_weights(grams: Floats) -> Floats:
-    """For each matrix G, minimise w'Gw, with a ridge, over w >= 0 that sum to 1.
-
-    That is the rescaled v >= 0 which minimises v'Gv / 2 - sum(v). Pivoting finds its zeros.
-    """
-    identity = np.eye(grams.shape[1])
-    grams = grams + _RIDGE * np.trace(grams, axis1=1, axis2=2)[:, None, None] * identity
-    weights = np.zeros(grams.shape[:2])
-    used = np.ones(weights.shape, dtype=bool)
-    rows, pivots = np.arange(len(grams)), 0
-    while len(rows):
-        active = used[rows]
-        system = np.where(active[:, :, None] & active[:, None], grams[rows], identity)
-        weights[rows] = np.linalg.solve(system, active[:, :, None].astype(float))[:, :, 0]
-        slopes = np.einsum("ijk,ik->ij", grams[rows], weights[rows]) - 1
-        wrong = np.where(active, weights[rows], slopes) < -1e-10
-        if (pivots := pivots + 1) > 8:
-            wrong &= wrong.cumsum(axis=1) == 1  # One at a time is slower, but cannot cycle.
-        used[rows] ^= wrong
-        rows = rows[wrong.any(axis=1)]
-    return normalize(np.maximum(weights, 0), norm="l1")
-
-
-def sparse_graph(X: Floats, penalty: float | None) -> csr_array:
+def sparse_graph(X: Floats, penalty: float | None, threads: int) -> csr_array:
     refuse_dense("sparse", len(X), _MAX_CODED_ROWS)
-    basis, strengths = _row_space(X)
-    rows = basis * strengths
-    products = rows @ rows.T
-    codes = np.zeros(products.shape)
-    for row in range(len(X)):
-        gains = products[row] - (penalty or 0.05)
-        gains[row] = -np.inf
-        codes[row] = positive_lasso(products, gains)
-    return without_loops(codes)
+    rows = _unit_rows(X)
+    return without_loops(_core.lasso_codes(rows @ rows.T, penalty or 0.05, threads))
 
 
 def low_rank_graph(X: Floats, k: int, penalty: float | None, threads: int) -> csr_array:
@@ -76,8 +38,9 @@ def low_rank_codes(X: Floats, penalty: float) -> Floats:
 
     The best Z lies in the span of X's left singular vectors, so only rank x n is iterated on.
     """
-    basis, strengths = _row_space(X)
-    diagonal = strengths[:, None]
+    basis, strengths, _ = np.linalg.svd(_unit_rows(X), full_matrices=False)
+    kept = strengths > 1e-10 * strengths[0]
+    basis, diagonal = basis[:, kept], strengths[kept, None]
     data = diagonal * basis.T
     codes, noise, data_price, copy_price = np.zeros((4, *data.shape))
     weight = 1e-2
@@ -101,11 +64,6 @@ def _shrink_singular_values(matrix: Floats, amount: float) -> Floats:
     return (vectors * kept) @ (vectors.T @ matrix)
 
 
-def _row_space(X: Floats) -> tuple[Floats, Floats]:
-    """Return U and S of the centred rows at unit length. U S has their lengths and angles."""
+def _unit_rows(X: Floats) -> Floats:
     centred = X - X.mean(axis=0)
-    basis, strengths, _ = np.linalg.svd(
-        normalize(centred / np.abs(centred).max()), full_matrices=False
-    )
-    kept = strengths > 1e-10 * strengths[0]
-    return basis[:, kept], strengths[kept]
+    return normalize(centred / np.abs(centred).max())

@@ -17,11 +17,7 @@ from fewlabel._base.runtime import progress_bar, thread_count
 from fewlabel._base.types import Floats
 from fewlabel._base.validation import check_choice, check_count, check_flag, check_number
 from fewlabel._graph.base import GraphClassifier, class_priors, label_nodes
-from fewlabel._graph.distance_graphs import (
-    knn_graph,
-    symmetric_graph,
-    without_loops,
-)
+from fewlabel._graph.distance_graphs import knn_graph, symmetric_graph, without_loops
 from fewlabel._graph.metric import blended, euclidean, learn_factor
 from fewlabel._graph.nodes import Nodes
 from fewlabel._graph.rules import Propagator

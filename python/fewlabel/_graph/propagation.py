@@ -173,7 +173,7 @@ class GraphPropagation(GraphClassifier):
             case "linear":
                 return linear_graph(X, k, threads)
             case "sparse":
-                return sparse_graph(X, self.penalty)
+                return sparse_graph(X, self.penalty, threads)
             case "low_rank":
                 return low_rank_graph(X, k, self.penalty, threads)
         return knn_graph(X, k, threads)

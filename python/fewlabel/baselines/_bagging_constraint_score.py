@@ -3,22 +3,19 @@
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
+from numpy.random import RandomState
 from scipy import sparse
-from sklearn.utils import check_random_state
 
-from fewlabel._base.estimators import CandidateSelector
-from fewlabel._base.labels import Labels
-from fewlabel._base.learners import exact_codes
 from fewlabel._base.runtime import progress_bar
 from fewlabel._base.types import Floats, Ints, Seed
 from fewlabel._base.validation import check_count
-from fewlabel.baselines._selection import columns_by_gap
+from fewlabel.baselines._selection import ExactLabelSelector
 
 _SMOOTHING = 1e-9  # Where no same-class pair differs, the different-class pairs still decide.
 
 
 @dataclass(eq=False, repr=False)
-class BaggingConstraintScore(CandidateSelector):
+class BaggingConstraintScore(ExactLabelSelector):
     """Features that differ little within classes and much between them, over samples of pairs.
 
     After Sun and Zhang, "Bagging constraint score for feature selection with pairwise
@@ -70,10 +67,7 @@ class BaggingConstraintScore(CandidateSelector):
         check_count("n_bags", self.n_bags)
         check_count("max_pairs", self.max_pairs)
 
-    def _select(self, X: Floats, labels: Labels) -> Ints:
-        codes = exact_codes(labels, type(self).__name__)
-        random = check_random_state(self.random_state)
-        columns, scaled = columns_by_gap(X, codes, random)
+    def _choose(self, scaled: Floats, columns: Ints, codes: Ints, random: RandomState) -> Ints:
         rows = np.argsort(codes, kind="stable")[np.count_nonzero(codes < 0) :]
         table = scaled[rows]
         sizes = np.unique(codes[rows], return_counts=True)[1]
@@ -92,12 +86,12 @@ class BaggingConstraintScore(CandidateSelector):
                 subsets.append(columns[order[: self.n_features]])
                 bar.update()
         self.subsets_ = np.array(subsets)
-        self.mean_ranks_ = np.full(X.shape[1], np.inf)
+        self.mean_ranks_ = np.full(self.n_features_in_, np.inf)
         self.mean_ranks_[columns] = ranks / self.n_bags
         return columns[np.argsort(ranks, kind="stable")[: self.n_features]]
 
 
-def draw_pairs(sizes: Ints, same: bool, most: int, random: np.random.RandomState) -> Ints:
+def draw_pairs(sizes: Ints, same: bool, most: int, random: RandomState) -> Ints:
     """Draw pairs evenly, without listing them, from rows sorted into classes of these sizes."""
     size, start = np.repeat(sizes, sizes), np.repeat(sizes.cumsum() - sizes, sizes)
     partners = size - 1 if same else len(size) - size

@@ -5,24 +5,21 @@ from math import ceil
 from typing import Any
 
 import numpy as np
+from numpy.random import RandomState
 from sklearn.tree import DecisionTreeClassifier
-from sklearn.utils import check_random_state
 
-from fewlabel._base.estimators import CandidateClassifier
-from fewlabel._base.labels import Labels
-from fewlabel._base.learners import among_candidates, candidate_weights, exact_codes, seeded_clone
+from fewlabel._base.learners import seeded_clone
 from fewlabel._base.runtime import progress_bar
 from fewlabel._base.types import Floats, Ints, Seed
 from fewlabel._base.validation import check_count, check_number
-from fewlabel._preprocessing.scaling import unit_variance
-from fewlabel.baselines._ensembles import bootstrap_by_class
+from fewlabel.baselines._ensembles import SelfLabelingEnsemble, bootstrap_by_class
 
 _CHANCE = 0.5
 _FAR = 1e30  # Past every split, yet within float32.
 
 
 @dataclass(eq=False, repr=False)
-class CoForest(CandidateClassifier):
+class CoForest(SelfLabelingEnsemble):
     """Random trees that label blank rows for each other (Co-Forest).
 
     After Li and Zhou, "Improve computer-aided diagnosis with machine learning techniques using
@@ -76,12 +73,8 @@ class CoForest(CandidateClassifier):
         check_count("n_estimators", self.n_estimators, least=2)
         check_number("threshold", self.threshold, least=0, below=1)
 
-    def _fit(self, X: Floats, labels: Labels) -> Floats:
-        codes = exact_codes(labels, type(self).__name__)
-        random = check_random_state(self.random_state)
-        self._n_classes = len(labels.classes)
-        self._scaling = unit_variance(X)
-        table = self._tree_table(X)
+    def _train(self, scaled: Floats, codes: Ints, random: RandomState) -> Floats:
+        table = _tree_table(scaled)
         known, blank = np.flatnonzero(codes >= 0), np.flatnonzero(codes < 0)
 
         def grow(weights: Floats, targets: Ints) -> Any:
@@ -90,7 +83,7 @@ class CoForest(CandidateClassifier):
             return tree.fit(table[rows], targets[rows], sample_weight=weights[rows])
 
         samples = [bootstrap_by_class(codes, random) for _ in range(self.n_estimators)]
-        bags = np.array([np.bincount(rows, minlength=len(X)) for rows in samples], dtype=float)
+        bags = np.array([np.bincount(rows, minlength=len(table)) for rows in samples], dtype=float)
         self.estimators_ = [grow(bag, codes) for bag in bags]
         self.n_pseudo_labels_ = np.zeros(self.n_estimators, dtype=np.int64)
         unseen = bags[:, known, None] == 0
@@ -113,7 +106,7 @@ class CoForest(CandidateClassifier):
                     count = ceil(budget / error - 1) if error else len(blank)
                     drawn = random.permutation(blank)[: max(count, 0)]
                     others = total - votes[pupil]
-                    added = np.zeros(len(X))
+                    added = np.zeros(len(table))
                     added[drawn] = confidence_weights(others[drawn], self.threshold)
                     # Each weight is at most 1, so the count keeps error * weight within budget.
                     if added.any():
@@ -123,18 +116,19 @@ class CoForest(CandidateClassifier):
                         last_errors[pupil], last_weights[pupil] = error, added.sum()
                         changed = True
                 bar.update()
-        return among_candidates(total, candidate_weights(self._scaling(X), labels))
+        return total.astype(float)
 
-    def _tree_table(self, X: Floats) -> Any:
-        """Trees work in float32, which would merge the values of a column that is far from 0."""
-        return self._scaling(X).clip(-_FAR, _FAR).astype(np.float32)
-
-    def _score_rows(self, X: Floats) -> Floats:
-        table = self._tree_table(X)
-        votes = np.zeros((len(X), self._n_classes))
+    def _vote(self, scaled: Floats) -> Floats:
+        table = _tree_table(scaled)
+        votes = np.zeros((len(table), self._n_classes))
         for tree in self.estimators_:
-            votes[np.arange(len(X)), tree.predict(table)] += 1
+            votes[np.arange(len(table)), tree.predict(table)] += 1
         return votes
+
+
+def _tree_table(scaled: Floats) -> Any:
+    """Trees work in float32, which would merge the values of an unscaled column far from 0."""
+    return scaled.clip(-_FAR, _FAR).astype(np.float32)
 
 
 def confidence_weights(votes: Ints, threshold: float) -> Floats:

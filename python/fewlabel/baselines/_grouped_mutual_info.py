@@ -3,24 +3,22 @@
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
+from numpy.random import RandomState
 from scipy.stats import binom, rankdata
-from sklearn.utils import check_random_state
 
-from fewlabel._base.estimators import CandidateSelector
-from fewlabel._base.labels import Labels
-from fewlabel._base.learners import SEED_LIMIT, exact_codes
+from fewlabel import _core
+from fewlabel._base.learners import SEED_LIMIT
 from fewlabel._base.runtime import progress_bar
 from fewlabel._base.types import Floats, Ints, Seed
 from fewlabel._base.validation import check_count, check_number
 from fewlabel.baselines._forest import forest_importances
-from fewlabel.baselines._information import BinnedFeatures
-from fewlabel.baselines._selection import columns_by_gap
+from fewlabel.baselines._selection import ExactLabelSelector
 
 _SIGNIFICANCE = 0.05
 
 
 @dataclass(eq=False, repr=False)
-class GroupedMutualInfo(CandidateSelector):
+class GroupedMutualInfo(ExactLabelSelector):
     """The most relevant feature of each group, if it holds up against shuffled copies.
 
     A reconstruction of the MIFS of Xu, Zhang and Wang (2018), which is not Battiti's; the binning
@@ -85,37 +83,27 @@ class GroupedMutualInfo(CandidateSelector):
         check_count("n_trials", self.n_trials)
         check_count("n_estimators", self.n_estimators)
 
-    def _select(self, X: Floats, labels: Labels) -> Ints:
-        codes = exact_codes(labels, type(self).__name__)
-        random = check_random_state(self.random_state)
-        columns, scaled = columns_by_gap(X, codes, random)
+    def _choose(self, scaled: Floats, columns: Ints, codes: Ints, random: RandomState) -> Ints:
         known = codes >= 0
         # By mean rank, so equal values share a bin and a rare value still gets its own.
-        quantiles = (rankdata(scaled.T, axis=1) - 0.5) / len(X)
-        bins = (quantiles * min(self.n_bins, len(X))).astype(np.int64)
-        relevance = BinnedFeatures(bins[:, known]).mutual_information(codes[known])
-        leaders, groups = self._group(BinnedFeatures(bins), relevance)
+        quantiles = (rankdata(scaled.T, axis=1) - 0.5) / len(scaled)
+        bins = (quantiles * min(self.n_bins, len(scaled))).astype(np.int64)
+        order = np.argsort(-_core.mutual_information(bins[:, known], codes[known]), kind="stable")
+        thresholds = np.full(len(order), float(self.similarity))
+        led_by = _core.group_features(bins[order], thresholds, min(self.n_features, len(order)))
+        places, groups = np.unique(led_by[led_by >= 0], return_inverse=True)
+        leaders = order[places]
 
         self.leaders_ = columns[leaders]
-        self.groups_ = np.full(X.shape[1], -1)
-        self.groups_[columns] = groups
+        self.groups_ = np.full(self.n_features_in_, -1)
+        self.groups_[columns[order[led_by >= 0]]] = groups
         self.hits_ = self._count_hits(scaled[np.ix_(known, leaders)], codes[known], random)
         kept = binom.cdf(self.hits_, self.n_trials, 0.5) >= _SIGNIFICANCE
         # With one label a class, a shuffled copy parts the classes as well as its original.
         is_informative = kept.any() and np.bincount(codes[known]).max() > 1
         return self.leaders_[kept] if is_informative else self.leaders_
 
-    def _group(self, features: BinnedFeatures, relevance: Floats) -> tuple[Ints, Ints]:
-        leaders: list[int] = []
-        groups = np.full(len(relevance), -1)
-        while len(leaders) < self.n_features and (free := groups < 0).any():
-            leader = int(np.where(free, relevance, -1).argmax())
-            similar = features.symmetric_uncertainty(features.bins[leader]) >= self.similarity
-            groups[free & similar] = groups[leader] = len(leaders)
-            leaders.append(leader)
-        return np.array(leaders), groups
-
-    def _count_hits(self, X: Floats, codes: Ints, random: np.random.RandomState) -> Ints:
+    def _count_hits(self, X: Floats, codes: Ints, random: RandomState) -> Ints:
         hits = np.zeros(X.shape[1], dtype=np.int64)
         with progress_bar(self.verbose, "Testing features", self.n_trials) as bar:
             for _ in range(self.n_trials):

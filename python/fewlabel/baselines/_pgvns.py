@@ -1,28 +1,19 @@
 """Variable neighbourhood search over groups of redundant features (PGVNS)."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
-from sklearn.utils import check_random_state
+from numpy.random import RandomState
 
-from fewlabel._base.estimators import CandidateSelector
-from fewlabel._base.labels import Labels
-from fewlabel._base.learners import exact_codes
+from fewlabel import _core
 from fewlabel._base.runtime import progress_bar
-from fewlabel._base.types import Flags, Floats, Ints, Seed
+from fewlabel._base.types import Floats, Ints, Seed
 from fewlabel._base.validation import check_count
-from fewlabel.baselines._information import BinnedFeatures, supervised_bins
-from fewlabel.baselines._selection import columns_by_gap
-
-_LEAST_GAIN = 1e-9
-_CACHED_FEATURES = 512
+from fewlabel.baselines._selection import ExactLabelSelector
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class PGVNS(CandidateSelector):
+class PGVNS(ExactLabelSelector):
     """Relevant features with little redundancy, by a search over predominant groups.
 
     After García-Torres, Gómez-Vela, Melián-Batista and Moreno-Vega, "High-dimensional feature
@@ -75,107 +66,21 @@ class PGVNS(CandidateSelector):
             check_count("max_features", self.max_features)
         check_count("max_shake", self.max_shake)
 
-    def _select(self, X: Floats, labels: Labels) -> Ints:
-        codes = exact_codes(labels, type(self).__name__)
-        random = check_random_state(self.random_state)
-        columns, scaled = columns_by_gap(X, codes, random)
+    def _choose(self, scaled: Floats, columns: Ints, codes: Ints, random: RandomState) -> Ints:
         table, targets = scaled[codes >= 0], codes[codes >= 0]
-        bins = supervised_bins(table, targets)
+        bins = _core.supervised_bins(table, targets)
         if not bins.any():
-            bins = supervised_bins(table, targets, force_cut=True)
-        relevance = BinnedFeatures(bins).symmetric_uncertainty(targets)
+            bins = _core.supervised_bins(table, targets, force_cut=True)
+        relevance = _core.symmetric_uncertainty(bins, targets)
         order = np.argsort(-relevance, kind="stable")[: max(np.count_nonzero(relevance), 1)]
-        columns, features = columns[order], BinnedFeatures(bins[order])
+        columns, bins, relevance = columns[order], bins[order], relevance[order]
 
-        @lru_cache(_CACHED_FEATURES)
-        def redundancy(feature: int) -> Floats:
-            uncertainty = features.symmetric_uncertainty(features.bins[feature])
-            uncertainty[feature] = 0
-            return uncertainty
-
-        subset = _Subset(
-            relevance[order], redundancy, np.zeros(len(order), dtype=bool), np.zeros(len(order))
-        )
-        groups = np.full(len(order), -1)
-        while (free := groups < 0).any():
-            claimer = int(free.argmax())
-            groups[free & (redundancy(claimer) >= subset.relevance)] = groups[claimer] = claimer
-            subset = subset.toggled(claimer)
-
-        best = self._search(subset, groups, random)
-        self.merit_ = best.merit
-        self.groups_ = np.full(X.shape[1], -1)
-        self.groups_[columns] = columns[groups]
-        return columns[best.chosen]
-
-    def _search(self, start: "_Subset", groups: Ints, random: np.random.RandomState) -> "_Subset":
-        most = self.max_features or len(groups)
-        best, moves = start.improved(most), 1
+        leaders = _core.group_features(bins, relevance, len(bins))
+        most = min(self.max_features or len(bins), len(bins))
         with progress_bar(self.verbose, "Searching") as bar:
-            while moves <= self.max_shake:
-                trial = best
-                for _ in range(moves):
-                    trial = trial.shaken(groups, random)
-                trial = trial.improved(most)
-                if trial.merit > best.merit + _LEAST_GAIN:
-                    best, moves = trial, 1
-                else:
-                    moves += 1
-                bar.update()
-        return best
-
-
-@dataclass(frozen=True)
-class _Subset:
-    """``overlap`` is each feature's summed SU with the other chosen ones: it prices every move."""
-
-    relevance: Floats
-    redundancy: Callable[[int], Floats]
-    chosen: Flags
-    overlap: Floats
-
-    def _sums(self) -> tuple[float, float]:
-        return self.relevance[self.chosen].sum(), (1 + self.overlap[self.chosen]).sum()
-
-    @property
-    def merit(self) -> float:
-        relevance, spread = self._sums()
-        return float(relevance / np.sqrt(spread))
-
-    def toggled(self, feature: int) -> Self:
-        chosen = self.chosen.copy()
-        chosen[feature] = not chosen[feature]
-        change = self.redundancy(feature) * (1 if chosen[feature] else -1)
-        return replace(self, chosen=chosen, overlap=self.overlap + change)
-
-    def shaken(self, groups: Ints, random: np.random.RandomState) -> Self:
-        """Swap a member for another of its group or, if there is none, add any feature."""
-        member = int(random.choice(np.flatnonzero(self.chosen)))
-        if len(mates := np.flatnonzero(~self.chosen & (groups == groups[member]))):
-            return self.toggled(member).toggled(int(random.choice(mates)))
-        outside = np.flatnonzero(~self.chosen)
-        return self.toggled(int(random.choice(outside))) if len(outside) else self
-
-    def _best_move(self, adding: bool) -> tuple[int, float]:
-        """Return the best feature to add or to drop, and the gain in merit."""
-        sign, options = (1, ~self.chosen) if adding else (-1, self.chosen)
-        relevance, spread = self._sums()
-        merits = relevance + sign * self.relevance[options]
-        merits /= np.sqrt(spread + sign * (1 + 2 * self.overlap[options]))
-        tied = np.flatnonzero(options)[merits >= merits.max() - _LEAST_GAIN / 2]
-        # Features are in order of preference, so the first joins and the last leaves.
-        return int(tied[0 if adding else -1]), float(merits.max()) - self.merit
-
-    def improved(self, most: int) -> Self:
-        subset = self
-        while subset.chosen.sum() < min(most, len(self.chosen)):
-            feature, gain = subset._best_move(adding=True)
-            if gain <= _LEAST_GAIN:
-                break
-            subset = subset.toggled(feature)
-        while (size := subset.chosen.sum()) > 1:
-            feature, gain = subset._best_move(adding=False)
-            if gain <= _LEAST_GAIN and size <= most:
-                break
-            subset = subset.toggled(feature)
-        return subset
+            chosen, self.merit_ = _core.search_subsets(
+                bins, relevance, leaders, most, self.max_shake, random.randint, bar.update
+            )
+        self.groups_ = np.full(self.n_features_in_, -1)
+        self.groups_[columns] = columns[leaders]
+        return columns[chosen]

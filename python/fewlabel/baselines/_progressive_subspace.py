@@ -5,29 +5,20 @@ from math import ceil
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_random_state
+from numpy.random import RandomState
 
-from fewlabel._base.estimators import CandidateClassifier
-from fewlabel._base.labels import Labels
-from fewlabel._base.learners import (
-    among_candidates,
-    candidate_weights,
-    check_classifier,
-    class_scores,
-    exact_codes,
-    seeded_clone,
-)
+from fewlabel._base.learners import check_classifier, class_scores
 from fewlabel._base.runtime import progress_bar
-from fewlabel._base.types import Flags, Floats, Ints, Seed
+from fewlabel._base.types import Floats, Ints, Seed
 from fewlabel._base.validation import check_count, check_number
-from fewlabel._preprocessing.scaling import unit_variance, varying_columns
-from fewlabel.baselines._ensembles import base_classifier
+from fewlabel._preprocessing.scaling import varying_columns
+from fewlabel.baselines._ensembles import SelfLabelingEnsemble, new_member
 
 _FEWEST_COLUMNS = 5
 
 
 @dataclass(eq=False, repr=False)
-class ProgressiveSubspaceEnsemble(CandidateClassifier):
+class ProgressiveSubspaceEnsemble(SelfLabelingEnsemble):
     """Classifiers on random subspaces that grow their training set in rounds.
 
     A reconstruction of PSEMISEL from its abstract alone, so its results are not that method's.
@@ -97,12 +88,7 @@ class ProgressiveSubspaceEnsemble(CandidateClassifier):
         check_count("n_rounds", self.n_rounds, least=0)
         check_number("growth", self.growth, above=0, most=1)
 
-    def _fit(self, X: Floats, labels: Labels) -> Floats:
-        codes = exact_codes(labels, type(self).__name__)
-        random = check_random_state(self.random_state)
-        self._n_classes = len(labels.classes)
-        self._scaling = unit_variance(X)
-        scaled = self._scaling(X)
+    def _train(self, scaled: Floats, codes: Ints, random: RandomState) -> Floats:
         varying = varying_columns(self._scaling)
         size = max(round(self.subspace_share * len(varying)), _FEWEST_COLUMNS)
         self.subspaces_ = np.sort(
@@ -115,26 +101,23 @@ class ProgressiveSubspaceEnsemble(CandidateClassifier):
             for number in range(1, self.n_rounds + 1):
                 if (codes >= 0).all():
                     break
-                joining = self._most_confident(shares, codes, ~labels.exact, random)
+                joining = self._most_confident(shares, codes, random)
                 codes[joining] = shares[joining].argmax(axis=1)
                 self.labeled_round_[joining] = number
                 shares = self._refit(scaled, codes, random)
                 bar.update()
-        return among_candidates(shares, candidate_weights(scaled, labels))
+        return shares
 
-    def _refit(self, scaled: Floats, codes: Ints, random: np.random.RandomState) -> Floats:
-        base = base_classifier(self.estimator)
+    def _refit(self, scaled: Floats, codes: Ints, random: RandomState) -> Floats:
         known, targets = scaled[codes >= 0], codes[codes >= 0]
         self.estimators_ = [
-            seeded_clone(base, random).fit(known.take(columns, axis=1), targets)
+            new_member(self.estimator, random).fit(known.take(columns, axis=1), targets)
             for columns in self.subspaces_
         ]
         return self._vote(scaled)
 
-    def _most_confident(
-        self, shares: Floats, codes: Ints, blank: Flags, random: np.random.RandomState
-    ) -> Ints:
-        votes = shares.argmax(axis=1)
+    def _most_confident(self, shares: Floats, codes: Ints, random: RandomState) -> Ints:
+        votes, blank = shares.argmax(axis=1), self.labeled_round_ != 0
         quotas = np.bincount(votes[blank], minlength=self._n_classes) * self.growth
         waiting = random.permutation(np.flatnonzero(codes < 0))
         waiting = waiting[np.argsort(-shares[waiting].max(axis=1), kind="stable")]
@@ -147,6 +130,3 @@ class ProgressiveSubspaceEnsemble(CandidateClassifier):
         for model, columns in zip(self.estimators_, self.subspaces_, strict=True):
             shares += class_scores(model, scaled.take(columns, axis=1), self._n_classes)
         return shares / len(self.estimators_)
-
-    def _score_rows(self, X: Floats) -> Floats:
-        return self._vote(self._scaling(X))

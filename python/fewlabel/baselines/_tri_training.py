@@ -6,28 +6,23 @@ from math import ceil, floor
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_random_state
+from numpy.random import RandomState
 
-from fewlabel._base.estimators import CandidateClassifier, vote
-from fewlabel._base.labels import Labels
-from fewlabel._base.learners import (
-    among_candidates,
-    candidate_weights,
-    check_classifier,
-    class_scores,
-    exact_codes,
-    seeded_clone,
-)
+from fewlabel._base.estimators import vote
+from fewlabel._base.learners import check_classifier, class_scores
 from fewlabel._base.runtime import progress_bar
 from fewlabel._base.types import Floats, Ints, Seed
-from fewlabel._preprocessing.scaling import unit_variance
-from fewlabel.baselines._ensembles import base_classifier, bootstrap_by_class
+from fewlabel.baselines._ensembles import (
+    SelfLabelingEnsemble,
+    bootstrap_by_class,
+    new_member,
+)
 
 _CHANCE = Fraction(1, 2)
 
 
 @dataclass(eq=False, repr=False)
-class TriTraining(CandidateClassifier):
+class TriTraining(SelfLabelingEnsemble):
     """Three classifiers that label blank rows for each other.
 
     After Zhou and Li, "Tri-training: exploiting unlabeled data using three classifiers". Each
@@ -80,17 +75,11 @@ class TriTraining(CandidateClassifier):
     def _check_parameters(self) -> None:
         check_classifier(self.estimator)
 
-    def _fit(self, X: Floats, labels: Labels) -> Floats:
-        codes = exact_codes(labels, type(self).__name__)
-        random = check_random_state(self.random_state)
-        self._n_classes = len(labels.classes)
-        self._scaling = unit_variance(X)
-        scaled = self._scaling(X)
+    def _train(self, scaled: Floats, codes: Ints, random: RandomState) -> Floats:
         known = codes >= 0
 
         def learn(rows: Ints, targets: Ints) -> Any:
-            model = seeded_clone(base_classifier(self.estimator), random)
-            return model.fit(scaled[rows], targets[rows])
+            return new_member(self.estimator, random).fit(scaled[rows], targets[rows])
 
         self.estimators_ = [learn(bootstrap_by_class(codes, random), codes) for _ in range(3)]
         self.n_pseudo_labels_ = np.zeros(3, dtype=np.int64)
@@ -114,10 +103,9 @@ class TriTraining(CandidateClassifier):
                         last_errors[pupil], self.n_pseudo_labels_[pupil] = error, count
                         changed = True
                 bar.update()
-        return among_candidates(self._score_rows(X), candidate_weights(scaled, labels))
+        return self._vote(scaled)
 
-    def _score_rows(self, X: Floats) -> Floats:
-        scaled = self._scaling(X)
+    def _vote(self, scaled: Floats) -> Floats:
         shares = [class_scores(model, scaled, self._n_classes) for model in self.estimators_]
         return vote(shares, tie_breaker=np.mean(shares, axis=0))
 

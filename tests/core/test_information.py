@@ -3,8 +3,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import entropy
 from sklearn.metrics import mutual_info_score, normalized_mutual_info_score
 
-from fewlabel.baselines import _information
-from fewlabel.baselines._information import BinnedFeatures, supervised_bins
+from fewlabel._core import (
+    group_features,
+    mutual_information,
+    supervised_bins,
+    symmetric_uncertainty,
+)
 
 
 def naive_cuts(values, y):
@@ -25,8 +29,7 @@ def naive_cuts(values, y):
     return [cut, *(found for side in sides for found in naive_cuts(values[side], y[side]))]
 
 
-def test_bins_follow_the_description_length_rule(monkeypatch):
-    monkeypatch.setattr(_information, "_BLOCK_CELLS", 1000)
+def test_bins_follow_the_description_length_rule():
     rng = np.random.default_rng(0)
     y = rng.integers(0, 4, 80)
     X = (y[:, None] + rng.normal(size=(80, 12)) * np.geomspace(0.1, 5, 12)).round(1)
@@ -37,11 +40,24 @@ def test_bins_follow_the_description_length_rule(monkeypatch):
     assert supervised_bins(X, y, force_cut=True).any(axis=1).all()
 
 
-def test_information_matches_scikit_learn(monkeypatch):
-    monkeypatch.setattr(_information, "_BLOCK_CELLS", 100)
+def test_information_matches_scikit_learn():
     bins = np.random.default_rng(0).integers(0, [[2], [3], [5], [1], [4]], (5, 40))
-    features, variable = BinnedFeatures(bins), bins[1]
+    variable = bins[1]
     shared = [mutual_info_score(variable, row) for row in bins]
     scaled = [normalized_mutual_info_score(variable, row) for row in bins]
-    assert_allclose(features.mutual_information(variable), shared, atol=1e-10)
-    assert_allclose(features.symmetric_uncertainty(variable), scaled, atol=1e-10)
+    assert_allclose(mutual_information(bins, variable), shared, atol=1e-10)
+    assert_allclose(symmetric_uncertainty(bins, variable), scaled, atol=1e-10)
+
+
+def test_a_feature_joins_the_first_leader_that_it_resembles_enough():
+    rng = np.random.default_rng(0)
+    bins, thresholds = rng.integers(0, 3, (25, 12)), rng.uniform(0.1, 0.6, 25)
+    leaders, expected = [], []
+    for feature, (row, least) in enumerate(zip(bins, thresholds, strict=True)):
+        alike = [a for a in leaders if normalized_mutual_info_score(bins[a], row) >= least]
+        if not alike and len(leaders) < 4:
+            leaders.append(feature)
+            alike = [feature]
+        expected.append(alike[0] if alike else -1)
+    assert -1 in expected
+    assert group_features(bins, thresholds, 4).tolist() == expected

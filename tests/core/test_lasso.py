@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.preprocessing import normalize
 
-from fewlabel._graph.lasso import positive_lasso
+from fewlabel import _core
 
 
 @given(
@@ -17,7 +17,8 @@ def test_no_weight_can_move_to_lower_the_loss(seed, shape, jitter, penalty):
     # Few distinct values give copies, opposites, rows of zeros and dependent sets.
     rows = normalize(rng.integers(-1, 2, shape) + jitter * rng.normal(size=shape))
     target = normalize(rng.integers(-1, 2, (1, shape[1])))[0]
-    weights = positive_lasso(rows @ rows.T, rows @ target - penalty)
+    table = np.vstack([target, rows])
+    weights = _core.lasso_codes(table @ table.T, penalty, 1)[0, 1:]
     slopes = rows @ (target - weights @ rows) - penalty
     assert weights.min() >= 0
     # With next to no penalty, nearly opposite rows get huge weights, on which the ridge shows.
@@ -27,4 +28,4 @@ def test_no_weight_can_move_to_lower_the_loss(seed, shape, jitter, penalty):
 
 
 def test_the_first_of_two_copies_takes_the_weight():
-    assert positive_lasso(np.ones((2, 2)), np.full(2, 0.75)).round(9).tolist() == [0.75, 0]
+    assert _core.lasso_codes(np.ones((3, 3)), 0.25, 1)[0].round(9).tolist() == [0, 0.75, 0]
