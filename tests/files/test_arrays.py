@@ -78,7 +78,7 @@ def test_matlab_cell_arrays_list_candidates(tmp_path):
     [
         ({"table": X}, {}, "It holds 'table'. Save the table as X"),
         ({"X": X * 1j}, {}, "must be a matrix of real numbers"),
-        ({"X": X.T, "Y": [1, 2, 1, 2]}, {}, "change --features-in-rows"),
+        ({"X": X.T, "Y": [1, 2, 1, 2]}, {}, "change `features_in_rows`"),
         ({"X": X, "Y": CANDIDATES * 0.5}, {}, "must hold one label for each row"),
         ({"X": X}, {"target": "dx"}, "no array or column named 'dx'"),
         ({"X": X + np.inf}, {}, "infinity on row 1"),

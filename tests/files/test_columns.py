@@ -46,7 +46,7 @@ def test_numbers_are_categories_when_asked(read_column):
 @pytest.mark.parametrize(
     ("cells", "cause"),
     [
-        (["low", 1, 2], "'v' holds 'low' on line 2.*--categorical"),
+        (["low", 1, 2], "'v' holds 'low' on line 2.*`categorical`"),
         (["", "low", 2], "'v' holds 'low' on line 3"),
         ([1, 2, "low"], "'v' holds 'low' on line 4"),
         ([1, "<0.1", 2], "'v' holds '<0.1' on line 3"),
@@ -105,7 +105,7 @@ def test_without_a_header_the_columns_are_numbered(write):
 
 
 def test_a_header_read_as_a_sample_names_the_option(write):
-    with pytest.raises(ValueError, match="omit --no-header"):
+    with pytest.raises(ValueError, match="omit `header=False`"):
         read_table(write("t.csv", "x,dx\n1,a\n2,b\n"), "2", header=False)
 
 
@@ -115,7 +115,7 @@ def test_features_in_rows(write):
     assert list(table.X) == ["g1", "g2"]
     assert_array_equal(table.X, [[1, 4], [2, np.nan], [3, 6]])
     assert (table.ids, table.given) == (["007", "008", "009"], ["a", "", "a|b"])
-    with pytest.raises(ValueError, match=r"'kinase' on line 3, column 2.*--drop"):
+    with pytest.raises(ValueError, match=r"'kinase' on line 3, column 2.*`drop`"):
         read_table(path, "dx", features_in_rows=True)
 
 

@@ -84,7 +84,7 @@ def test_libsvm_gives_zeros_for_named_features_that_no_row_mentions(write):
 
 def test_three_signed_labels_get_a_warning(write):
     path = write("t.svm", "-1 1:1\n0 1:2\n1 1:3\n")
-    with pytest.warns(UserWarning, match="pass --unlabeled 0"):
+    with pytest.warns(UserWarning, match="pass `unlabeled='0'`"):
         assert read_table(path).y.tolist() == [None, {"0"}, {"1"}]
     assert read_table(path, unlabeled="0").y.tolist() == [{"-1"}, None, {"1"}]
 
@@ -138,12 +138,12 @@ def test_a_wrong_cls_file_names_its_cause(write, text, cause):
         ("t.arff", ARFF + "1,2,1,1\nold,2,1,1\n", {}, "holds 'old' on line 9"),
         ("t.arff", ARFF, {}, "no rows"),
         ("t.arff", "x,dx\n1,a\n", {}, "not valid ARFF"),
-        ("t.arff", ARFF, {"features_in_rows": True}, "Omit --features-in-rows"),
+        ("t.arff", ARFF, {"features_in_rows": True}, "Omit `features_in_rows`"),
         ("t.svm", "1 1:2\n2 3:1 2:1\n1 1:1\n", {}, "Line 2 of t.svm is not in the libsvm format"),
-        ("t.svm", "1 1:2\n", {"target": "dx"}, "Omit --target"),
+        ("t.svm", "1 1:2\n", {"target": "dx"}, "Omit `target`"),
         ("t.gct", GCT.replace("2\t3\t\t", "5\t3"), {}, "declares 5 features .* holds 2 and 3"),
         ("t.gct", GCT.replace("#1.2", "genes"), {}, "not a GCT file"),
-        ("t.cls", "3 2 1\n", {}, "pass this to --labels"),
+        ("t.cls", "3 2 1\n", {}, "pass this to `labels`"),
         ("t.xls", "", {}, "Save the table as CSV or .xlsx"),
     ],
 )

@@ -44,10 +44,10 @@ def test_the_tables_own_labels_never_become_a_feature(write):
 @pytest.mark.parametrize(
     ("text", "options", "cause"),
     [
-        ("id,dx\n007,a\n", {"id_column": None}, "Name the id column with --id"),
+        ("id,dx\n007,a\n", {"id_column": None}, "Name the id column with `id_column`"),
         ("id,dx\n7,a\n8,b\n", {}, "No id in y.csv .* leading zeros"),
         ("id,dx\n007,a\n007,b\n", {}, "'007' two labels, on line 2 and line 3"),
-        ("id,age,dx\n007,4,a\n", {}, "name the labels with --target"),
+        ("id,age,dx\n007,4,a\n", {}, "name the labels with `target`"),
         ("id,dx\n007,a\n", {"target": "dxx"}, "No column of y.csv .* Did you mean 'dx'"),
         ("id,dx\n009,a\n007,A\n", {}, "'A' on line 3 of y.csv and 'a' on line 2 of y.csv"),
     ],

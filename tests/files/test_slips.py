@@ -16,7 +16,7 @@ def labelled(*labels):
         (labelled("NA", "NA", "EU", "AS", ""), "2 labels of 'NA' are taken as blank"),
         (labelled(*["ALL", "AML"] * 5, "ALLL"), "named only once: 'ALLL'"),
         (labelled(*"abcdefghij"), "not the ids"),
-        (labelled("ALL", "AML", "ALL OR AML"), "--separator ' OR '"),
+        (labelled("ALL", "AML", "ALL OR AML"), "`separator=' OR '`"),
         (",dx,x\np,a,1\nq,b,2\nMean,,1.5\nSD,,0.7\n", "Line 4 looks like totals"),
         ("dx,x,MRN\na,1,4711\nb,2,1234\n", "'MRN' looks like an id"),
     ],
@@ -34,5 +34,5 @@ def test_a_separating_word_cuts_no_class(write):
 
 def test_a_table_on_its_side_gets_the_option(write):
     text = "id,p,q,r,s,t,u,v,w,x\ndx,a,b,a,b,a,b,a,b,\ng,1,2,3,4,5,6,7,8,9\n"
-    with pytest.raises(ValueError, match="--features-in-rows"):
+    with pytest.raises(ValueError, match="`features_in_rows=True`"):
         read_table(write("t.csv", text), "dx")

@@ -64,7 +64,7 @@ def test_class_numbers_saved_as_decimals_are_one_class(tmp_path):
 
 def test_minus_one_can_be_a_class(tmp_path):
     text = "id,dx,x\na,-1,1\nb,1,2\nc,?,3\n"
-    with pytest.raises(ValueError, match="pass --unlabeled"):
+    with pytest.raises(ValueError, match=r"pass `unlabeled='\?'`"):
         read(tmp_path, text)
     assert read(tmp_path, text, unlabeled="?").y.tolist() == [{"-1"}, {"1"}, None]
 
@@ -76,12 +76,12 @@ def test_minus_one_can_be_a_class(tmp_path):
         ("dx\na\n", {}, "No column is named .id."),
         ("id,dx,x\n", {}, "no rows"),
         ("id,dx\n1,a\n", {}, "no columns left"),
-        (CLEAN, {"saved_as": "utf-16-le"}, "--encoding utf-16-le"),
+        (CLEAN, {"saved_as": "utf-16-le"}, "`encoding='utf-16-le'`"),
         (CLEAN.replace("\N{GREEK SMALL LETTER ALPHA}", "a"), {"saved_as": "gbk"}, "not utf-8 text"),
         (CLEAN, {"encoding": "klingon"}, "not an encoding"),
         (CLEAN, {"target": "dxx"}, "Did you mean 'dx'"),
         (CLEAN, {"id_column": "patient"}, "The columns are 'id', 'dx'"),
-        (CLEAN, {"id_column": "dx"}, "both --target and --id"),
+        (CLEAN, {"id_column": "dx"}, "both `target` and `id_column`"),
         (CLEAN, {"drop": ["bb"]}, "No column is named 'bb'"),
         (CLEAN.replace(",b", ",dx"), {}, "2 columns are named 'dx'"),
         (CLEAN.replace("0.25", "low"), {}, "holds 'low' on line 4"),
@@ -99,11 +99,11 @@ def test_minus_one_can_be_a_class(tmp_path):
         ("id,dx,x\na,01,1\nb,1,2\n", {}, "'01' on line 2 and '1' on line 3 differ only in how"),
         ("id,dx\nr1,7,a\nr2,8,b\n", {}, "row names, which R leaves out"),
         (CLEAN + "Source: our clinic\n", {}, "Line 6 of .* has 1 cell,"),
-        (CLEAN, {"sheet": "one"}, "Omit --sheet"),
-        (CLEAN, {"separator": ""}, "--separator must not be empty"),
-        (CLEAN, {"decimal": ";"}, "decimal must be"),
-        (CLEAN, {"drop": ["id,b"]}, "repeat the option"),
-        ("5,1,a\n3,2,b\n", {"target": "3", "id_column": None}, "pass --no-header"),
+        (CLEAN, {"sheet": "one"}, "Omit `sheet`"),
+        (CLEAN, {"separator": ""}, "`separator` must not be empty"),
+        (CLEAN, {"decimal": ";"}, "`decimal` must be"),
+        (CLEAN, {"drop": ["id,b"]}, "each name by itself"),
+        ("5,1,a\n3,2,b\n", {"target": "3", "id_column": None}, "pass `header=False`"),
         ("a b c\n1 2 3\n", {}, "has no columns. Separate them"),
         (CLEAN.replace("0.25", "0,25"), {}, "Line 4 of .* has 5 cells"),
         (CLEAN.replace("0.25,", ""), {}, "Line 4 of .* has 3 cells"),

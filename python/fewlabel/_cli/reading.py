@@ -1,7 +1,9 @@
 """Reads the table that the options describe, and says what it holds."""
 
+import warnings
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +13,7 @@ import pandas as pd
 from fewlabel._base.labels import parse_labels
 from fewlabel._base.wording import counted, listed
 from fewlabel._cli.messages import say
+from fewlabel._cli.reading_options import with_flags
 from fewlabel._io.readers.label_file import label_path
 from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.table import Table, read_request
@@ -28,12 +31,25 @@ def read_input(
     request = _request(options)
     if features is not None:
         request = replace(request, features=list(features), categorical=list(categorical))
-    table = read_request(request, needs_labels=features is None)
+    with _mends_as_flags():
+        table = read_request(request, needs_labels=features is None)
     sentences = [_describe_features(table.X)]
     if features is None:
         sentences.append(_describe_labels(table, request))
     say(" ".join([*sentences, *describe_cells(table.X)]))
     return table
+
+
+@contextmanager
+def _mends_as_flags() -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            yield
+    except ValueError as error:
+        raise ValueError(with_flags(str(error))) from None
+    finally:
+        for warning in caught:
+            warnings.warn(with_flags(str(warning.message)), warning.category, stacklevel=1)
 
 
 def _request(options: Namespace) -> Request:

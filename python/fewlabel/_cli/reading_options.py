@@ -1,7 +1,43 @@
 """The options that say how to read a table. Nothing heavy is imported, for ``--help``."""
 
+import re
+import shlex
 from argparse import ArgumentParser
+from ast import literal_eval
 from pathlib import Path
+
+# The flag for each argument of ``read_table``.
+_FLAGS = {
+    "target": "--target",
+    "id_column": "--id",
+    "drop": "--drop",
+    "categorical": "--categorical",
+    "labels": "--labels",
+    "unlabeled": "--unlabeled",
+    "separator": "--separator",
+    "header": "--no-header",
+    "features_in_rows": "--features-in-rows",
+    "sheet": "--sheet",
+    "decimal": "--decimal",
+    "encoding": "--encoding",
+}
+# Text from the file is always quoted, so backticks inside quotes are passed over.
+_ARGUMENT = re.compile(
+    rf"`({'|'.join(_FLAGS)})(?:=([^`]+))?`|(?<!\w)'(?:[^'\\]|\\.)*'|\"(?:[^\"\\]|\\.)*\""
+)
+
+
+def with_flags(message: str) -> str:
+    """Respell the arguments that a reader's message names: `decimal=','` becomes --decimal ,."""
+
+    def respell(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return match[0]
+        flag, value = _FLAGS[match[1]], literal_eval(match[2] or "None")
+        values = [value] if isinstance(value, str) else value if isinstance(value, list) else []
+        return " ".join(f"{flag} {shlex.quote(each)}" for each in values) or flag
+
+    return _ARGUMENT.sub(respell, message)
 
 
 def add_reading_options(parser: ArgumentParser, *, labels: bool = True) -> None:

@@ -38,14 +38,12 @@ def check_folder(folder: Path, names: Iterable[str], inputs: Sequence[Path]) -> 
     """Fail before the work, rather than after it, if the results cannot go to ``folder``."""
     existing = next(path for path in (folder, *folder.resolve().parents) if path.exists())
     if not existing.is_dir():
-        raise ValueError(f"{existing} is a file, but --out must name a folder.")
+        raise ValueError(f"{existing} is a file, but the results need a folder.")
     for name in names:
         if (folder / name).is_dir():
-            raise ValueError(f"{folder / name} is a folder. Choose another --out.")
+            raise ValueError(f"{folder / name} is a folder. Put the results elsewhere.")
         if (folder / name).exists() and any(map((folder / name).samefile, inputs)):
-            raise ValueError(
-                f"Writing {folder / name} would replace the input. Choose another --out."
-            )
+            raise ValueError(f"{folder / name} would replace the input. Put the results elsewhere.")
 
 
 def write_files(folder: Path, contents: Mapping[str, str | bytes]) -> None:

@@ -1,6 +1,5 @@
 """Finds the table and the labels among the named arrays of a MATLAB or NumPy file."""
 
-import sys
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -9,8 +8,8 @@ from numpy.typing import NDArray
 
 from fewlabel._base.wording import listed
 from fewlabel._io.readers import limits
-from fewlabel._io.readers.cells import cleaned
-from fewlabel._io.readers.matrix import Matrix, as_text, signed_labels
+from fewlabel._io.readers.cells import as_text, cleaned
+from fewlabel._io.readers.matrix import Matrix
 from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.source import numbered
 
@@ -19,15 +18,6 @@ _TABLES = ("X", "x", "data", "fea")
 _LABELS = ("partial_target", "candidates", "Y", "y", "gnd", "labels", "target")
 
 Loader = Callable[[str], NDArray[Any]]
-
-
-def checked_text(array: NDArray[Any]) -> NDArray[Any]:
-    """NumPy takes any four bytes as a character, but Python cannot make a string of them."""
-    if array.dtype.kind == "U":
-        codes = np.frombuffer(array.tobytes(), f"{array.dtype.byteorder}u4")
-        if (codes > sys.maxunicode).any():
-            raise ValueError("its text is not Unicode")
-    return array
 
 
 def read_arrays(names: Collection[str], load: Loader, request: Request, first_class: int) -> Matrix:
@@ -43,7 +33,7 @@ def read_arrays(names: Collection[str], load: Loader, request: Request, first_cl
     X = X.T if request.features_in_rows else X
     limits.check_shape(request.path, *X.shape)
     values = np.asarray(X, dtype=np.float64)
-    matrix = Matrix(header=numbered(values.shape[1]), is_numbered=True, values=values)
+    matrix = Matrix(request, numbered(values.shape[1]), is_numbered=True, values=values)
 
     def texts(name: str, array: NDArray[Any], count: int) -> list[str]:
         if array.dtype.names:
@@ -52,15 +42,13 @@ def read_arrays(names: Collection[str], load: Loader, request: Request, first_cl
             raise ValueError(
                 f"{name} in {request.path} has shape {array.shape}, which does not fit "
                 f"{values.shape[0]:,} rows by {values.shape[1]:,} features. Mend it, or if the "
-                "table is the other way round, change --features-in-rows."
+                "table is the other way round, change `features_in_rows`."
             )
         return [as_text(value).strip() for value in array.ravel().tolist()]
 
     if "feature_names" in names:
-        matrix.header = list(
-            map(cleaned, texts("feature_names", load("feature_names"), X.shape[1]))
-        )
-        matrix.is_numbered = False
+        features = texts("feature_names", load("feature_names"), X.shape[1])
+        matrix.header, matrix.is_numbered = list(map(cleaned, features)), False
     if "ids" in names:
         matrix.ids = texts("ids", load("ids"), len(values))
     target = request.target or next((name for name in _LABELS if name in names), None)
@@ -77,7 +65,7 @@ def read_arrays(names: Collection[str], load: Loader, request: Request, first_cl
         cells = _candidate_cells(y.T if by_class else y, target, request, first_class)
     else:
         cells = texts(target, y, len(values))
-    matrix.labels = signed_labels(cells, lambda row: f"row {row + 1}", request.unlabeled)
+    matrix.set_labels(cells)
     return matrix
 
 
@@ -86,7 +74,7 @@ def _candidate_cells(y: NDArray[Any], name: str, request: Request, first_class: 
     if y.dtype.kind not in "biuf" or not (np.isin(y, (0, 1)).all() or np.isin(y, (-1, 1)).all()):
         raise ValueError(
             f"{name} in {request.path} must hold one label for each row, or be a matrix of 0 and "
-            "1 that marks each row's candidates. Choose another array with --target."
+            "1 that marks each row's candidates. Choose another array with `target`."
         )
     classes = (np.flatnonzero(row == 1) + first_class for row in y)
     return [request.separator.join(map(str, row)) for row in classes]

@@ -1,4 +1,4 @@
-"""What the text of one cell means."""
+"""What the text of one cell means, and how a row of cells is kept."""
 
 import re
 from unicodedata import normalize
@@ -6,10 +6,38 @@ from unicodedata import normalize
 MISSING = frozenset(
     {"", "?", "\N{FULLWIDTH QUESTION MARK}", "na", "n/a", "#n/a", "nan", "null", "<na>"}
 )
+# A row is kept as one string, since a string for each cell would take several times the memory.
+JOINT = "\x1f"  # Python counts it as white space, so stripping a row drops its empty cells.
+Row = tuple[int, str]  # The line on which it ends, and its cells.
 
 _WHOLE_NUMBER = re.compile(r"\+?(-?\d+)[.,]0+|\+(\d+)")
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
 _NUMBER = re.compile(r"[+\-\N{MINUS SIGN}]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")
+
+
+def packed(cells: list[str]) -> str:
+    if (row := JOINT.join(cells)).count(JOINT) < len(cells):
+        return row
+    return JOINT.join(cell.replace(JOINT, " ") for cell in cells)
+
+
+def split(row: str) -> list[str]:
+    return list(map(str.strip, row.split(JOINT)))
+
+
+def extent(row: str) -> int:
+    """Count the cells up to the last filled one."""
+    return filled.count(JOINT) + 1 if (filled := row.rstrip()) else 0
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().lower() in MISSING
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, float):
+        return "" if value != value else repr(value).removesuffix(".0")
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 
 def cleaned(text: str) -> str:

@@ -1,7 +1,7 @@
 """Chooses the feature columns, and reads them into a DataFrame."""
 
-import warnings
 from collections import defaultdict
+from itertools import compress, islice
 
 import numpy as np
 import pandas as pd
@@ -9,30 +9,23 @@ import pandas as pd
 from fewlabel._base.types import Floats
 from fewlabel._base.wording import listed
 from fewlabel._io.readers import suspects
-from fewlabel._io.readers.categories import read_categories
-from fewlabel._io.readers.cells import folded
-from fewlabel._io.readers.grid import Grid
-from fewlabel._io.readers.matrix import Matrix
-from fewlabel._io.readers.numbers import read_numbers
-from fewlabel._io.readers.request import Request
+from fewlabel._io.readers.categories import not_a_number, read_categories
+from fewlabel._io.readers.cells import folded, is_missing
 from fewlabel._io.readers.source import Source, distinct
 
 
-def read_features(
-    source: Source, taken: set[int], ids: list[str], request: Request
-) -> pd.DataFrame:
+def read_features(source: Source, taken: set[int], ids: list[str]) -> pd.DataFrame:
     """Read the features among the columns that are not ``taken`` by other roles."""
-    dropped = (name for name in request.drop if name not in source.dropped_names)
-    taken = taken.union(*map(source.columns, dropped))
+    request = source.request
+    taken = taken.union(*map(source.columns, request.drop))
     if request.features is None:
-        names = _remaining_columns(source, taken, request)
+        names = _remaining_columns(source, taken)
         stated = source.categorical.union(*map(source.columns, request.categorical))
     else:
-        names = _named_columns(source, taken, request)
-        categorical = set(request.categorical)
+        names, categorical = _named_columns(source, taken), set(request.categorical)
         stated = {at for at, name in names.items() if name in categorical}
     undecided = [at for at in names if at not in stated]
-    numbers, numeric = _numbers(source, undecided, request)
+    numbers, numeric = _numbers(source, undecided)
     texts = read_categories(source, sorted({*undecided} - {*numeric}), are_declared=False)
     declared = read_categories(source, [at for at in names if at in stated], are_declared=True)
 
@@ -43,13 +36,14 @@ def read_features(
     if request.features is None:
         suspects.warn_of_repeated_names([source.header[at] for at in names])
         suspects.warn_of_ids(source, numbers, numeric, texts)
+    suspects.warn_of_spellings(source, texts)
     suspects.warn_of_rows(source, X, numbers, ids)
     return X
 
 
-def _remaining_columns(source: Source, taken: set[int], request: Request) -> dict[int, str]:
-    taken = taken | source.unused
-    columns = [at for at in range(len(source.header)) if at not in taken]
+def _remaining_columns(source: Source, taken: set[int]) -> dict[int, str]:
+    if not (columns := source.used_columns(taken)):
+        raise ValueError(f"{source.request.path} has no columns left to use as features.")
     for at in columns:
         if not source.header[at]:
             row = next((row for row, cell in enumerate(source.texts(at)) if cell), 0)
@@ -57,12 +51,11 @@ def _remaining_columns(source: Source, taken: set[int], request: Request) -> dic
                 f"Column number {at + 1} has no name, but a value on {source.place(row, at)}. "
                 "Name it or delete it."
             )
-    if not columns:
-        raise ValueError(f"{request.path} has no columns left to use as features.")
     return dict(zip(columns, distinct([source.header[at] for at in columns]), strict=True))
 
 
-def _named_columns(source: Source, taken: set[int], request: Request) -> dict[int, str]:
+def _named_columns(source: Source, taken: set[int]) -> dict[int, str]:
+    request = source.request
     wanted = list(request.features or ())
     if not wanted or len(set(wanted)) < len(wanted):
         raise ValueError("features must list at least one name, and none twice.")
@@ -77,7 +70,7 @@ def _named_columns(source: Source, taken: set[int], request: Request) -> dict[in
     if missing := [name for name in wanted if name not in positions]:
         advice = source.advice_on(missing[0])
         if source.find(missing[0]):
-            advice = "A feature cannot also be --id, --target or --drop."
+            advice = "A feature cannot also be `id_column`, `target` or `drop`."
         raise ValueError(
             f"{request.path} lacks {len(missing):,} of the {len(wanted):,} features that are "
             f"needed: {listed(missing, 10)}. {advice}"
@@ -86,27 +79,27 @@ def _named_columns(source: Source, taken: set[int], request: Request) -> dict[in
     if doubled := [name for name in wanted if spare.get(folded(f"{name} (2)"))]:
         raise ValueError(f"Several columns are named {doubled[0]!r}. Rename all but one.")
     if source.is_numbered and max(set(free) - source.unused, default=0) > max(names):
-        warnings.warn(
+        suspects.warn(
             f"{request.path} has no column names, so features are matched by position, and the "
             f"columns after {source.header[max(names)]} are ignored.",
-            stacklevel=2,
         )
     return names
 
 
-def _numbers(source: Source, columns: list[int], request: Request) -> tuple[Floats, list[int]]:
-    if isinstance(source, Grid):
-        numbers, columns = read_numbers(
-            source, columns, request.decimal, text_is_allowed=request.features is None
-        )
-    else:
-        assert isinstance(source, Matrix)
-        is_whole = columns == list(range(len(source.header)))
-        numbers = source.values if is_whole else source.values[:, columns]
-    if (infinite := np.isinf(numbers)).any():
-        row, at = divmod(int(infinite.argmax()), len(columns))
-        raise ValueError(
-            f"Column {source.header[columns[at]]!r} has infinity on "
-            f"{source.place(row, columns[at])}. Write a number, or leave the cell missing."
-        )
-    return numbers, columns
+def _numbers(source: Source, columns: list[int]) -> tuple[Floats, list[int]]:
+    """Return the numbers, and the columns that they come from. The others hold only text."""
+    text_is_allowed = source.request.features is None
+    if text_is_allowed:  # One column of words would put all on the slow path, so look ahead.
+        head = zip(*islice(source.cells(columns), 3), strict=True)
+        columns = [at for at, cells in zip(columns, head, strict=True) if not _are_words(cells)]
+    numbers = source.numbers(columns)
+    if not (has_text := np.isinf(numbers).any(axis=0)).any():
+        return numbers, columns
+    wrong = has_text & np.isfinite(numbers).any(axis=0) if text_is_allowed else has_text
+    if wrong.any():
+        raise not_a_number(source, columns[wrong.argmax()])
+    return numbers[:, ~has_text], list(compress(columns, ~has_text))
+
+
+def _are_words(cells: tuple[str, ...]) -> bool:
+    return all(cell.strip()[:1].isalpha() and not is_missing(cell) for cell in cells)

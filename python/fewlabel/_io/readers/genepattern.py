@@ -1,24 +1,24 @@
 """Reads GenePattern's GCT tables and CLS labels."""
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from fewlabel._base.wording import listed
-from fewlabel._io.readers.cells import MISSING
+from fewlabel._io.readers.cells import JOINT, MISSING, Row
 from fewlabel._io.readers.delimited import split_rows
-from fewlabel._io.readers.grid import Grid, Row, build_grid
+from fewlabel._io.readers.grid import Grid, build_grid
 from fewlabel._io.readers.limits import check_bytes, check_shape
 from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.source import LabelCells
-from fewlabel._io.readers.streams import read_lines
+from fewlabel._io.readers.streams import InputFile
+from fewlabel._io.readers.suspects import warn
 
 
-def read_gct(lines: Iterator[str], request: Request) -> Grid:
+def read(file: InputFile, request: Request) -> Grid:
     path = request.path
-    match [line.split() for line in islice(lines, 2)]:
+    match [line.split() for line in islice(file.lines, 2)]:
         case [["#1.2"], [genes, samples]]:
             sizes = [genes, samples, "1", "0"]
         case [["#1.3"], [_, _, _, _] as sizes]:
@@ -28,19 +28,21 @@ def read_gct(lines: Iterator[str], request: Request) -> Grid:
     if not all(size.isdecimal() and len(size) < 20 for size in sizes):
         raise ValueError(
             f"{path} is not a GCT file: line 1 must be #1.2 or #1.3, and line 2 its sizes. "
-            "For a plain table, rename it to .tsv and pass --features-in-rows."
+            "For a plain table, rename it to .tsv and pass `features_in_rows=True`."
         )
     n_genes, n_samples, n_gene_notes, n_sample_notes = map(int, sizes)
     check_shape(path, n_samples, n_genes)
 
     def without_gene_notes() -> Iterator[Row]:
-        for line, cells in split_rows(lines, "\t", 2, request):
+        for line, row in split_rows(file, "\t", lines_read=2):
+            cells = row.split(JOINT, min(1 + n_gene_notes, len(row)))
             cells[1 : 1 + n_gene_notes] = [""] * len(cells[1 : 1 + n_gene_notes])
-            yield line, cells
+            yield line, JOINT.join(cells)
 
     in_rows = replace(request, header=True, features_in_rows=True)
     grid = build_grid(without_gene_notes(), in_rows, "line")
-    found = len(grid.header) - 1 - n_sample_notes, len(grid) + len(grid.dropped_names)
+    n_dropped = len(set(request.drop) - set(grid.request.drop))
+    found = len(grid.header) - 1 - n_sample_notes, len(grid) + n_dropped
     if found != (n_genes, n_samples):
         raise ValueError(
             f"{path} declares {n_genes:,} features and {n_samples:,} samples, but holds "
@@ -52,7 +54,7 @@ def read_gct(lines: Iterator[str], request: Request) -> Grid:
 
 def read_cls(path: Path, n_rows: int, request: Request) -> LabelCells:
     """Return the labels in the order of the samples, since a CLS file holds no ids."""
-    lines = [line for line in map(str.strip, read_lines(path, request.encoding)) if line]
+    lines = list(filter(None, map(str.strip, InputFile(path, request.encoding).lines)))
     if len(lines) < 3 or not lines[1].startswith("#") or lines[0].startswith("#"):
         raise ValueError(
             f"{path} is not a CLS file of classes. It needs three lines: the counts, "
@@ -87,11 +89,10 @@ def _class_names(codes: list[str], names: list[str], path: Path) -> dict[str, st
         by_number = {str(number): name for number, name in enumerate(names, first)}
         if set(codes) <= set(by_number) and (first == 0 or len(codes) == len(names)):
             if by_appearance[codes[0]] != by_number[codes[0]] or codes != sorted(codes, key=int):
-                warnings.warn(
+                warn(
                     f"In {path}, {codes[0]} is read as {by_number[codes[0]]!r}, counting the names "
                     f"from {first}. GSEA pairs names and labels in order of appearance instead. "
-                    "To be sure, write the names in place of the numbers.",
-                    stacklevel=2,
+                    "To be sure, write the names in place of the numbers."
                 )
             return by_number
     if len(codes) != len(names) or not set(codes).isdisjoint(names):

@@ -1,20 +1,18 @@
 """A table of text, as CSV, Excel, ARFF and GCT files give it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
-from operator import itemgetter
 
-from fewlabel._io.readers.cells import cleaned, looks_numeric
+from fewlabel._base.types import Floats
+from fewlabel._base.wording import counted
+from fewlabel._io.readers.cells import JOINT, Row, cleaned, extent, looks_numeric, packed, split
 from fewlabel._io.readers.limits import check_shape
+from fewlabel._io.readers.numbers import decimal_mark, parse_numbers
 from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.source import Source, numbered
 
-# A row is kept as one string, since a string for each cell would take several times the memory.
-JOINT = "\x1f"
 _CELLS_AT_ONCE = 200_000
-
-Row = tuple[int, list[str]]  # The line on which it ends, and its cells.
 
 
 @dataclass(kw_only=True)
@@ -23,14 +21,22 @@ class Grid(Source):
     lines: list[int]
     unit: str = "line"
     has_semicolons: bool = False
+    mark: str | None = None  # The decimal mark, once it is known.
     file_columns: list[int] | None = None  # If the grid is transposed, each row's column.
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def cells(self, columns: Sequence[int]) -> Iterator[Sequence[str]]:
-        pick, last = picker(columns), max(columns, default=0)
-        return (pick(row.split(JOINT, last + 1)) for row in self.rows)
+    def cells(self, columns: Sequence[int]) -> Iterator[list[str]]:
+        last = max(columns, default=0)
+        return (list(map(row.split(JOINT, last + 1).__getitem__, columns)) for row in self.rows)
+
+    def numbers(self, columns: list[int]) -> Floats:
+        stated, rows = self.request.decimal, self.rows
+        self.mark = (
+            stated or self.mark or decimal_mark(rows, columns, self.place, self.has_semicolons)
+        )
+        return parse_numbers(rows, columns, self.mark, is_stated=stated is not None)
 
     def place(self, row: int, column: int) -> str:
         if self.file_columns is None:
@@ -38,92 +44,71 @@ class Grid(Source):
         return f"{self.unit} {self.lines[column]}, column {self.file_columns[row] + 1}"
 
 
-def picker(columns: Sequence[int]) -> Callable[[list[str]], Sequence[str]]:
-    if len(columns) > 1:
-        return itemgetter(*columns)
-    return lambda cells: [cells[at] for at in columns]
-
-
-def packed(cells: Sequence[str]) -> str:
-    row = JOINT.join(cells)
-    if row.count(JOINT) < len(cells):
-        return row
-    return JOINT.join(cell.replace(JOINT, " ") for cell in cells)
-
-
-def extent(cells: Sequence[str]) -> int:
-    """Count the cells up to the last filled one."""
-    return next((end for end in range(len(cells), 0, -1) if cells[end - 1].strip()), 0)
-
-
 def build_grid(rows: Iterable[Row], request: Request, unit: str) -> Grid:
-    """Take the first row as the header, if there is one, and give all rows its width."""
-    filled = (row for row in rows if any(map(str.strip, row[1])))
+    """Take the first filled row as the header, if there is one, and hold all to its width."""
+    filled = ((line, row) for line, row in rows if row.strip())
     if (first := next(filled, None)) is None:
         raise ValueError(f"{request.path} is empty.")
-    width = extent(first[1]) if request.header else len(first[1])
-    header = list(map(cleaned, first[1][:width])) if request.header else numbered(width)
+    first_line, names = first
+    width = extent(names) if request.header else names.count(JOINT) + 1
+    header = list(map(cleaned, split(names)[:width])) if request.header else numbered(width)
+    grid = Grid(request, header, is_numbered=not request.header, rows=[], lines=[], unit=unit)
     empty = [at for at, name in enumerate(header) if not (request.header and name)]
-    grid = Grid(header=header, is_numbered=not request.header, rows=[], lines=[], unit=unit)
-    for line, cells in filled if request.header else chain([first], filled):
-        if len(cells) < width or extent(cells) > width:
-            here, there = f"{unit.title()} {line} of {request.path}", f"{unit} {first[0]}"
-            raise _wrong_width(cells, width, here, there, is_first=not grid.rows)
-        del cells[width:]
+    for line, row in filled if request.header else chain([first], filled):
+        if (count := row.count(JOINT) + 1) < width or (count > width and extent(row) > width):
+            count = count if count < width else extent(row)
+            raise ValueError(
+                f"{unit.title()} {line} of {request.path} has {counted(count, 'cell')}, but {unit} "
+                f"{first_line} has {width:,}. {_mend_of_width(count - width, not grid.rows)}."
+            )
         if empty:
+            cells = row.split(JOINT, empty[-1] + 1)
             empty = [at for at in empty if not cells[at].strip()]
-        grid.rows.append(packed(cells))
+        grid.rows.append(row if count == width else row.rsplit(JOINT, count - width)[0])
         grid.lines.append(line)
         check_shape(request.path, len(grid.rows), width)
     if not grid.rows:
         raise ValueError(f"{request.path} has a header but no rows.")
     grid.unused = set(empty)
-    first_column = next(at for at in range(width) if at not in grid.unused)
-    if not header[first_column]:  # Row names, as pandas and R write them.
+    if not header[first_column := grid.used_columns()[0]]:  # Row names, as pandas and R write them.
         grid.id_at = first_column
-    return transposed(grid, first[0], request) if request.features_in_rows else grid
+    return _transposed(grid, first_line) if request.features_in_rows else grid
 
 
-def _wrong_width(
-    cells: list[str], width: int, here: str, there: str, *, is_first: bool
-) -> ValueError:
-    count = len(cells) if len(cells) < width else extent(cells)
-    if count < width:
-        mend = "Give each row a cell for every column, even if it is empty, and delete notes"
-    elif is_first and count == width + 1:
-        mend = "Name every column, including a first one of row names, which R leaves out"
-    else:
-        mend = "Name every column, and quote any cell that holds the mark between cells"
-    return ValueError(
-        f"{here} has {count:,} cell{'s' * (count > 1)}, but {there} has {width:,}. {mend}."
-    )
+def _mend_of_width(excess: int, is_first_row: bool) -> str:
+    if excess < 0:
+        return "Give each row a cell for every column, even if it is empty, and delete notes"
+    if excess == 1 and is_first_row:
+        return "Name every column, including a first one of row names, which R leaves out"
+    return "Name every column, and quote any cell that holds the mark between cells"
 
 
-def transposed(grid: Grid, header_line: int, request: Request) -> Grid:
+def _transposed(grid: Grid, header_line: int) -> Grid:
     """Make samples of the columns. The first column names the features, and the header the rows."""
-    dropped = {at for name in request.drop for at in grid.find(name) if request.header}
-    columns = [at for at in range(len(grid.header)) if at not in grid.unused and at not in dropped]
+    request = grid.request
+    dropped = [name for name in request.drop if request.header and grid.find(name)]
+    columns = grid.used_columns({at for name in dropped for at in grid.find(name)})
     if len(columns) < 2:
-        raise ValueError(f"{request.path} has no columns of samples. Is --features-in-rows right?")
-    if request.header and (unnamed := [at for at in columns[1:] if not grid.header[at]]):
+        raise ValueError(f"{request.path} has no columns of samples. Is `features_in_rows` right?")
+    if unnamed := [at for at in columns[1:] if not grid.header[at]]:
         raise ValueError(f"Column number {unnamed[0] + 1} has no name. Name it or delete it.")
-    rows = [packed(grid.header), *grid.rows] if request.header else grid.rows
-    pick, step = picker(columns), _CELLS_AT_ONCE // len(grid.header) + 1
-    pieces: list[list[str]] = [[] for _ in columns]
+    rows, blocks = grid.rows, []
+    rows[:0] = [packed(grid.header)] * request.header
+    step = _CELLS_AT_ONCE // len(grid.header) + 1
     while rows:
-        block = [pick(row.split(JOINT)) for row in rows[:step]]
+        cells = [row.split(JOINT) for row in rows[:step]]
+        blocks.append(list(map(JOINT.join, zip(*cells, strict=True))))
         del rows[:step]
-        for piece, cells in zip(pieces, zip(*block, strict=True), strict=True):
-            piece.append(JOINT.join(cells))
-    names = list(map(cleaned, JOINT.join(pieces[0]).split(JOINT)))
+    rows = [JOINT.join(block[at] for block in blocks) for at in columns]
+    names = list(map(cleaned, split(rows[0])))
     has_names = request.header or not any(map(looks_numeric, names))
     return Grid(
-        header=names if has_names else numbered(len(names)),
+        replace(request, drop=[name for name in request.drop if name not in dropped]),
+        names if has_names else numbered(len(names)),
         is_numbered=not has_names,
-        rows=[JOINT.join(piece) for piece in pieces[has_names:]],
+        rows=rows[has_names:],
         lines=[header_line] * request.header + grid.lines,
         unit=grid.unit,
         file_columns=columns[has_names:],
         id_at=0 if request.header else None,
-        dropped_names={name for name in request.drop if request.header and grid.find(name)},
     )

@@ -1,104 +1,72 @@
 """Finds the header among a file's first rows, below any title."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice, pairwise
+from collections.abc import Iterator
+from itertools import chain, islice, pairwise
 
-from fewlabel._io.readers.cells import MISSING, folded, looks_numeric
-from fewlabel._io.readers.grid import JOINT, Row, extent, packed
+from fewlabel._io.readers.cells import JOINT, Row, extent, folded, is_missing, looks_numeric, split
 from fewlabel._io.readers.request import Request
-
-SEARCHED_ROWS = 30
-
-
-@dataclass(frozen=True)
-class _EarlyRow:
-    line: int
-    text: str
-    width: int
-    extent: int
-    filled: int
-
-    @property
-    def cells(self) -> list[str]:
-        return self.text.split(JOINT)
+from fewlabel._io.readers.streams import SEARCHED_ROWS
 
 
 def below_title(rows: Iterator[Row], request: Request, unit: str) -> Iterator[Row]:
-    """Yield the filled rows, from the first that belongs to the table."""
-    rows = (row for row in rows if any(map(str.strip, row[1])))
-    head = [
-        _EarlyRow(line, packed(cells), len(cells), extent(cells), _filled(cells))
-        for line, cells in islice(rows, SEARCHED_ROWS)
-    ]
-    if head:
-        first = _header(head, request, unit) if request.header else _first_sample(head)
-        yield from ((row.line, row.cells) for row in head[first:])
-        yield from rows
+    """Return the rows from the first that belongs to the table."""
+    if not (head := list(islice((row for row in rows if extent(row[1])), SEARCHED_ROWS))):
+        return rows
+    first = _header(head, request, unit) if request.header else _first_sample(head)
+    return chain(head[first:], rows)
 
 
-def may_hold_names(text: str, request: Request) -> bool:
-    """Rule out most rows without looking at each of their cells."""
-    text = text.casefold() if text.isascii() else folded(text)
-    return any(name.partition(" ")[0] in text for name in _known_names(request))
+def count_names(row: str, request: Request) -> int:
+    """Count the user's names among a row's cells. Numbers may be data, so none counts."""
+    names = {folded(name) for name in request.known_names if not looks_numeric(name)}
+    whole = row.casefold() if row.isascii() else folded(row)
+    if not any(name.partition(" ")[0] in whole for name in names):  # Spares splitting most rows.
+        return 0
+    return len(names.intersection(map(folded, split(row))))
 
 
-def count_names(cells: Sequence[str], request: Request) -> int:
-    """Count the names that the user gave among a row's cells."""
-    return len(_known_names(request).intersection(map(folded, cells)))
+def _holds_numbers(row: str) -> bool:
+    return any(map(looks_numeric, split(row)))
 
 
-def _known_names(request: Request) -> set[str]:
-    """Numbers are left out, since data holds them too."""
-    return {folded(name) for name in request.known_names if not looks_numeric(name)}
-
-
-def _filled(cells: Sequence[str]) -> int:
-    return sum(map(bool, map(str.strip, cells)))
-
-
-def _holds_numbers(row: _EarlyRow) -> bool:
-    return any(map(looks_numeric, map(str.strip, row.cells)))
-
-
-def _first_sample(head: list[_EarlyRow]) -> int:
+def _first_sample(head: list[Row]) -> int:
     """Go by width, since a first sample with many gaps must not pass for a title."""
-    widest = max(row.width for row in head)
-    return next(at for at, row in enumerate(head) if 2 * row.width > widest or _holds_numbers(row))
+    widths = [row.count(JOINT) + 1 for _, row in head]
+    wide = next(at for at, width in enumerate(widths) if 2 * width > max(widths))
+    return next((at for at in range(wide) if _holds_numbers(head[at][1])), wide)
 
 
-def _header(head: list[_EarlyRow], request: Request, unit: str) -> int:
+def _header(head: list[Row], request: Request, unit: str) -> int:
     """Return the longest row with a known name, or else the first that is too full for a title."""
-    fullest = max(row.filled for row in head)
-    first_full = next(at for at, row in enumerate(head) if 2 * row.filled > fullest)
-    named = (
-        at
-        for at, row in sorted(enumerate(head), key=lambda item: -item[1].extent)
-        if (row.filled > 1 or fullest == 1)
-        and may_hold_names(row.text, request)
-        and count_names(row.cells, request)
-    )
+    rows = [row for _, row in head]
+    filled = [sum(map(bool, split(row))) for row in rows]
+    first_full = next(at for at, count in enumerate(filled) if 2 * count > max(filled))
+    eligible = [at for at, count in enumerate(filled) if count > 1 or max(filled) == 1]
+    eligible.sort(key=lambda at: -extent(rows[at]))
+    named = (at for at in eligible if count_names(rows[at], request))
     if (at := next(named, None)) is not None:
-        # Neither a class given as --target by mistake nor a row of ids may pass for the header.
-        is_data = request.features_in_rows or _holds_numbers(head[at]) or next(named, 0) > at
-        # Nor may a row of labels, in a table whose features are in rows.
-        is_data = is_data or 2 * len(set(head[at].cells)) < len(set(head[first_full].cells))
-        if at <= first_full or not is_data:
+        if at <= first_full:
             return at
-    if _is_data(head[first_full].cells):
+        # Neither a class given as the target by mistake, nor a row of ids or labels, is the header.
+        repeats = 2 * len(set(split(rows[at]))) < len(set(split(rows[first_full])))
+        if not (
+            request.features_in_rows or repeats or _holds_numbers(rows[at]) or next(named, 0) > at
+        ):
+            return at
+    if _is_data(split(rows[first_full])):
         raise ValueError(
-            f"{unit.title()} {head[first_full].line} of {request.path} holds numbers where names "
-            "should be. If the file has no header, pass --no-header, and count the columns from "
-            "1. If it has one, name one of its columns with --id or --target."
+            f"{unit.title()} {head[first_full][0]} of {request.path} holds numbers where names "
+            "should be. If the file has no header, pass `header=False`, and count the columns "
+            "from 1. If it has one, name one of its columns with `id_column` or `target`."
         )
     return first_full
 
 
-def _is_data(cells: Sequence[str]) -> bool:
+def _is_data(cells: list[str]) -> bool:
     """Numbers that run in order, such as wavelengths or sample numbers, are names."""
-    names = [name for cell in cells if (name := cell.strip()).lower() not in MISSING]
-    numbers = [name for name in names if looks_numeric(name)]
-    if len(numbers) < 2 or 2 * len(numbers) < len(names) or not cells[0].strip():
+    numbers = list(filter(looks_numeric, cells))
+    n_values = len(cells) - sum(map(is_missing, cells))
+    if len(numbers) < 2 or 2 * len(numbers) < n_values or not cells[0]:
         return False
     try:
         values = [float(number.replace(",", ".")) for number in numbers]

@@ -1,16 +1,16 @@
 """Takes the labels from a second file."""
 
-import warnings
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from fewlabel._base.wording import listed
 from fewlabel._io.readers.cells import tidied
-from fewlabel._io.readers.formats import extension, read_source
+from fewlabel._io.readers.formats import read_source
 from fewlabel._io.readers.genepattern import read_cls
-from fewlabel._io.readers.request import Request
+from fewlabel._io.readers.request import Request, extension
 from fewlabel._io.readers.source import LabelCells, Source
+from fewlabel._io.readers.suspects import warn
 
 
 def label_path(request: Request) -> Path | None:
@@ -26,7 +26,9 @@ def read_label_file(path: Path, ids: list[str] | None, n_rows: int, request: Req
     if extension(path) == ".cls":
         return read_cls(path, n_rows, request)
     if ids is None:
-        raise ValueError(f"The labels in {path} are matched by id. Name the id column with --id.")
+        raise ValueError(
+            f"The labels in {path} are matched by id. Name the id column with `id_column`."
+        )
     keys = list(map(tidied, ids))
     known = set(keys) - {""}
     source = _read_pairs(path, known, request)
@@ -43,13 +45,12 @@ def read_label_file(path: Path, ids: list[str] | None, n_rows: int, request: Req
     if len(strangers) == len(rows):
         raise ValueError(
             f"No id in {path} ({listed(strangers, 3)}) is in {request.path} ({listed(ids, 3)}). "
-            "Write them alike, with any leading zeros, or name their column with --id."
+            "Write them alike, with any leading zeros, or name their column with `id_column`."
         )
     if strangers:
-        warnings.warn(
+        warn(
             f"{len(strangers):,} of the ids in {path} are not in {request.path}, so their labels "
-            f"are not used: {listed(strangers)}. Check their case and leading zeros.",
-            stacklevel=2,
+            f"are not used: {listed(strangers)}. Check their case and leading zeros."
         )
     matched = [cells[rows[key]] if key and key in rows else "" for key in keys]
     return LabelCells(
@@ -61,7 +62,9 @@ def read_label_file(path: Path, ids: list[str] | None, n_rows: int, request: Req
 
 def _read_pairs(path: Path, known: set[str], request: Request) -> Source:
     """Read the file with a header, unless its first row begins with a known id."""
-    own = Request(path, request.target, request.id_column, encoding=request.encoding)
+    own = Request(
+        path, request.target, request.id_column, encoding=request.encoding, is_for_labels=True
+    )
     if request.target is None:
         with suppress(ValueError):  # Reading with a header will name any real fault.
             source = read_source(replace(own, header=False))
@@ -72,17 +75,14 @@ def _read_pairs(path: Path, known: set[str], request: Request) -> Source:
 
 def _roles(source: Source, request: Request, path: Path) -> tuple[int, int]:
     """Return the columns of the ids and of the labels."""
-    columns = [at for at in range(len(source.header)) if at not in source.unused]
-    if request.target is not None and not source.find(request.target):
-        advice = source.advice_on(request.target)
-        raise ValueError(f"No column of {path} is named {request.target!r}. {advice}")
+    columns = source.used_columns()
+    target_at = None if request.target is None else source.column(request.target)
     if len(columns) < 2 or (request.target is None and len(columns) > 2):
         raise ValueError(
             f"{path} needs a column of ids and one of labels. It has {listed(source.header)}: "
-            "name the labels with --target."
+            "name the labels with `target`."
         )
     by_name = request.header and not source.is_numbered
     named = source.find(request.id_column)[:1] if request.id_column and by_name else []
-    target_at = None if request.target is None else source.column(request.target)
     id_at = next(at for at in (*named, *columns) if at != target_at)
     return id_at, next(at for at in columns if at != id_at) if target_at is None else target_at

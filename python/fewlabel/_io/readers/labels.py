@@ -1,8 +1,8 @@
 """Turns label cells into sets of candidates."""
 
 import re
-import warnings
 from collections import Counter
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from fewlabel._io.readers import limits
 from fewlabel._io.readers.cells import MISSING, gist, tidied
 from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.source import LabelCells
+from fewlabel._io.readers.suspects import warn
 
 _LIKE_BLANK = MISSING | {"none", "unknown", "unlabeled", "unlabelled", "missing", "-", "--", "."}
 _COMMON = 5  # Beside a class with this many labels, one with a single label may be a slip.
@@ -30,12 +31,13 @@ def read_labels(labels: LabelCells, request: Request) -> NDArray[np.object_]:
     )
     y = np.full(len(cells), None, dtype=object)
     spellings: dict[str, tuple[str, int]] = {}
-    parsed: dict[str, Candidates] = {}
+    parsed: dict[str, Candidates | None] = {}
     for row, cell in enumerate(cells):
         if cell in parsed:
             y[row] = parsed[cell]
             continue
         if tidied(cell).lower() in blanks:
+            parsed[cell] = None
             continue
         names = [tidied(part) for part in re.split(mark, cell)]
         for name in names:
@@ -58,7 +60,7 @@ def read_labels(labels: LabelCells, request: Request) -> NDArray[np.object_]:
     if len(classes) == 1 and unlabeled is None and "-1" in map(tidied, cells):
         raise ValueError(
             f"The labels hold only one class, {min(classes)!r}, since -1 marks a blank row. "
-            "To make -1 a class, pass --unlabeled '?'."
+            "To make -1 a class, pass `unlabeled='?'`."
         )
     _check_classes(classes, request)
     _warn_of_lone_labels(y)
@@ -72,21 +74,19 @@ def _check_classes(classes: set[str], request: Request) -> None:
     for name in sorted(classes):
         if re.fullmatch(r"-?\d*[.,]\d+", name) and len(classes) > 10:
             raise ValueError(
-                f"The labels are measurements, such as {name}. Give --target a column of classes."
+                f"The labels are measurements, such as {name}. Give `target` a column of classes."
             )
         # Whoever states the marker has thought about words, but may overlook an NA.
         if name.lower() in (_LIKE_BLANK if request.unlabeled is None else MISSING):
-            warnings.warn(
-                f"{name!r} is read as a class. If it marks a blank label, pass it to --unlabeled "
-                "or empty those cells.",
-                stacklevel=2,
+            warn(
+                f"{name!r} is read as a class. If it marks a blank label, pass it to `unlabeled` "
+                "or empty those cells."
             )
         parts = _OTHER_SEPARATOR.split(name)
         if len(parts) > 1 and classes.issuperset(parts[::2]):
-            warnings.warn(
+            warn(
                 f"{name!r} is read as a class of its own. If it lists candidates, pass "
-                f"--separator {parts[1]!r}.",
-                stacklevel=2,
+                f"`separator={parts[1]!r}`."
             )
 
 
@@ -94,21 +94,17 @@ def _warn_of_lone_labels(y: NDArray[np.object_]) -> None:
     counts = Counter(name for label in y if label for name in label)
     lone = sorted(name for name, count in counts.items() if count == 1)
     if len(lone) == len(y) >= 10:
-        message = "Every row has a class of its own. Check that the labels are not the ids."
+        warn("Every row has a class of its own. Check that the labels are not the ids.")
     elif lone and max(counts.values()) >= _COMMON:
-        message = f"Some classes are named only once: {listed(lone)}. Check their spelling."
-    else:
-        return
-    warnings.warn(message, stacklevel=2)
+        warn(f"Some classes are named only once: {listed(lone)}. Check their spelling.")
 
 
 def _warn_of_mixed_markers(cells: list[str]) -> None:
     """Whoever leaves cells empty for a blank may mean a class by -1 or NA."""
-    texts = Counter(tidied(cell) for cell in cells)
+    texts = Counter(map(cache(tidied), cells))
     for marker in ("-1", "NA"):
         if texts[marker] > 1 and texts[""]:
-            warnings.warn(
+            warn(
                 f"{texts[marker]:,} labels of {marker!r} are taken as blank, like the empty cells. "
-                "If that is a class, pass --unlabeled '?'.",
-                stacklevel=2,
+                "If that is a class, pass `unlabeled='?'`."
             )

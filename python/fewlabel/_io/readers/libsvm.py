@@ -2,38 +2,39 @@
 
 import io
 import re
-from collections.abc import Iterable
 
 import numpy as np
 
 from fewlabel._io.readers import limits
-from fewlabel._io.readers.matrix import Matrix, as_text, signed_labels
+from fewlabel._io.readers.cells import as_text
+from fewlabel._io.readers.matrix import Matrix
 from fewlabel._io.readers.request import Request
+from fewlabel._io.readers.streams import InputFile
 
 _ROW_START = re.compile(r"\s*([-+\d.,]+\s+)?(qid:\d+\s+)?\d+:[-+\d.eE]+(\s+\d+:|\s*#|\s*$)")
 
 
-def looks_like_libsvm(head: list[str]) -> bool:
+def matches(file: InputFile) -> bool:
     """Such files often have no extension. A row of zeros is only its label, and proves nothing."""
-    rows = [line for line in head if ":" in line or len(line.split(maxsplit=1)) > 1]
+    rows = [line for line in file.head if ":" in line or len(line.split(maxsplit=1)) > 1]
     rows = [row for row in rows if not row.startswith("#")]
     return bool(rows) and all(map(_ROW_START.match, rows[:2]))
 
 
-def read_libsvm(lines: Iterable[str], request: Request) -> Matrix:
+def read(file: InputFile, request: Request) -> Matrix:
     from sklearn.datasets import load_svmlight_file  # Slow to import, and only needed here.
 
     path, stream = request.path, io.BytesIO()
     if request.target is not None and request.labels is None:
-        raise ValueError(f"{path} is in the libsvm format, which marks its labels. Omit --target.")
-    stream.writelines(map(str.encode, lines))
+        raise ValueError(f"{path} is in the libsvm format, which marks its labels. Omit `target`.")
+    stream.writelines(map(str.encode, file.lines))
     stream.seek(0)
     try:
         X, labels = load_svmlight_file(stream, multilabel=True, zero_based=True)
     except (ValueError, OverflowError) as error:
         if isinstance(error, OverflowError):
             limits.check_shape(path, 1, 2**31)
-        line = stream.getvalue().count(b"\n", 0, stream.tell())
+        line = stream.getvalue().count(b"\n", 0, stream.tell() - 1) + 1
         raise ValueError(
             f"Line {line} of {path} is not in the libsvm format. Write a number as the label, "
             "then index:value pairs with rising indices, such as '1 3:0.5 7:2'."
@@ -49,8 +50,8 @@ def read_libsvm(lines: Iterable[str], request: Request) -> Matrix:
     header = list(map(str, range(first, end)))
     if not header:
         raise ValueError(f"{path} has labels but no index:value pairs.")
-    matrix = Matrix(header=header, is_numbered=True, values=np.asarray(X[:, first:].toarray()))
+    matrix = Matrix(request, header, is_numbered=True, values=np.asarray(X[:, first:].toarray()))
     cells = [request.separator.join(map(as_text, label)) for label in labels]
     if request.wants_own_labels and any(cells):
-        matrix.labels = signed_labels(cells, lambda row: f"row {row + 1}", request.unlabeled)
+        matrix.set_labels(cells)
     return matrix

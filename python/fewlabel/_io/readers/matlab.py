@@ -11,18 +11,19 @@ from scipy import sparse
 from scipy.io import matlab
 
 from fewlabel._io.readers.arrays import read_arrays
+from fewlabel._io.readers.cells import as_text
 from fewlabel._io.readers.limits import check_shape
 from fewlabel._io.readers.matlab_checks import check_variable, measure_variables
-from fewlabel._io.readers.matrix import Matrix, as_text
+from fewlabel._io.readers.matrix import Matrix
 from fewlabel._io.readers.request import Request
-from fewlabel._io.readers.streams import read_bytes, reported_as_damage
+from fewlabel._io.readers.streams import InputFile, reported_as_damage
 
 _KIND = "a MATLAB file"
 _READERS = r"scipy\.io|fewlabel"  # Filters are shared by all threads, so ours must be narrow.
 
 
-def read_matlab(request: Request) -> Matrix:
-    path, stream = request.path, read_bytes(request.path)
+def read(file: InputFile, request: Request) -> Matrix:
+    path, stream = file.path, file.content()
     with reported_as_damage(path, _KIND):
         version, _ = matlab.matfile_version(stream)
     if version == 2:

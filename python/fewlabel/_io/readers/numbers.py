@@ -1,99 +1,96 @@
-"""Turns cells of text into numbers."""
+"""Turns cells of text into numbers, and never guesses what 1,234 means."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import lru_cache, partial
+from math import inf, nan
 
 import numpy as np
 
 from fewlabel._base.types import Floats
-from fewlabel._io.readers.cells import MISSING, visible
-from fewlabel._io.readers.decimal_mark import GROUPED, OTHER_MARK, decimal_mark, doubt
-from fewlabel._io.readers.grid import JOINT, Grid, picker
-from fewlabel._io.readers.source import Source
+from fewlabel._io.readers.cells import JOINT, is_missing, visible
 
+# Numbers that the mark could part into thousands, and those in which it could be the decimal one.
+_GROUPED = {
+    mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(?![\d{mark}])") for mark in ".,"
+}
+_FRACTION = {a: re.compile(rf"[+-]?[\d{b}]*\{a}\d+([eE][+-]?\d+)?") for a, b in (".,", ",.")}
 _SPACE_IN_THOUSANDS = re.compile(r"(?<=\d)[\s'](?=\d{3}(?!\d))")
 _TYPED_SIGNS = str.maketrans(
     "\N{MINUS SIGN}\N{FULLWIDTH HYPHEN-MINUS}\N{FULLWIDTH FULL STOP}", "--."
 )
+_SWAPPED_MARKS = str.maketrans(",.\N{FULLWIDTH FULL STOP}", ".,,")
 
 
-def read_numbers(
-    grid: Grid, columns: list[int], decimal: str | None, *, text_is_allowed: bool
-) -> tuple[Floats, list[int]]:
-    """Return the numbers, with NaN for missing cells, and the columns that they come from.
+def decimal_mark(
+    rows: list[str], columns: list[int], place: Callable[[int, int], str], has_semicolons: bool
+) -> str:
+    """Return the mark that some cell, such as 1,5, proves. The default is a point."""
 
-    A column whose first value is a word is left out as text, if that is allowed.
-    """
-    is_stated = decimal is not None
-    decimal = decimal or decimal_mark(grid, columns)
-    if decimal == "." and columns and all(map(str.strip, grid.rows)):  # NumPy skips empty rows.
-        with suppress(ValueError):  # Faster, but only for a table of plain numbers.
-            plain = np.loadtxt(grid.rows, delimiter=JOINT, comments=None, usecols=columns, ndmin=2)
-            return plain, columns
-    values = np.full((len(grid), len(columns)), np.nan)
-    numeric, pick = np.arange(len(columns)), picker(columns)
-    gaps: dict[str, str] = {}  # The file's spellings of a missing cell, each mapped to "nan".
-    for row, text in enumerate(grid.rows):
-        if not len(numeric):
-            break
-        cells = pick(text.split(JOINT))
-        try:
-            values[row, numeric] = _plain_numbers(cells, decimal, gaps)
-            continue
-        except ValueError:
-            words = []
-        for at, cell in zip(numeric.tolist(), cells, strict=True):
-            if not is_stated and GROUPED[OTHER_MARK[decimal]].fullmatch(cell.strip()):
-                raise doubt(cell, grid.place(row, columns[at]))
-            if cell.strip().lower() in MISSING:
-                gaps[cell] = "nan"
-                continue
-            try:
-                values[row, at] = _number(cell, decimal)
-            except ValueError:
-                if not (text_is_allowed and np.isnan(values[:row, at]).all()):
-                    raise stray_word(grid, row, columns[at], cell, text_is_allowed) from None
-                words.append(at)
-        if words:
-            numeric = np.setdiff1d(numeric, words)
-            pick = picker([columns[at] for at in numeric])
-    kept = [columns[at] for at in numeric]
-    return (values if len(kept) == len(columns) else values[:, numeric]), kept
+    def fractions(mark: str) -> Iterator[tuple[str, str]]:
+        for row, text in enumerate(rows):
+            cells = text.split(JOINT) if mark in text else []
+            for at in columns if cells else ():
+                if mark in cells[at] and _FRACTION[mark].fullmatch(cell := cells[at].strip()):
+                    yield cell, place(row, at)
+
+    def proof(mark: str) -> str | None:
+        proofs = (found for found in fractions(mark) if not _GROUPED[mark].fullmatch(found[0]))
+        return next((f"{cell!r} on {where}" for cell, where in proofs), None)
+
+    if comma := proof(","):
+        if point := proof("."):
+            raise ValueError(f"The file mixes decimal marks: {point}, and {comma}. Use one.")
+        return ","
+    # Semicolons come from countries where 1.234 is a thousand and more.
+    if has_semicolons and not proof(".") and (unclear := next(fractions("."), None)):
+        raise doubt(*unclear)
+    return "."
 
 
-def stray_word(
-    source: Source, row: int, column: int, cell: str, text_is_allowed: bool = True
-) -> ValueError:
-    mend = "Mend or empty the cell"
-    if source.is_numbered and row == 0:
-        mend = "If that is a header, omit --no-header. If not, mend the cell"
-    if text_is_allowed:
-        mend += ", or pass the column to --categorical, --id or --drop"
-    if isinstance(source, Grid) and source.file_columns is not None:
-        mend += ". If the file's column is not a sample, pass its name to --drop"
+def may_be_grouped(cell: str) -> bool:
+    return any(pattern.fullmatch(cell) for pattern in _GROUPED.values())
+
+
+def doubt(cell: str, place: str) -> ValueError:
     return ValueError(
-        f"Column {source.header[column]!r} holds {cell.strip()[:40]!r} on "
-        f"{source.place(row, column)}, where a plain number is expected. {mend}."
+        f"{cell!r} on {place} may hold a decimal mark or a thousands separator. "
+        "Name the file's decimal mark with `decimal=','` or `decimal='.'`"
     )
 
 
-def _plain_numbers(cells: Sequence[str], decimal: str, gaps: dict[str, str]) -> Floats:
-    """Convert a whole row at once, or raise ValueError if a cell needs a closer look."""
-    text = JOINT.join(cells)
-    if "_" in text or (decimal == "," and "." in text):
-        raise ValueError
-    if decimal == "," or "\N{MINUS SIGN}" in text:
-        cells = text.replace(decimal, ".").replace("\N{MINUS SIGN}", "-").split(JOINT)
-    numbers = map(float, map(gaps.get, cells, cells) if gaps else cells)
-    return np.fromiter(numbers, np.float64, len(cells))
+def parse_numbers(rows: list[str], columns: list[int], mark: str, *, is_stated: bool) -> Floats:
+    """Return those columns, with NaN for a missing cell and infinity for one that is no number."""
+    typed_number = lru_cache(1024)(partial(_typed_number, is_stated=is_stated))
+
+    def number(cell: str) -> float:
+        try:
+            return inf if "_" in cell else float(cell)  # Python would read the id 1_02 as 102.
+        except ValueError:
+            return typed_number(cell)
+
+    def lines() -> Iterator[str]:
+        """NumPy would end a row at a line break in a cell, and skip one that has a single gap."""
+        for row in rows:
+            line = row.replace("\n", " ").replace("\r", " ") + JOINT
+            yield line if mark == "." else line.translate(_SWAPPED_MARKS)
+
+    if not columns:
+        return np.empty((len(rows), 0))
+    load = partial(np.loadtxt, delimiter=JOINT, comments=None, usecols=columns, ndmin=2)
+    with suppress(ValueError):  # Over twice as fast, but only for plain numbers.
+        return load(lines())
+    return load(lines(), converters=number, encoding=None)
 
 
-def _number(cell: str, decimal: str) -> float:
+def _typed_number(cell: str, is_stated: bool) -> float:
+    if is_missing(cell):
+        return nan
     cell = _SPACE_IN_THOUSANDS.sub("", visible(cell).strip().translate(_TYPED_SIGNS))
-    thousands = OTHER_MARK[decimal]
-    if grouped := GROUPED[thousands].match(cell):
-        cell = grouped[0].replace(thousands, "") + cell[grouped.end() :]
-    if thousands in cell or "_" in cell:  # Python would read the id 1_02 as 102.
-        raise ValueError
-    return float(cell.replace(",", "."))
+    if (grouped := _GROUPED[","].match(cell)) and (is_stated or grouped[0] != cell):
+        cell = grouped[0].replace(",", "") + cell[grouped.end() :]
+    try:
+        return float(cell)
+    except ValueError:
+        return inf

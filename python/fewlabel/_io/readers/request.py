@@ -23,6 +23,7 @@ class Request:
     decimal: str | None = None
     unlabeled: str | None = None
     separator: str = "|"
+    is_for_labels: bool = False  # This is the second file, so messages must say which is meant.
 
     @property
     def known_names(self) -> list[str]:
@@ -38,3 +39,7 @@ class Request:
     def wants_own_labels(self) -> bool:
         """Whether to take the labels that the file's format marks as such."""
         return self.labels is None and (self.features is None or self.target is not None)
+
+
+def extension(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix

@@ -2,13 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 
+from fewlabel._base.types import Floats
 from fewlabel._base.wording import listed
 from fewlabel._io.readers.cells import folded, looks_numeric
+from fewlabel._io.readers.request import Request
 
 
 @dataclass(frozen=True)
@@ -19,11 +21,12 @@ class LabelCells:
     name: str | None = None  # Their column in a second file.
 
 
-@dataclass(kw_only=True)
+@dataclass
 class Source(ABC):
+    request: Request
     header: list[str]
+    _: KW_ONLY
     is_numbered: bool = False  # The file has no names, so the header counts the columns.
-    dropped_names: set[str] = field(default_factory=set)  # Left out before transposing.
     # The rest is what the format itself says about roles.
     unused: set[int] = field(default_factory=set)
     categorical: set[int] = field(default_factory=set)
@@ -36,12 +39,19 @@ class Source(ABC):
     def __len__(self) -> int: ...
 
     @abstractmethod
-    def cells(self, columns: Sequence[int]) -> Iterator[Sequence[str]]:
+    def cells(self, columns: Sequence[int]) -> Iterator[list[str]]:
         """Yield those columns' text, row by row."""
 
     @abstractmethod
+    def numbers(self, columns: list[int]) -> Floats:
+        """Return those columns, with NaN where a cell is missing and infinity where it is text."""
+
     def place(self, row: int, column: int) -> str:
-        """Say where a cell is, such as 'line 4'."""
+        """Say where a cell is."""
+        return f"row {row + 1}"
+
+    def used_columns(self, taken: Collection[int] = ()) -> list[int]:
+        return [at for at in range(len(self.header)) if at not in self.unused and at not in taken]
 
     def texts(self, column: int) -> list[str]:
         return [cell.strip() for (cell,) in self.cells([column])]
@@ -54,7 +64,8 @@ class Source(ABC):
     def columns(self, name: str) -> list[int]:
         if found := self.find(name):
             return found
-        raise ValueError(f"No column is named {name!r}. {self.advice_on(name)}")
+        where = f" of {self.request.path}" if self.request.is_for_labels else ""
+        raise ValueError(f"No column{where} is named {name!r}. {self.advice_on(name)}")
 
     def column(self, name: str) -> int:
         first, *more = self.columns(name)
@@ -67,14 +78,14 @@ class Source(ABC):
             return f"The columns are numbered from {self.header[0]} to {self.header[-1]}."
         names = {known.lower(): known for known in self.header if known}
         if unknown in self.texts(0):
-            return "A row begins with it. If each column is a sample, pass --features-in-rows."
+            return "A row begins with it. If each column is a sample, pass `features_in_rows=True`."
         if "," in unknown and all(map(self.find, unknown.split(","))):
-            return "Give one name to each option, and repeat the option for more."
+            return "Give each name by itself, as in `drop=['a', 'b']`."
         if nearest := get_close_matches(unknown.lower(), names, n=1):
             return f"Did you mean {names[nearest[0]]!r}?"
         advice = f"The columns are {listed([name for name in self.header if name])}."
         if any(map(looks_numeric, [unknown, *self.header[:5]])):
-            advice += " If those are not names, pass --no-header, and count the columns from 1."
+            advice += " If those are not names, pass `header=False`, and count the columns from 1."
         return advice
 
     @cached_property

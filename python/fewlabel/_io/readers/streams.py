@@ -3,24 +3,20 @@
 import codecs
 import gzip
 import io
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
+from itertools import islice, tee
 from pathlib import Path
 
-import numpy as np
 import webencodings
 
 from fewlabel._io.readers import limits
 
-_CHUNK_BYTES = 1 << 20
 DELIMITERS = "\t;,|"
-_MARKS = f"\n\r{DELIMITERS}".encode()
-_ENCODING_ADVICE = (
-    "Save it as 'CSV UTF-8', or name its encoding, such as --encoding cp1252 or "
-    "--encoding utf-16-le."
-)
+SEARCHED_ROWS = 30
+_CHUNK_BYTES = 1 << 20
 
 
 @contextmanager
@@ -37,80 +33,72 @@ def reported_as_damage(path: Path, kind: str) -> Iterator[None]:
         ) from None
 
 
-def read_bytes(path: Path) -> io.BytesIO:
-    stream = io.BytesIO()
-    stream.writelines(_chunks(path, is_text=False))
-    if not stream.tell():
-        raise ValueError(f"{path} is empty.")
-    stream.seek(0)
-    return stream
+class InputFile:
+    """A file that may be gzipped. It is read only once, since it may be a pipe."""
 
+    def __init__(self, path: Path, encoding: str):
+        self.path, self._encoding = path, encoding
+        self.lines = self._decoded()
 
-def read_lines(path: Path, encoding: str) -> Iterator[str]:
-    """Yield lines, each ending in a line feed. A byte-order mark overrules ``encoding``."""
-    try:
-        "".encode(encoding)  # Unlike a look-up, this refuses codecs such as 'hex'.
-    except LookupError:
-        raise ValueError(f"{encoding!r} is not an encoding. Try utf-8, utf-16 or cp1252.") from None
-    stated = webencodings.Encoding(encoding, codecs.lookup(encoding))
-    try:
-        pieces, _ = webencodings.iter_decode(_chunks(path, is_text=True), stated, errors="strict")
-        for number, line in enumerate(_split_lines(pieces, path), 1):
-            if "\0" in line:
-                raise ValueError(
-                    f"Line {number} of {path} holds a NUL character, so it is not {encoding} text. "
-                    f"{_ENCODING_ADVICE}"
-                )
-            limits.check_limit(path, number, limits.MAX_ROWS, "rows")
-            if len(line) > limits.MAX_COLUMNS:
-                limits.check_shape(path, 1, max(map(line.count, DELIMITERS)))
-            yield line
-    except UnicodeError:
-        raise ValueError(f"{path} is not {encoding} text. {_ENCODING_ADVICE}") from None
+    def content(self, *, is_text: bool = False) -> io.BytesIO:
+        """Return the unpacked bytes."""
+        limits.check_bytes(self.path, self.path.stat().st_size)
+        with self.path.open("rb") as file:
+            (stream := io.BytesIO()).writelines(self._chunks(file))
+        content = stream.getvalue()
+        if content.startswith(b"\x1f\x8b"):
+            with reported_as_damage(self.path, "a gzip file"):
+                self._measure(content, f"\n\r{DELIMITERS}" if is_text else "")
+                content = gzip.decompress(content)
+        if not content:
+            raise ValueError(f"{self.path} is empty.")
+        return io.BytesIO(content)
 
+    @cached_property
+    def head(self) -> list[str]:
+        """The first filled lines, by which to tell the format. They stay in ``lines``."""
+        self.lines, ahead = tee(self.lines)
+        if head := list(islice(filter(str.strip, ahead), SEARCHED_ROWS)):
+            return head
+        raise ValueError(f"{self.path} is empty.")
 
-def _split_lines(pieces: Iterator[str], path: Path) -> Iterator[str]:
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    unfinished = ""
-    for piece in pieces:
-        first, *others = newlines.decode(piece).split("\n")
-        unfinished += first
-        limits.check_limit(path, len(unfinished), limits.MAX_LINE_CHARACTERS, "characters a line")
-        for line in others:
-            yield unfinished + "\n"
-            unfinished = line
-    if unfinished:
-        yield unfinished + "\n"
+    def _decoded(self) -> Iterator[str]:
+        path, stated, stream = self.path, self._encoding, self.content(is_text=True)
+        advice = (
+            "Save it as 'CSV UTF-8', or name its encoding, such as `encoding='cp1252'` or "
+            "`encoding='utf-16-le'`."
+        )
+        try:
+            "".encode(stated)  # Unlike a look-up, this refuses codecs such as 'hex'.
+        except LookupError:
+            raise ValueError(f"{stated!r} is not an encoding. Try utf-8 or cp1252.") from None
+        try:
+            default = webencodings.Encoding(stated, codecs.lookup(stated))
+            _, encoding = webencodings.decode(stream.getvalue()[:3], default)  # By its mark.
+            text = io.TextIOWrapper(stream, encoding.codec_info.name)
+            longest = limits.MAX_LINE_CHARACTERS
+            for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
+                if "\0" in line:
+                    raise UnicodeError(f"a NUL character on line {number}")
+                limits.check_limit(path, len(line), longest, "characters a line")
+                limits.check_limit(path, number, limits.MAX_ROWS, "rows")
+                if len(line) > limits.MAX_COLUMNS:
+                    limits.check_shape(path, 1, max(map(line.count, DELIMITERS)))
+                yield line.removeprefix("\ufeff")
+        except UnicodeError as error:
+            cause = getattr(error, "reason", error)
+            raise ValueError(f"{path} is not {stated} text ({cause}). {advice}") from None
 
-
-def _chunks(path: Path, *, is_text: bool) -> Iterator[bytes]:
-    """Measure the file before reading it, which is far quicker than parsing up to a limit."""
-    limits.check_bytes(path, path.stat().st_size)
-    with path.open("rb") as file:
-        if file.seekable():  # A pipe can be read only once.
-            _measure(_unpacked(file, path), _MARKS if is_text else b"", path)
-            file.seek(0)
-        yield from _unpacked(file, path)
-
-
-def _unpacked(file: io.BufferedReader, path: Path) -> Iterator[bytes]:
-    stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-    size = 0
-    try:
-        while chunk := stream.read(_CHUNK_BYTES):
-            size += len(chunk)
-            limits.check_bytes(path, size)
+    def _chunks(self, file: io.BufferedIOBase) -> Iterator[bytes]:
+        size = 0
+        while chunk := file.read(_CHUNK_BYTES):
+            limits.check_bytes(self.path, size := size + len(chunk))
             yield chunk
-    except (EOFError, gzip.BadGzipFile, zlib.error):
-        raise ValueError(f"{path} is cut short or damaged. Copy or pack it again.") from None
 
-
-def _measure(chunks: Iterator[bytes], marks: bytes, path: Path) -> None:
-    counts: Counter[str] = Counter()
-    for chunk in chunks:
-        codes = np.frombuffer(chunk, dtype=np.uint8)
-        for mark in marks:
-            if mark in chunk:
-                counts[chr(mark)] += int(np.count_nonzero(codes == mark))
-        limits.check_limit(path, max(counts["\n"], counts["\r"]), limits.MAX_ROWS, "rows")
-        limits.check_limit(path, max(counts.values(), default=0), limits.MAX_CELLS, "cells")
+    def _measure(self, packed: bytes, marks: str) -> None:
+        """A small file may unpack to a huge table, so count its cells without keeping them."""
+        counts: Counter[str] = Counter()
+        for chunk in self._chunks(gzip.GzipFile(fileobj=io.BytesIO(packed))):
+            counts.update({mark: chunk.count(ord(mark)) for mark in marks if ord(mark) in chunk})
+            limits.check_limit(self.path, max(counts["\n"], counts["\r"]), limits.MAX_ROWS, "rows")
+            limits.check_limit(self.path, max([0, *counts.values()]), limits.MAX_CELLS, "cells")

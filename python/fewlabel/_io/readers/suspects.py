@@ -10,8 +10,10 @@ import pandas as pd
 
 from fewlabel._base.types import Floats
 from fewlabel._base.wording import listed
-from fewlabel._io.readers.categories import MANY_CATEGORIES
+from fewlabel._io.readers.cells import gist
 from fewlabel._io.readers.source import Source
+
+MANY_CATEGORIES = 20
 
 _TOTAL = re.compile(
     r"((grand )?totals?|sum|mean|average|median|sd|std|stdev|sem|min|max):?", re.IGNORECASE
@@ -31,26 +33,37 @@ def warn_of_rows(source: Source, X: pd.DataFrame, numbers: Floats, ids: list[str
     if len(X) > 5 and last.any() and np.allclose(last, sums, atol=0):
         summaries.append(len(X) - 1)
     if summaries:
-        _warn(
+        warn(
             f"{source.place(summaries[0], 0).capitalize()} looks like totals or averages, but is "
             "used as a sample. If it is not one, delete it."
         )
     if X.shape[1] > 1 and len(empty := np.flatnonzero(X.isna().to_numpy().all(axis=1))):
         more = f" and {len(empty) - 1:,} more have" if len(empty) > 1 else " has"
-        _warn(
+        warn(
             f"{source.place(empty[0], 0).capitalize()}{more} no feature's value, so any label for "
             "it is a guess. If it is a note and not a sample, delete it."
         )
     if repeated := [name for name, count in Counter(ids).items() if count > 1]:
-        _warn(f"Some ids are repeated: {listed(repeated, 3)}. Each row is a sample of its own.")
+        warn(f"Some ids are repeated: {listed(repeated, 3)}. Each row is a sample of its own.")
 
 
 def warn_of_repeated_names(names: list[str]) -> None:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        _warn(
+        warn(
             f"Some column names are repeated: {listed(repeated, 3)}. "
             f"All are used; a second of one name is called, for example, '{repeated[0]} (2)'."
         )
+
+
+def warn_of_spellings(source: Source, texts: Mapping[int, pd.Categorical]) -> None:
+    for column in {id(values.dtype): at for at, values in texts.items()}.values():
+        spellings: dict[str, str] = {}
+        for level in texts[column].categories:
+            if (first := spellings.setdefault(gist(level), level)) != level:
+                return warn(
+                    f"Column {source.header[column]!r} holds both {first!r} and {level!r}, which "
+                    "are read as two categories. If they are one, spell them alike."
+                )
 
 
 def warn_of_ids(
@@ -65,9 +78,9 @@ def warn_of_ids(
     suspects.update(_padded_columns(source, numbers, numeric))
     if names := [source.header[at] for at in sorted(suspects)]:
         others = f" So do {listed(names[1:])}." if names[1:] else ""
-        _warn(
+        warn(
             f"Column {names[0]!r} looks like an id, but is used as a feature. "
-            f"If it is an id, pass it to --id or --drop.{others}"
+            f"If it is an id, pass it to `id_column` or `drop`.{others}"
         )
 
 
@@ -104,5 +117,5 @@ def _are_serials(values: Floats) -> bool:
     return bool(are_whole and len(np.unique(values)) >= 0.9 * len(values))
 
 
-def _warn(message: str) -> None:
+def warn(message: str) -> None:
     warnings.warn(message, stacklevel=3)

@@ -1,6 +1,5 @@
 """Gives a file's columns their roles: ids, labels and features."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -18,6 +17,7 @@ from fewlabel._io.readers.label_file import label_path, read_label_file
 from fewlabel._io.readers.labels import read_labels
 from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.source import LabelCells, Source, numbered
+from fewlabel._io.readers.suspects import warn
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -108,8 +108,8 @@ def read_table(
     OSError
         If the file cannot be opened.
     ValueError
-        If the file is damaged, too large, or open to two readings. The message names the mend
-        as a command-line option, such as ``--drop`` for ``drop``.
+        If the file is damaged, too large, or open to two readings. The message names the
+        argument that mends it.
 
     Examples
     --------
@@ -157,21 +157,30 @@ def _names(names: Sequence[str]) -> list[str]:
 
 def read_request(request: Request, *, needs_labels: bool) -> Table:
     if not request.separator:
-        raise ValueError("--separator must not be empty.")
+        raise ValueError("`separator` must not be empty.")
     if request.decimal not in (None, ".", ","):
-        raise ValueError(f"decimal must be '.', ',' or None, got {request.decimal!r}.")
+        raise ValueError(f"`decimal` must be '.', ',' or None, got {request.decimal!r}.")
     source = read_source(request)
-    target_at = _target_column(source, request)
+    target_at = source.target_at
+    if request.target is not None and request.labels is None and source.labels is None:
+        target_at = source.column(request.target)
     id_at = source.id_at if request.id_column is None else source.column(request.id_column)
     if id_at is not None and id_at == target_at:
         if request.id_column is not None:
-            raise ValueError(f"{source.header[id_at]!r} cannot be both --target and --id.")
+            raise ValueError(f"{source.header[id_at]!r} cannot be both `target` and `id_column`.")
         id_at = None
     ids = source.ids if id_at is None else source.texts(id_at)
-    labels = _label_cells(source, target_at, ids, request)
+    labels = source.labels
+    if (path := label_path(request)) is not None:
+        labels = read_label_file(path, ids, len(source), request)
+    elif target_at is not None:
+        unlabeled = "?" if target_at in source.categorical else None  # A declared -1 is a class.
+        labels = LabelCells(
+            source.texts(target_at), lambda row: source.place(row, target_at), unlabeled
+        )
     if labels is None and needs_labels:
         raise ValueError(
-            f"Name the column of labels with --target, or their file with --labels. The columns "
+            f"Name the column of labels with `target`, or their file with `labels`. The columns "
             f"of {request.path} are {listed([name for name in source.header if name], 12)}."
         )
     y = None if labels is None else read_labels(labels, request)
@@ -179,14 +188,8 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
     taken = {at for at in (target_at, id_at, source.id_at) if at is not None}
     if labels is not None and labels.name is not None:
         taken |= _twins(source, labels.name, request)
-    X = read_features(source, taken, ids, request)
+    X = read_features(source, taken, ids)
     return Table(X, y, ids, None if labels is None else labels.cells)
-
-
-def _target_column(source: Source, request: Request) -> int | None:
-    if source.labels is not None or request.target is None or request.labels is not None:
-        return source.target_at
-    return source.column(request.target)
 
 
 def _twins(source: Source, name: str, request: Request) -> set[int]:
@@ -194,18 +197,7 @@ def _twins(source: Source, name: str, request: Request) -> set[int]:
     if source.is_numbered or not (twins := source.find(name)):
         return set()
     if folded(name) not in map(folded, request.drop):
-        warnings.warn(
-            f"Column {name!r} of {request.path} is ignored: the labels come from {request.labels}.",
-            stacklevel=2,
+        warn(
+            f"Column {name!r} of {request.path} is ignored: the labels come from {request.labels}."
         )
     return set(twins)
-
-
-def _label_cells(
-    source: Source, target_at: int | None, ids: list[str] | None, request: Request
-) -> LabelCells | None:
-    if (path := label_path(request)) is not None:
-        return read_label_file(path, ids, len(source), request)
-    if source.labels is not None or target_at is None:
-        return source.labels
-    return LabelCells(source.texts(target_at), lambda row: source.place(row, target_at))

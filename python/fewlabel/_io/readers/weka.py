@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import arff
 
-from fewlabel._io.readers.cells import cleaned
-from fewlabel._io.readers.grid import Grid, packed
+from fewlabel._io.readers.cells import cleaned, packed
+from fewlabel._io.readers.grid import Grid
 from fewlabel._io.readers.limits import TooLargeError, check_bytes, check_shape
 from fewlabel._io.readers.request import Request
-from fewlabel._io.readers.source import LabelCells
+from fewlabel._io.readers.streams import InputFile
 
 # These are read as text, as in a CSV file: liac-arff refuses dates and cuts 1.5 to an integer.
 _PLAIN_ATTRIBUTE = re.compile(
@@ -19,8 +19,8 @@ _PLAIN_ATTRIBUTE = re.compile(
 _DECLARATION = re.compile(r"\s*(@\w+)\s+")
 
 
-def read_arff(lines: list[str], request: Request) -> Grid:
-    number = 0
+def read(file: InputFile, request: Request) -> Grid:
+    lines, number = list(file.lines), 0
 
     def followed() -> Iterator[str]:
         nonlocal number
@@ -35,7 +35,7 @@ def read_arff(lines: list[str], request: Request) -> Grid:
 
     n_attributes = sum(line.lstrip()[:10].lower() == "@attribute" for line in lines)
     check_shape(request.path, len(lines) - n_attributes, n_attributes)
-    grid = Grid(header=[], rows=[], lines=[])
+    grid = Grid(request, [], rows=[], lines=[])
     size = 0
     try:
         content = arff.load(followed(), return_type=arff.DENSE_GEN)
@@ -59,21 +59,7 @@ def read_arff(lines: list[str], request: Request) -> Grid:
     names, kinds = zip(*content["attributes"], strict=True)
     grid.header = list(map(cleaned, names))
     grid.categorical = {at for at, kind in enumerate(kinds) if isinstance(kind, list)}
-    if request.wants_own_labels:
-        _mark_labels(grid, request.target)
-    elif request.features is None:  # As a feature, the class would give the answers away.
-        grid.target_at = _class_column(grid)
+    if request.features is None:  # Beside labels from a second file, it would give them away.
+        last = len(names) - 1
+        grid.target_at = next(iter(grid.find("class")), last if last in grid.categorical else None)
     return grid
-
-
-def _class_column(grid: Grid) -> int | None:
-    last = len(grid.header) - 1
-    return next(iter(grid.find("class")), last if last in grid.categorical else None)
-
-
-def _mark_labels(grid: Grid, target: str | None) -> None:
-    if (at := _class_column(grid) if target is None else grid.column(target)) is None:
-        return
-    grid.target_at = at
-    unlabeled = "?" if at in grid.categorical else None  # A declared -1 is a class.
-    grid.labels = LabelCells(grid.texts(at), lambda row: grid.place(row, at), unlabeled)
