@@ -28,8 +28,13 @@ class Grid(Source):
         return len(self.rows)
 
     def cells(self, columns: Sequence[int]) -> Iterator[list[str]]:
-        last = max(columns, default=0)
-        return (list(map(row.split(JOINT, last + 1).__getitem__, columns)) for row in self.rows)
+        """Split rows from the nearer end, where ids and labels are, and only as far as needed."""
+        first, last, width = min(columns, default=0), max(columns, default=0), len(self.header)
+        from_end = width - first <= last
+        picks = [at - width for at in columns] if from_end else columns
+        for row in self.rows:
+            cells = row.rsplit(JOINT, width - first) if from_end else row.split(JOINT, last + 1)
+            yield [cells[at] for at in picks]
 
     def numbers(self, columns: list[int]) -> Floats:
         stated, rows = self.request.decimal, self.rows

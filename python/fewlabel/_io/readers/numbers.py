@@ -3,19 +3,20 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from math import inf, nan
 
 import numpy as np
 
 from fewlabel._base.types import Floats
-from fewlabel._io.readers.cells import JOINT, is_missing, visible
+from fewlabel._io.readers.cells import JOINT, MISSING, is_missing, visible
 
 # Numbers that the mark could part into thousands, and those in which it could be the decimal one.
 _GROUPED = {
     mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(?![\d{mark}])") for mark in ".,"
 }
 _FRACTION = {a: re.compile(rf"[+-]?[\d{b}]*\{a}\d+([eE][+-]?\d+)?") for a, b in (".,", ",.")}
+_GAP = re.compile(rf"{JOINT}(?![-\d])(?i:{'|'.join(map(re.escape, MISSING))})(?={JOINT})")
 _SPACE_IN_THOUSANDS = re.compile(r"(?<=\d)[\s'](?=\d{3}(?!\d))")
 _TYPED_SIGNS = str.maketrans(
     "\N{MINUS SIGN}\N{FULLWIDTH HYPHEN-MINUS}\N{FULLWIDTH FULL STOP}", "--."
@@ -62,31 +63,30 @@ def doubt(cell: str, place: str) -> ValueError:
 
 def parse_numbers(rows: list[str], columns: list[int], mark: str, *, is_stated: bool) -> Floats:
     """Return those columns, with NaN for a missing cell and infinity for one that is no number."""
-    typed_number = lru_cache(1024)(partial(_typed_number, is_stated=is_stated))
 
     def number(cell: str) -> float:
         try:
             return inf if "_" in cell else float(cell)  # Python would read the id 1_02 as 102.
         except ValueError:
-            return typed_number(cell)
+            return nan if is_missing(cell) else _typed_number(cell, is_stated)
 
     def lines() -> Iterator[str]:
-        """NumPy would end a row at a line break in a cell, and skip one that has a single gap."""
+        """NumPy would end a row at a line break in a cell, and skip one that is only a gap."""
         for row in rows:
-            line = row.replace("\n", " ").replace("\r", " ") + JOINT
+            line = f"{JOINT}{row}{JOINT}".replace("\n", " ").replace("\r", " ")
             yield line if mark == "." else line.translate(_SWAPPED_MARKS)
 
     if not columns:
         return np.empty((len(rows), 0))
-    load = partial(np.loadtxt, delimiter=JOINT, comments=None, usecols=columns, ndmin=2)
-    with suppress(ValueError):  # Over twice as fast, but only for plain numbers.
-        return load(lines())
+    load = partial(np.loadtxt, delimiter=JOINT, comments=None, usecols=np.add(columns, 1), ndmin=2)
+    # Plain numbers, and then those with gaps, are read much faster than by a call for each cell.
+    for attempt in lines(), (_GAP.sub(f"{JOINT}nan", line) for line in lines()):
+        with suppress(ValueError):
+            return load(attempt)
     return load(lines(), converters=number, encoding=None)
 
 
 def _typed_number(cell: str, is_stated: bool) -> float:
-    if is_missing(cell):
-        return nan
     cell = _SPACE_IN_THOUSANDS.sub("", visible(cell).strip().translate(_TYPED_SIGNS))
     if (grouped := _GROUPED[","].match(cell)) and (is_stated or grouped[0] != cell):
         cell = grouped[0].replace(",", "") + cell[grouped.end() :]
