@@ -1,3 +1,4 @@
+import inspect
 import re
 from argparse import ArgumentParser
 from pathlib import Path
@@ -5,9 +6,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from fewlabel import read_table
 from fewlabel._cli.main import main
 from fewlabel._cli.reading import input_paths, read_input
-from fewlabel._cli.reading_options import add_reading_options
+from fewlabel._cli.reading_options import add_reading_options, with_flags
+from fewlabel._io import readers
 
 CLEAN = "id,dx,x,z\n01,é,0.1,1\n02,,0.2,1\n03,b,5.1,7\n04,b|c,5.2,7\n05,c,9.1,3\n06,,9.2,3\n"
 IDS = ["01", "02", "03", "04", "05", "06"]
@@ -98,6 +101,11 @@ def test_the_inputs_include_the_file_of_labels():
         (CLEAN, f"{NAMED} --encoding ascii", "not ascii text"),
         (CLEAN, "--id id --labels absent.csv", "absent.csv: No such file"),
         (CLEAN.replace("5.2", "high"), NAMED, "'x' holds 'high' on line 5"),
+        (CLEAN.replace("0.2", '"1,200"'), NAMED, r"with --decimal , or --decimal \."),
+        (CLEAN, "--target dx --id dx", "both --target and --id"),
+        (CLEAN, f"{NAMED} --drop x,z", "as in --drop a --drop b"),
+        (CLEAN, f"{NAMED} --sheet one", "Omit --sheet"),
+        (CLEAN, "--no-header --target 2 --id 1", "omit --no-header"),
         ("1 1:1\n2 2000000000:1\n", "", "more than 2,000,000 columns"),
     ],
 )
@@ -105,3 +113,24 @@ def test_a_file_that_cannot_be_read_exits_2_with_one_line(capsys, text, argument
     write("t.csv", text)
     assert main(["label", "t.csv", "--out", "results", *arguments.split()]) == 2
     assert re.fullmatch(f"fewlabel: error: .*{cause}.*\n", capsys.readouterr().err)
+
+
+def test_a_warning_names_the_flag():
+    write("t.csv", CLEAN.replace("b|c", "b or c"))
+    with pytest.warns(UserWarning, match="pass --separator ' or '"):
+        read_input(parse(f"t.csv {NAMED}"))
+
+
+def test_text_from_the_file_is_not_respelled():
+    message = """The file's column 'a `drop`' holds "it's `sheet`". Pass `unlabeled='?'`."""
+    assert with_flags(message) == message.replace("`unlabeled='?'`", "--unlabeled '?'")
+
+
+def test_the_readers_name_arguments_that_have_flags_and_never_a_flag():
+    code = "".join(path.read_text() for path in Path(readers.__file__).parent.glob("*.py"))
+    assert not re.findall(r"--[a-z]+", code)
+    named = set(re.findall(r"(?<!`)`(\w+)[=`]", code))
+    assert {"decimal", "header"} <= named <= set(inspect.signature(read_table).parameters)
+    parser = ArgumentParser()
+    add_reading_options(parser)
+    assert {with_flags(f"`{name}`") for name in named} <= set(parser.format_help().split())

@@ -75,6 +75,12 @@ def test_merged_cells_are_refused_in_the_table_but_not_in_its_title(read):
         read(book)
 
 
+def test_merged_cells_and_formulas_matter_only_on_the_sheet_that_is_read(read):
+    book = workbook(notes=[["=1+1"], ["a"], ["b"]], data=ROWS)
+    book["notes"].merge_cells("A2:A3")
+    assert_clean(read(book))
+
+
 @pytest.mark.parametrize(
     ("value", "cause"),
     [

@@ -8,6 +8,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from fewlabel import read_table
+from fewlabel._io.readers import formats
+from fewlabel._io.readers.matrix import Matrix
 
 ARFF = """% A comment
 @RELATION study
@@ -35,6 +37,24 @@ def test_quoted_cells_may_hold_marks_and_line_breaks(write):
     table = read_table(path, "dx", id_column="id", separator=",")
     assert (list(table.X), table.ids) == (["x, in mg"], ['a, "b"', "c"])
     assert table.y.tolist() == [{"u", "v"}, {"u"}]
+
+
+def test_a_line_break_in_an_id_is_kept_and_moves_the_line_numbers(write):
+    text = 'id,x\n"a\nb",1\nc,2\n'
+    table = read_table(write("t.csv", text), id_column="id")
+    assert (table.ids, table.X["x"].tolist()) == (["a\nb", "c"], [1, 2])
+    with pytest.raises(ValueError, match="'low' on line 5"):
+        read_table(write("t.csv", text + "d,low\n"), id_column="id")
+
+
+def test_a_new_format_takes_one_entry_in_the_registry(write, monkeypatch):
+    def read(file, request):
+        return Matrix(request, ["a", "b"], values=np.load(file.content()))
+
+    monkeypatch.setattr(formats, "FORMATS", [formats.Format("array", read, (".npy",))])
+    np.save("t.npy", [[1.0, 0.5], [2.0, 1.5]])
+    table = read_table("t.npy", "a")
+    assert (table.X.to_dict("list"), table.given) == ({"b": [0.5, 1.5]}, ["1", "2"])
 
 
 def test_a_cut_gzip_file_is_refused(write):

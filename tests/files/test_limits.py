@@ -175,3 +175,8 @@ def test_a_far_cell_in_a_workbook_counts_the_rows_before_it(write, monkeypatch):
 def test_a_workbooks_declared_size_is_ignored(write):
     path = write("t.xlsx", workbook(b'"A1:F7"', b'"A1:XFD1048576"'))
     assert read_table(path, "dx").X.to_numpy().tolist() == X.tolist()
+
+
+def test_a_formula_with_a_saved_result_is_read(write):
+    path = write("t.xlsx", workbook(b"<v>0.5</v>", b"<f>1/2</f><v>0.5</v>"))
+    assert read_table(path, "dx").X.to_numpy().tolist() == X.tolist()

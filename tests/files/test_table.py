@@ -111,6 +111,7 @@ def test_minus_one_can_be_a_class(tmp_path):
         (CLEAN.replace("010,c", "010,É"), {}, "differ only in case"),
         (CLEAN.replace("白", "?"), {}, "line 3 mixes classes with a blank"),
         ("id;dx;x\na;a;1.250\nb;b;6,5\n", {}, "'1.250' on line 2 may hold a decimal mark"),
+        ("id\tdx\tx\tz\na\ta\t7\t6,5\nb\tb\t1.250\t1\n", {}, "'1.250' on line 3 may hold"),
         ("id,x,z,dx\na,1,2,1\nb,6,1\n", {}, "Line 3 of .* has 3 cells"),
         ('id,x,dx\na,1,"u\nb,2,v\nc,3,v\n', {}, "A quote opens on line 2"),
         ('id,x,dx\n"a,1,u\nb",2,v\nc,3,v\n', {}, "A quote opens on line 2"),

@@ -41,7 +41,7 @@ def not_a_number(source: Source, column: int) -> ValueError:
     name, cell, place = source.header[column], source.texts(column)[row], source.place(row, column)
     request = source.request
     if _INFINITY.fullmatch(cell):
-        return ValueError(f"Column {name!r} has infinity on {place}. Write a number, or empty it.")
+        return ValueError(f"Column {name!r} has infinity on {place}. Write a number or a gap.")
     if request.decimal is None and may_be_grouped(cell):
         return doubt(cell, place)
     mend = "Mend or empty the cell"

@@ -1,7 +1,7 @@
 """Reads CSV and TSV.
 
 NumPy's reader parses the numbers, and Python's the lines with quotes. pandas' and Arrow's work
-column by column, and on 200 x 20,000 numbers take two and four times as long as NumPy's. pandas'
+column by column, and on 200 x 20,000 numbers took two and four times as long as NumPy's. pandas'
 also pads short rows, which would hide them.
 """
 
@@ -28,7 +28,7 @@ def read(file: InputFile, request: Request) -> Grid:
 def split_rows(file: InputFile, delimiter: str, lines_read: int = 0) -> Iterator[Row]:
     for line in file.lines:
         lines_read = start = lines_read + 1
-        if '"' not in line:  # A string for each cell would double the time of the whole read.
+        if '"' not in line:  # A string for each cell costs more than parsing its number.
             yield start, line.removesuffix("\n").replace(JOINT, " ").replace(delimiter, JOINT)
             continue
         reader = csv.reader(chain([line], file.lines), delimiter=delimiter, skipinitialspace=True)

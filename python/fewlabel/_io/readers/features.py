@@ -1,7 +1,7 @@
 """Chooses the feature columns, and reads them into a DataFrame."""
 
 from collections import defaultdict
-from itertools import compress, islice
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -98,7 +98,7 @@ def _numbers(source: Source, columns: list[int]) -> tuple[Floats, list[int]]:
     wrong = has_text & np.isfinite(numbers).any(axis=0) if text_is_allowed else has_text
     if wrong.any():
         raise not_a_number(source, columns[wrong.argmax()])
-    return numbers[:, ~has_text], list(compress(columns, ~has_text))
+    return numbers[:, ~has_text], np.delete(columns, has_text).tolist()
 
 
 def _are_words(cells: tuple[str, ...]) -> bool:

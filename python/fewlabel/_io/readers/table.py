@@ -16,7 +16,7 @@ from fewlabel._io.readers.formats import read_source
 from fewlabel._io.readers.label_file import label_path, read_label_file
 from fewlabel._io.readers.labels import read_labels
 from fewlabel._io.readers.request import Request
-from fewlabel._io.readers.source import LabelCells, Source, numbered
+from fewlabel._io.readers.source import LabelCells, numbered
 from fewlabel._io.readers.suspects import warn
 
 
@@ -186,18 +186,10 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
     y = None if labels is None else read_labels(labels, request)
     ids = ids or numbered(len(source))
     taken = {at for at in (target_at, id_at, source.id_at) if at is not None}
-    if labels is not None and labels.name is not None:
-        taken |= _twins(source, labels.name, request)
+    # A column named like a second file's labels would give the answers away.
+    if labels is not None and labels.name and not source.is_numbered and source.find(labels.name):
+        taken.update(source.find(labels.name))
+        if folded(labels.name) not in map(folded, request.drop):
+            warn(f"Column {labels.name!r} of {request.path} is ignored: the labels are in {path}.")
     X = read_features(source, taken, ids)
     return Table(X, y, ids, None if labels is None else labels.cells)
-
-
-def _twins(source: Source, name: str, request: Request) -> set[int]:
-    """Return columns named like a second file's labels, which would give the answers away."""
-    if source.is_numbered or not (twins := source.find(name)):
-        return set()
-    if folded(name) not in map(folded, request.drop):
-        warn(
-            f"Column {name!r} of {request.path} is ignored: the labels come from {request.labels}."
-        )
-    return set(twins)
