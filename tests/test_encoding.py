@@ -4,7 +4,7 @@ import pytest
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from fewlabel._preprocessing.encoding import Encoding
+from fewlabel._preprocessing.encoding import Encoding, as_table
 
 FRAME = pd.DataFrame(
     {
@@ -19,15 +19,19 @@ FRAME = pd.DataFrame(
 
 def learn(table):
     estimator = BaseEstimator()
-    encoding, values = Encoding.learn(table, estimator)
+    encoding, values = Encoding.learn(as_table(table, estimator, reset=True))
     fill = encoding.filled
-    return fill(values), lambda new: fill(encoding.apply(new, estimator)), encoding
+    return (
+        fill(values),
+        lambda new: fill(encoding.apply(as_table(new, estimator, reset=False))),
+        encoding,
+    )
 
 
 def test_gaps_get_medians_and_shares():
     values, _, encoding = learn(FRAME)
     assert values[2:4].tolist() == [[9, 0, 3, 0.75, 0.25, 0, 1], [3, 0, 4, 1, 0, 0, 1]]
-    assert encoding.sources(5).tolist() == [1, 3, 4, 0, 0, 2, 2]
+    assert encoding.sources.tolist() == [1, 3, 4, 0, 0, 2, 2]
 
 
 def test_new_rows_keep_the_roles_of_training():

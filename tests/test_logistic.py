@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
 from fewlabel import _core
-from fewlabel._auto.logistic import LabelledOnly
+from fewlabel._auto.members.logistic import LabelledOnly
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])

@@ -1,19 +1,38 @@
-"""The classifiers that go by a short name, with fixed seeds."""
+"""The methods that go by a short name. Nothing heavy is imported, so that ``--help`` is quick."""
 
-from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass
+from typing import Any
 
-from fewlabel._auto.classifier import AutoClassifier
-from fewlabel._base.estimators import CandidateClassifier
-from fewlabel._graph.metric_propagation import MetricPropagation
-from fewlabel._graph.propagation import GraphPropagation
-from fewlabel._roughset.multiview import MultiViewReductEnsemble
-from fewlabel._subspace.ensemble import SafeSubspaceEnsemble
+import fewlabel
 
-CLASSIFIERS: dict[str, Callable[..., CandidateClassifier]] = {
-    "auto": AutoClassifier,
-    "multiview": MultiViewReductEnsemble,
-    "graph": GraphPropagation,
-    "metric": MetricPropagation,
-    "subspace": partial(SafeSubspaceEnsemble, random_state=0),
+
+@dataclass(frozen=True)
+class Method:
+    summary: str
+    estimator: str  # Its public name.
+    ranking: str  # How the command line ranks its features: a key of ``RANKINGS``.
+
+    def classifier(self, **settings: Any) -> Any:
+        """Return the classifier itself, with a fixed seed."""
+        classifier = getattr(fewlabel, self.estimator)(**settings)
+        is_random = "random_state" in classifier.get_params()
+        return classifier.set_params(random_state=0) if is_random else classifier
+
+    def assessed(self, verbose: bool) -> Any:
+        """Return it as an ``AutoClassifier``, which calibrates and assesses it."""
+        if self.estimator == "AutoClassifier":
+            return self.classifier(verbose=verbose)
+        return METHODS["auto"].classifier(members=[self.classifier()], verbose=verbose)
+
+
+METHODS = {
+    "auto": Method("a stack of several learners", "AutoClassifier", "resamples"),
+    "multiview": Method("a vote of five small feature sets", "MultiViewReductEnsemble", "reducts"),
+    "graph": Method("spread labels between neighbouring rows", "GraphPropagation", "variance"),
+    "metric": Method("the same, on distances learned from labels", "MetricPropagation", "metric"),
+    "subspace": Method(
+        "a vote of self-trained classifiers on random feature sets",
+        "SafeSubspaceEnsemble",
+        "subspaces",
+    ),
 }

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import softmax
 
-from fewlabel._auto.evidence import confidence, gather_evidence, hit_shares
-from fewlabel._auto.trial import Trial
-from fewlabel._base.labels import Labels
+from fewlabel._auto.calibration import fit_temperature, gather_evidence, hit_shares
+from fewlabel._auto.stacking import StackFit
+from fewlabel._auto.training import TrainingSet
 from fewlabel._base.types import Flags, Floats
 
 _TRUST_IN_OWN_GAIN = 100  # In labelled rows, against the cross-validated gain over the baseline.
@@ -35,7 +34,7 @@ class Assessment:
     chance_accuracy : float
         The same for always naming the commonest class.
     weights : dict
-        Each part's share in the decision, largest first.
+        Each member's share in the decision, largest first.
     unsupported_share : float
         The share of the blank rows that are unlike every labelled row. If it is over a fifth, those
         rows count as guesses in the figures above.
@@ -84,53 +83,42 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0.99 < share < 1 else f"{share:.0%}"
 
 
-def assess(trial: Trial, logits: Floats, labels: Labels, far: Flags) -> tuple[Assessment, float]:
-    """Return the assessment, and the factor that calibrates the logits.
+def assess(
+    data: TrainingSet, fit: StackFit, logits: Floats, far: Flags
+) -> tuple[Assessment, float]:
+    """Return the assessment, and the temperature that calibrates the logits.
 
-    ``logits`` are the sample's, and ``far`` marks its unsupported rows.
+    ``logits`` belong to all rows of the table, and ``far`` marks the unsupported ones.
     """
-    outcome, n_blank, n_tested = trial.outcome, int(labels.blank.sum()), len(trial.tested)
-    far_share = float(far.sum() / max(len(far) - n_tested, 1))
+    blank, tested, targets = data.labels.blank, data.tested, fit.shares[: data.n_tested]
+    n_blank = int(blank.sum())
+    far_share = float(far.sum() / max(n_blank, 1))
     guessed = far_share if far_share > _USUALLY_UNSUPPORTED else 0.0
-    asked = ~far if guessed else np.ones(len(far), dtype=bool)
+    asked = blank & ~far if guessed else blank.copy()
     # Labelled rows join in where a few blank ones could sway the calibration.
-    asked[:n_tested] = asked[n_tested:].sum() < _ENOUGH_BLANK_ROWS
-    evidence = gather_evidence(logits[asked], trial.tested, trial.candidates, outcome.targets)
+    asked[tested] = asked.sum() < _ENOUGH_BLANK_ROWS
+    evidence = gather_evidence(logits[asked], fit.nested, data.labels.candidates[tested], targets)
     accuracy = evidence.accuracy()
-    sharpness = _sharpness(logits[asked], accuracy)
+    temperature = fit_temperature(logits[asked], accuracy)
 
-    shares, baseline = softmax(sharpness * logits[asked], axis=1), outcome.scores[-1]
-    own_gain = np.mean(shares.max(axis=1) - hit_shares(baseline[asked], shares))
-    gains = hit_shares(trial.tested, outcome.targets) - hit_shares(baseline, outcome.targets)
-    gain = (_TRUST_IN_OWN_GAIN * own_gain + gains.sum()) / (_TRUST_IN_OWN_GAIN + n_tested)
+    shares = softmax(logits[asked] / temperature, axis=1)
+    own_gain = np.mean(shares.max(axis=1) - hit_shares(fit.baseline[asked], shares))
+    gains = hit_shares(fit.nested, targets) - hit_shares(fit.baseline[tested], targets)
+    gain = (_TRUST_IN_OWN_GAIN * own_gain + gains.sum()) / (_TRUST_IN_OWN_GAIN + len(tested))
 
     def overall(share: float, among_guesses: float = 1 / evidence.n_classes) -> float:
         return float((1 - guessed) * np.clip(share, 0, 1) + guessed * among_guesses)
 
     low, high = evidence.interval(min(n_blank, _MOST_ROWS_IN_INTERVAL) or _MOST_ROWS_IN_INTERVAL)
-    sway = outcome.weights * outcome.scores[:, asked].std(axis=(1, 2))
-    weights = zip(outcome.weights_by_name(), (sway / (sway.sum() or 1)).tolist(), strict=True)
-    commonest = (outcome.targets.sum(axis=0).max() + 1) / (n_tested + evidence.n_classes)
+    commonest = (targets.sum(axis=0).max() + 1) / (len(tested) + evidence.n_classes)
     assessment = Assessment(
         accuracy=overall(accuracy),
         interval=(overall(low, 0), overall(high, 1)),
         baseline_accuracy=overall(accuracy - gain),
         chance_accuracy=float(commonest),
-        weights=dict(sorted(weights, key=lambda pair: -pair[1])),
+        weights=dict(sorted(fit.influence.items(), key=lambda pair: -pair[1])),
         unsupported_share=far_share,
-        n_labelled=len(labels.candidates) - n_blank,
+        n_labelled=len(blank) - n_blank,
         n_blank=n_blank,
     )
-    return assessment, sharpness
-
-
-def _sharpness(logits: Floats, accuracy: float) -> float:
-    """Return the factor of the logits at which their mean confidence is ``accuracy``."""
-
-    def excess(exponent: float) -> float:
-        return confidence(np.exp(exponent) * logits) - accuracy
-
-    least, most = -5.0, 2.0
-    if excess(least) >= 0 or excess(most) <= 0:
-        return float(np.exp(least if excess(least) >= 0 else most))
-    return float(np.exp(brentq(excess, least, most)))
+    return assessment, temperature

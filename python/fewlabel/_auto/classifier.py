@@ -1,7 +1,5 @@
-"""The default classifier."""
+"""The default classifier: it fits each stage in turn, and takes new rows the same way."""
 
-import warnings
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,36 +8,43 @@ from scipy.special import softmax
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel._auto.ambiguity import resolve
 from fewlabel._auto.assessment import assess
-from fewlabel._auto.committee import Committee, measure_reach
-from fewlabel._auto.gaps import lopsided_columns, missing_shares, most_missing
-from fewlabel._auto.parts import PARTS
-from fewlabel._auto.sampling import draw_sample
-from fewlabel._auto.spaces import Geometry
-from fewlabel._auto.suggestions import cover_doubts
-from fewlabel._auto.trial import Surplus, Trial
+from fewlabel._auto.findings.base import FitResults
+from fewlabel._auto.findings.registry import FINDINGS
+from fewlabel._auto.members.adapter import FittedClassifier
+from fewlabel._auto.members.registry import resolve_members
+from fewlabel._auto.stacking import among_candidates, fit_stack
+from fewlabel._auto.suggestions import Pool
+from fewlabel._auto.support import Support, flattened
+from fewlabel._auto.training import training_set
 from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.labels import Labels
-from fewlabel._base.runtime import progress_bar, thread_count
+from fewlabel._base.runtime import progress_bar, thread_count, warn_of_fit
 from fewlabel._base.types import Flags, Floats, Ints, Seed
 from fewlabel._base.validation import check_count
-from fewlabel._base.wording import listed
-from fewlabel._preprocessing.encoding import Encoding
+from fewlabel._preprocessing.encoding import as_table
+from fewlabel._preprocessing.stage import Preprocessing, check_preprocessor
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class AutoClassifier(CandidateClassifier):
     """The default classifier: it needs no tuning, and says how far to trust it.
 
-    Logistic regression on the labelled rows is blended with five kernel learners that also use the
-    blank rows. A learner counts for more the better it predicts left-out labels. X may be sparse,
+    Logistic regression on the labelled rows is stacked with learners that also use the blank rows.
+    A member counts for more the better it predicts labels that it has not seen. X may be sparse,
     and may have missing cells and categorical columns.
 
     Parameters
     ----------
+    members : list, optional
+        What to stack. An item is a scikit-learn classifier, fewlabel's own included; a pair of a
+        name and such a classifier; the name of a built-in member; or ``"default"`` for all of
+        those. A lone classifier keeps its labels and lends this model its other attributes.
+    preprocessor : "auto" or transformer, default="auto"
+        A scikit-learn transformer is fitted to all rows, without labels. Any gaps and categories
+        that it leaves are then filled and encoded.
     random_state : int, RandomState or None, default=0
-        Draws the sample that stands for a table of over 2,000 rows.
+        Draws the sample that stands for a table of over 2,000 rows, and seeds unseeded members.
     n_jobs : int, optional
         The most threads for the core. The default is all that are allowed.
     verbose : bool, default=False
@@ -54,10 +59,14 @@ class AutoClassifier(CandidateClassifier):
         Their calibrated probabilities.
     assessment_ : object
         ``accuracy`` expected on the blank rows, its 90% ``interval``, ``baseline_accuracy`` and the
-        parts' ``weights``. Print it for a verdict in words.
+        members' ``weights``. Print it for a verdict in words.
     unsupported_ : ndarray of bool, shape (n_rows,)
         The blank rows that lie far from every label, or lack far more cells than the labelled rows
         do. Their probabilities are flattened.
+    findings_ : list
+        What deserves attention, each with its ``rows`` or ``columns``. Print one to read it.
+    members_ : dict
+        The fitted copies of the classifiers in ``members``, by name.
 
     Examples
     --------
@@ -71,6 +80,8 @@ class AutoClassifier(CandidateClassifier):
     True
     """
 
+    members: Any = None
+    preprocessor: Any = "auto"
     random_state: Seed = 0
     n_jobs: int | None = None
     verbose: bool = False
@@ -83,18 +94,25 @@ class AutoClassifier(CandidateClassifier):
         """
         check_is_fitted(self, "classes_")
         check_count("n", n)
-        doubts = 1 - self.label_distributions_.max(axis=1)
-        rows = self._sample_rows
-        chosen = rows[
-            cover_doubts(self._committee.coordinates["ranks"], doubts[rows], self._exact[rows], n)
-        ]
-        others = np.setdiff1d(np.flatnonzero(~self._exact), rows)
-        return np.r_[chosen, others[np.argsort(-doubts[others], kind="stable")]][:n]
+        return self._pool.suggest(1 - self.label_distributions_.max(axis=1), n)
 
     def is_unsupported(self, X: Any) -> Flags:
         """Return for new rows what ``unsupported_`` holds for the training rows."""
         check_is_fitted(self, "classes_")
-        return self._consult(self._check_table(X, reset=False))[1] > self._committee.reach
+        return self._logits(self._check_table(X, reset=False))[1] > 1
+
+    @property
+    def members_(self) -> dict[str, Any]:
+        check_is_fitted(self, "classes_")
+        found = self._stack.predictors.items()
+        return {name: one.classifier for name, one in found if isinstance(one, FittedClassifier)}
+
+    def __getattr__(self, name: str) -> Any:
+        # A model that the command line saves must still offer what its method has, as reducts_.
+        is_own = name.startswith("_") or name.endswith("_in_")
+        if not is_own and (found := self._lent(name, self)) is not self:
+            return found
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -102,82 +120,64 @@ class AutoClassifier(CandidateClassifier):
         return tags
 
     def _check_parameters(self) -> None:
+        resolve_members(self.members)
+        check_preprocessor(self.preprocessor)
         thread_count(self.n_jobs)
 
-    def _check_table(self, X: Any, reset: bool) -> Floats:
-        if reset:
-            self._encoding, values = Encoding.learn(X, self)
-            return values
-        return self._encoding.apply(X, self)
+    def _check_table(self, X: Any, reset: bool) -> Any:
+        return as_table(X, self, reset)
 
-    def _fit(self, X: Floats, labels: Labels) -> Floats:
-        threads, gaps = thread_count(self.n_jobs), np.isnan(X)
-        X = self._encoding.filled(X)
-        if len(ignored := lopsided_columns(gaps, labels.blank)):
-            self._warn_of_ignoring(ignored)
-            X[:, ignored] = self._encoding.fills[ignored]  # X had gaps, so it is our own copy.
-        with progress_bar(self.verbose, "Learning", len(PARTS) + 2) as bar:
-            trial = self._convene(X, labels, bar.update)
-            committee, rows, outcome = self._committee, self._sample_rows, trial.outcome
-            logits, distances = np.zeros(labels.candidates.shape), np.zeros(len(X))
-            logits[rows] = outcome.logits()
-            distances[rows] = committee.distances(committee.coordinates["standard"], threads)
-            others = np.setdiff1d(np.flatnonzero(~labels.exact), rows)
-            logits[others], distances[others] = committee.consult(X[others], threads)
-            bar.update()
-        missing = self._missing_shares(gaps)
-        self._most_missing = most_missing(missing[~labels.blank])
-        distances = np.where(labels.blank, self._lengthened(distances, missing), 0)
-        logits = committee.flattened(logits, distances)
-        self.unsupported_, self._exact = distances > committee.reach, labels.exact
-        self.assessment_, self._sharpness = assess(
-            trial, logits[rows], labels, self.unsupported_[rows]
-        )
-        decoys = np.where(labels.ambiguous[:, None], outcome.decoys, 0)
-        return resolve(self._sharpness * logits, labels.candidates, decoys)
-
-    def _convene(self, X: Floats, labels: Labels, step: Callable[[], object]) -> Trial:
+    def _fit(self, X: Any, labels: Labels) -> Floats:
         random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
-        labelled, blank, left = draw_sample(X, labels, random, threads)
-        self._sample_rows = np.r_[labelled, blank]
-        sample = X[self._sample_rows]
-        if (sample == sample[0]).all():
-            raise ValueError("Every column of X is constant or empty, so no row can be told apart.")
-        geometry = Geometry(sample, threads)
-        surplus = Surplus(geometry.place(X[left]), labels.candidates[left]) if len(left) else None
-        trial = Trial(geometry, labels.candidates[labelled], surplus, step)
-        self._committee = Committee(
-            sample,
-            len(labelled),
-            geometry.coordinates,
-            trial.readouts,
-            trial.outcome.weights_by_name(),
-            measure_reach(geometry, len(labelled)),
-        )
-        return trial
+        makers, members = resolve_members(self.members), {}
+        with progress_bar(self.verbose, "Learning", len(makers) + 3) as bar:
+            self._preprocessing, table = Preprocessing.fit(X, self.preprocessor, labels.blank)
+            data = training_set(table.values, labels, random, threads)
+            bar.update()
+            for name, make in makers.items():
+                members[name] = make(data)
+                bar.update()
+            fit = fit_stack(data, members, bar.update)
+        self._representation, self._stack = data.representation, fit.stack
+        self._support = Support.fit(data, table.missing)
+        points = data.rows.coordinates["ranks"][data.landmarks]
+        self._pool = Pool(data.landmarks, points, labels.exact)
 
-    def _warn_of_ignoring(self, columns: Ints) -> None:
-        features = np.unique(self._encoding.sources(self.n_features_in_)[columns])
-        names = getattr(self, "feature_names_in_", np.arange(self.n_features_in_))[features]
-        warnings.warn(
-            "Columns that the labelled rows hold but most blank rows lack are ignored: "
-            f"{listed(list(map(str, names)))}. To use them, fill them in.",
-            stacklevel=5,
-        )
+        remoteness = self._support.remoteness(data.rows, table.missing, threads)
+        remoteness[~labels.blank] = 1
+        self.unsupported_ = (remoteness > 1) | (labels.blank & self._lent("unsupported_", False))
+        logits = flattened(fit.logits, remoteness)
+        self.assessment_, self._temperature = assess(data, fit, logits, self.unsupported_)
+        self._find(FitResults(self._feature_names(), self._preprocessing, data, self.unsupported_))
+        noise = np.where(labels.ambiguous[:, None], fit.noise, 0)
+        if (own := self._lent("label_distributions_", None)) is not None:
+            logits[labels.ambiguous] = fit.stack.weights[name] * own[labels.ambiguous]
+            noise[:] = 0  # It has settled its ambiguous rows in its own way.
+        return among_candidates(logits / self._temperature, labels.candidates, noise)
 
-    def _missing_shares(self, gaps: Flags) -> Floats:
-        sources = self._encoding.sources(self.n_features_in_)
-        return missing_shares(gaps, self._committee.sample, sources)
+    def _lent(self, name: str, default: Any) -> Any:
+        """Return an attribute of the only member, if that is one of fewlabel's classifiers."""
+        predictors = list(self._stack.predictors.values()) if "_stack" in vars(self) else []
+        lone = getattr(predictors[0], "classifier", None) if len(predictors) == 1 else None
+        return getattr(lone, name, default) if isinstance(lone, CandidateClassifier) else default
 
-    def _lengthened(self, distances: Floats, missing: Floats) -> Floats:
-        """Put rows with too many gaps out of reach, since filling has moved them to the centre."""
-        beyond = self._committee.reach / (1.000001 - missing)
-        return np.where(missing > self._most_missing, np.maximum(distances, beyond), distances)
+    def _feature_names(self) -> list[str]:
+        if self._preprocessing.transformer is None and hasattr(self, "feature_names_in_"):
+            return list(self.feature_names_in_)
+        return list(map(str, range(self._preprocessing.encoding.sources.max() + 1)))
 
-    def _consult(self, X: Floats) -> tuple[Floats, Floats]:
-        filled, threads = self._encoding.filled(X), thread_count(self.n_jobs)
-        logits, distances = self._committee.consult(filled, threads)
-        return logits, self._lengthened(distances, self._missing_shares(np.isnan(X)))
+    def _find(self, results: FitResults) -> None:
+        self.findings_ = [found for kind in FINDINGS if (found := kind.find(results))]
+        for finding in self.findings_:
+            if finding.warns:
+                warn_of_fit(str(finding), stacklevel=5)
 
-    def _score_rows(self, X: Floats) -> Floats:
-        return softmax(self._sharpness * self._committee.flattened(*self._consult(X)), axis=1)
+    def _logits(self, X: Any) -> tuple[Floats, Floats]:
+        """Return the rows' logits before calibration, and their remoteness."""
+        threads, table = thread_count(self.n_jobs), self._preprocessing.transform(X)
+        rows = self._representation.transform(table.values, threads)
+        remoteness = self._support.remoteness(rows, table.missing, threads)
+        return flattened(self._stack.logits(rows, threads), remoteness), remoteness
+
+    def _score_rows(self, X: Any) -> Floats:
+        return softmax(self._logits(X)[0] / self._temperature, axis=1)

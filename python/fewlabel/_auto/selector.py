@@ -4,20 +4,27 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import softmax
 from sklearn.utils import Tags, check_random_state
 
-from fewlabel._auto.resampling import Resampler
-from fewlabel._auto.sampling import draw_sample
-from fewlabel._auto.spaces import Geometry
-from fewlabel._auto.trial import Trial
+from fewlabel._auto.assessment import assess
+from fewlabel._auto.forward import forward_selection
+from fewlabel._auto.members.registry import MEMBERS
+from fewlabel._auto.representation import scaled
+from fewlabel._auto.stacking import fit_stack
+from fewlabel._auto.training import TrainingSet, training_set
+from fewlabel._base.distances import squared_lengths
 from fewlabel._base.estimators import CandidateSelector
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.runtime import thread_count
 from fewlabel._base.stability import nogueira_stability
-from fewlabel._base.types import Floats, Ints, Seed
+from fewlabel._base.types import Flags, Floats, Ints, Seed
 from fewlabel._base.validation import ALL_CONSTANT, check_count
 from fewlabel._base.workers import run_tasks
-from fewlabel._preprocessing.encoding import Encoding
+from fewlabel._preprocessing.encoding import Encoding, as_table
+
+_KEPT = 0.8  # Of the rows, in each resample.
+_FIRMNESS = 4  # Firm guesses at the blank rows make for steadier lists than calibrated ones.
 
 
 @dataclass(eq=False, repr=False)
@@ -79,9 +86,9 @@ class StableSelector(CandidateSelector):
 
     def fit(self, X: Any, y: Any) -> Self:
         self._check_parameters()
-        encoding, values = Encoding.learn(X, self)
+        encoding, values = Encoding.learn(as_table(X, self, reset=True))
         labels, width = parse_labels(y, len(values)), self.n_features_in_
-        self._chosen = self._choose(encoding.filled(values), labels, encoding.sources(width), width)
+        self._chosen = self._choose(encoding.filled(values), labels, encoding.sources, width)
         return self
 
     def _select(self, X: Floats, labels: Labels) -> Ints:
@@ -90,18 +97,14 @@ class StableSelector(CandidateSelector):
     def _choose(self, X: Floats, labels: Labels, sources: Ints, width: int) -> Ints:
         """Choose among ``width`` features, which are the ``sources`` of X's columns."""
         random = check_random_state(self.random_state)
-        threads = thread_count(self.n_jobs)
-        labelled, blank, _ = draw_sample(X, labels, random, threads)
-        sample = X[np.r_[labelled, blank]]
-        varies = (sample != sample[0]).any(axis=0)
+        varies = (X[0] != X).any(axis=0)
         if not varies.any():
             raise ValueError(ALL_CONSTANT)
-        size = self.n_features or min(30, -(-width // 3))
-        trial = Trial(Geometry(sample, threads), labels.candidates[labelled], ignore_names=False)
-        resampler = Resampler(trial, labels, varies, sources, size)
+        data = training_set(X, labels, random, thread_count(self.n_jobs))
+        resampler = _Resampler(data, varies, sources, self.n_features or min(30, -(-width // 3)))
         draws = [resampler.draw(random) for _ in range(self.n_resamples)]
         lists = run_tasks(
-            Resampler.list_features, resampler, draws, "Choosing features", self.verbose
+            _Resampler.list_features, resampler, draws, "Choosing features", self.verbose
         )
         places = np.zeros((self.n_resamples, width))  # 1 is first and 0 is absent.
         for place, listed in zip(places, lists, strict=True):
@@ -110,3 +113,47 @@ class StableSelector(CandidateSelector):
         self.stability_ = nogueira_stability(places[:, np.unique(sources[varies])] > 0)
         self.selected_ = np.lexsort((-places.sum(axis=0), -self.frequencies_))[: len(listed)]
         return self.selected_
+
+
+class _Resampler:
+    """Drops some landmarks, labels the rest anew, and lists features."""
+
+    def __init__(self, data: TrainingSet, varies: Flags, sources: Ints, n_features: int):
+        self._data, self._table = data, _tempered(data, varies)
+        self._sources, self._n_features = sources[varies], n_features
+        self._members = {name: make(data) for name, make in MEMBERS.items()}
+        self._fit = fit_stack(data, self._members)
+        far = np.zeros(len(self._fit.logits), dtype=bool)
+        self._temperature = assess(data, self._fit, self._fit.logits, far)[1] / _FIRMNESS
+
+    def draw(self, random: np.random.RandomState) -> tuple[Ints, Ints]:
+        """Return some labelled landmarks, with at least two different labels, and some blank."""
+        candidates = self._data.labels.candidates[self._data.tested]
+        order = random.permutation(len(candidates))
+        other = order[(candidates[order] != candidates[order[0]]).any(axis=1).argmax()]
+        known = np.union1d(order[: round(_KEPT * len(order))], other)
+        n_blank = len(self._table) - len(candidates)
+        return known, len(candidates) + random.permutation(n_blank)[: round(_KEPT * n_blank)]
+
+    def list_features(self, drawn: tuple[Ints, Ints]) -> Ints:
+        known, asked = (self._data.landmarks[places] for places in drawn)
+        shares = self._fit.shares[drawn[0]]
+        if len(asked):
+            logits = sum(
+                weight * member.training_scores(member.fit(known, shares), asked)
+                for name, member in self._members.items()
+                if (weight := self._fit.stack.weights[name])
+            )
+            shares = np.r_[shares, softmax(logits / self._temperature, axis=1)]
+        rows = np.concatenate(drawn)
+        return forward_selection(self._table, rows, shares, self._sources, self._n_features)
+
+
+def _tempered(data: TrainingSet, columns: Flags) -> Floats:
+    """Return standardised columns halfway to their ranks, so that an outlier cannot pick one."""
+    X, table = data.rows.table[data.landmarks], np.zeros((len(data.landmarks), columns.sum()))
+    for name in ("ranks", "standard"):
+        scaling = data.representation.spaces[name].scaling
+        table += scaled(scaling, X, data.threads).compress(columns, axis=1)
+        table /= np.sqrt(squared_lengths(table.T) / len(table)) + 1e-300
+    return table

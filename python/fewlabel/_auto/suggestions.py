@@ -1,9 +1,25 @@
 """Which rows to label next."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from fewlabel._base.distances import squared_distances
 from fewlabel._base.types import Flags, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The rows that suggestions are drawn from first."""
+
+    rows: Ints
+    points: Floats  # Their coordinates.
+    exact: Flags  # For every row of the table.
+
+    def suggest(self, doubts: Floats, n: int) -> Ints:
+        chosen = self.rows[cover_doubts(self.points, doubts[self.rows], self.exact[self.rows], n)]
+        others = np.setdiff1d(np.flatnonzero(~self.exact), self.rows)
+        return np.r_[chosen, others[np.argsort(-doubts[others], kind="stable")]][:n]
 
 
 def cover_doubts(points: Floats, doubts: Floats, known: Flags, n: int) -> Ints:

@@ -89,7 +89,7 @@ class CandidateClassifier(ClassifierMixin, BaseEstimator, ABC):
         weights = None if sample_weight is None else np.asarray(sample_weight)[scored]
         return float(np.average(candidates[scored, best[scored]], weights=weights))
 
-    def _check_table(self, X: Any, reset: bool) -> Floats:
+    def _check_table(self, X: Any, reset: bool) -> Any:
         return check_table(X, self, reset=reset)
 
     @abstractmethod

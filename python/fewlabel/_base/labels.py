@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from numbers import Real
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import column_or_1d
 
-from fewlabel._base.types import Flags, Ints
+from fewlabel._base.types import Flags, Floats, Ints
 
 BLANK_MARKERS = (-1, "-1", "?")
 SEPARATOR = "|"
@@ -36,6 +36,20 @@ class Labels:
 
     classes: NDArray[Any]
     candidates: Flags
+    groups: Ints | None = None  # A number for each subject, whose rows share a fold.
+    batch: Ints | None = None  # A number for each batch.
+    weights: Floats | None = None
+
+    def take(self, rows: Ints) -> "Labels":
+        by_row = self.groups, self.batch, self.weights
+        taken: list[Any] = [None if values is None else values[rows] for values in by_row]
+        return Labels(self.classes, self.candidates[rows], *taken)
+
+    def keeping(self, rows: Ints) -> "Labels":
+        """Return labels in which all other rows are blank."""
+        candidates = np.ones_like(self.candidates)
+        candidates[rows] = self.candidates[rows]
+        return replace(self, candidates=candidates)
 
     @cached_property
     def sizes(self) -> Ints:

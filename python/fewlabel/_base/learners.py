@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import clone, is_classifier
+from sklearn.pipeline import Pipeline
 
 from fewlabel._base.distances import break_ties
 from fewlabel._base.estimators import as_distributions
@@ -54,7 +55,8 @@ def class_scores(model: Any, X: Floats, n_classes: int) -> Floats:
     if len(X) == 0:
         return scores
     rows = np.arange(len(X))
-    shares = _own_shares(model, X)
+    # A step of a pipeline may work in place, and predict needs X too.
+    shares = _own_shares(model, X.copy() if isinstance(model, Pipeline) else X)
     if shares is None:
         scores[rows, model.predict(X)] = 1
         return scores

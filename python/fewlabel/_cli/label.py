@@ -7,16 +7,15 @@ from typing import Any
 import numpy as np
 
 from fewlabel._auto.classifier import AutoClassifier
-from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._cli.labels_csv import labels_csv, yes_or_no
 from fewlabel._cli.messages import say, warnings_said
-from fewlabel._cli.rankings import rank_features
-from fewlabel._cli.reading import describe_cells, input_paths, read_input, require_numbers
+from fewlabel._cli.rankings import RANKINGS
+from fewlabel._cli.reading import describe_cells, input_paths, read_input
 from fewlabel._io.models.api import model_bytes
 from fewlabel._io.output import check_folder, csv_text, write_files
 from fewlabel._io.readers.table import Table
-from fewlabel._methods import CLASSIFIERS
+from fewlabel._methods import METHODS
 from fewlabel._report.page import Run, report_html
 
 OUTPUTS = ["labels.csv", "features.csv", "model.npz", "report.html"]
@@ -29,22 +28,19 @@ def run(options: Namespace) -> None:
     say(f"Wrote {', '.join(OUTPUTS[:-1])} and {OUTPUTS[-1]} in {options.out}.")
 
 
-def label_file(options: Namespace) -> CandidateClassifier:
+def label_file(options: Namespace) -> AutoClassifier:
     with warnings_said() as warned:
         return _label(options, warned)
 
 
-def _label(options: Namespace, warned: list[str]) -> CandidateClassifier:
+def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
     table = read_input(options)
-    if options.method != "auto":
-        require_numbers(table, "use --method auto")
-    if options.scheduler and options.method in ("graph", "metric"):
-        say(f"--method {options.method} has no parts to spread, so it runs on this machine.")
-    labels = parse_labels(table.y)
-    model = CLASSIFIERS[options.method](verbose=sys.stderr.isatty()).fit(table.X, table.y)
-    if isinstance(model, AutoClassifier):
-        say(model.assessment_)
-    ranking, suggestions = rank_features(options.method, model, table), _suggest(model, labels)
+    labels, method = parse_labels(table.y), METHODS[options.method]
+    model = method.assessed(verbose=sys.stderr.isatty()).fit(table.X, table.y)
+    for message in (model.assessment_, *(found for found in model.findings_ if not found.warns)):
+        say(message)
+    ranking = RANKINGS[method.ranking](model, table)
+    suggestions = model.suggest(_SUGGESTIONS).tolist()
     report = Run(
         source=options.file.name,
         command=["fewlabel", *options.arguments],
@@ -70,22 +66,12 @@ def _label(options: Namespace, warned: list[str]) -> CandidateClassifier:
     return model
 
 
-def _suggest(model: CandidateClassifier, labels: Labels) -> list[int]:
-    if isinstance(model, AutoClassifier):
-        return model.suggest(_SUGGESTIONS).tolist()
-    unsure_first = np.argsort(model.label_distributions_.max(axis=1), kind="stable")
-    return unsure_first[~labels.exact[unsure_first]][:_SUGGESTIONS].tolist()
-
-
-def _labels_csv(
-    table: Table, labels: Labels, model: CandidateClassifier, suggestions: list[int]
-) -> str:
+def _labels_csv(table: Table, labels: Labels, model: AutoClassifier, suggestions: list[int]) -> str:
     places = {row: place for place, row in enumerate(suggestions, 1)}
     notes: dict[str, Any] = {
-        "kind": np.select([labels.exact, labels.blank], ["exact", "blank"], "ambiguous")
+        "kind": np.select([labels.exact, labels.blank], ["exact", "blank"], "ambiguous"),
+        "unsupported": yes_or_no(model.unsupported_),
+        "label_next": [places.get(row, "") for row in range(len(table.ids))],
     }
-    if hasattr(model, "unsupported_"):
-        notes["unsupported"] = yes_or_no(model.unsupported_)
-    notes["label_next"] = [places.get(row, "") for row in range(len(table.ids))]
     given: dict[str, Any] = {"id": table.ids, "given": table.given}
     return labels_csv(given, model.classes_, model.label_distributions_, notes)

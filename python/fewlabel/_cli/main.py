@@ -10,14 +10,7 @@ from typing import Any, NoReturn
 
 from fewlabel._cli.messages import say, warnings_said
 from fewlabel._cli.reading_options import add_reading_options
-
-METHODS = {
-    "auto": "a blend that also says how far to trust it",
-    "multiview": "a vote of five small feature sets",
-    "graph": "spread labels between neighbouring rows",
-    "metric": "the same, on distances learned from the labels",
-    "subspace": "a vote of self-trained classifiers on random feature sets",
-}
+from fewlabel._methods import METHODS
 
 
 class _Parser(argparse.ArgumentParser):
@@ -32,7 +25,7 @@ class _Version(argparse.Action):
 
 
 def _add_method(parser: argparse.ArgumentParser) -> None:
-    choices = "; ".join(f"{name}: {summary}" for name, summary in METHODS.items())
+    choices = "; ".join(f"{name}: {method.summary}" for name, method in METHODS.items())
     parser.add_argument(
         "--method", choices=METHODS, default="auto", help=f"{choices} (default: %(default)s)"
     )

@@ -3,12 +3,11 @@
 import warnings
 from argparse import Namespace
 
-from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.wording import counted, listed
 from fewlabel._cli.labels_csv import labels_csv, yes_or_no
 from fewlabel._cli.messages import emit
-from fewlabel._cli.reading import read_input, require_numbers
+from fewlabel._cli.reading import read_input
 from fewlabel._io.models.api import load
 from fewlabel._io.readers.table import Table
 from fewlabel._preprocessing.encoding import category_names
@@ -31,15 +30,12 @@ def run(options: Namespace) -> None:
         )
     numbers = [str(number + 1) for number in range(model.n_features_in_)]
     features = list(model.feature_names_in_) if has_names else numbers
-    known = model._encoding.categories if isinstance(model, AutoClassifier) else {}
+    known = _categories(model)
     table = read_input(options, features=features, categorical=[features[at] for at in known])
-    if isinstance(model, AutoClassifier):
-        _warn_of_new_categories(table, known)
-    else:
-        require_numbers(table, "train with --method auto")
+    _warn_of_new_categories(table, known)
     X = table.X if has_names else table.X.to_numpy()
     shares, notes = model.predict_proba(X), {}
-    if isinstance(model, AutoClassifier):
+    if hasattr(model, "is_unsupported"):
         notes["unsupported"] = yes_or_no(far := model.is_unsupported(X))
         if far.any():
             warnings.warn(
@@ -48,6 +44,12 @@ def run(options: Namespace) -> None:
                 stacklevel=1,
             )
     emit(labels_csv({"id": table.ids}, model.classes_, shares, notes))
+
+
+def _categories(model: CandidateClassifier) -> dict[int, list[str]]:
+    """Return the categories that the model knows, by the position of their column."""
+    stage = getattr(model, "_preprocessing", None)
+    return stage.encoding.categories if stage and stage.transformer is None else {}
 
 
 def _warn_of_new_categories(table: Table, known: dict[int, list[str]]) -> None:

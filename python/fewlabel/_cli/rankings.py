@@ -1,4 +1,4 @@
-"""For each ``--method``, the features that go into ``features.csv``."""
+"""The ways to rank the features that go into ``features.csv``."""
 
 import sys
 from collections import Counter
@@ -38,11 +38,20 @@ def stable_ranking(table: Table, n_features: int | None = None) -> Ranking:
     )
 
 
-def rank_features(method: str, model: Any, table: Table) -> Ranking:
-    if method == "auto":
-        return stable_ranking(table)
-    measure, rank = _OWN_RANKINGS[method]
-    return Ranking(measure, _named(rank(model, table.X.to_numpy()), table))
+def _own_ranking(
+    measure: str, rank: Callable[[Any, Floats], list[tuple[int, float]]]
+) -> Callable[[Any, Table], Ranking]:
+    """Rank by the model's only member. A categorical feature has its best column's value."""
+
+    def ranking(model: Any, table: Table) -> Ranking:
+        (member,), stage = model.members_.values(), model._preprocessing
+        best: dict[int, float] = {}
+        sources = stage.encoding.sources
+        for column, value in rank(member, stage.transform(table.X).values):
+            best.setdefault(sources[column], value)
+        return Ranking(measure, _named(list(best.items()), table))
+
+    return ranking
 
 
 def _named(columns: list[tuple[int, float]], table: Table) -> list[tuple[str, float]]:
@@ -77,9 +86,10 @@ def _priorities(model: SafeSubspaceEnsemble, X: Floats) -> list[tuple[int, float
     return _largest(places / np.maximum(counts, 1))
 
 
-_OWN_RANKINGS: dict[str, tuple[str, Callable[[Any, Floats], list[tuple[int, float]]]]] = {
-    "subspace": ("priority", _priorities),
-    "graph": ("explained_variance", _explained_variance),
-    "metric": ("weight", lambda model, _: _largest(model.feature_importances_)),
-    "multiview": ("frequency", _reduct_frequencies),
+RANKINGS: dict[str, Callable[[Any, Table], Ranking]] = {
+    "resamples": lambda _, table: stable_ranking(table),
+    "reducts": _own_ranking("frequency", _reduct_frequencies),
+    "variance": _own_ranking("explained_variance", _explained_variance),
+    "metric": _own_ranking("weight", lambda model, _: _largest(model.feature_importances_)),
+    "subspaces": _own_ranking("priority", _priorities),
 }

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from fewlabel._base.labels import parse_labels
@@ -95,18 +94,3 @@ def describe_cells(X: pd.DataFrame) -> list[str]:
         columns = f"{counted(len(names), 'column')} ({listed(names, 3)})"
         sentences.append(f"{counted(gaps.sum(), 'missing cell')}, in {columns}.")
     return sentences
-
-
-def require_numbers(table: Table, other_mend: str) -> None:
-    """Refuse gaps and categories in the terms of the file, for a method that takes neither."""
-    if names := list(table.X.select_dtypes("category").columns):
-        raise ValueError(
-            f"Column {names[0]!r} is categorical, but this method takes only numbers. "
-            f"Write it as numbers, --drop it, or {other_mend}."
-        )
-    if len(gaps := np.argwhere(table.X.isna().to_numpy())):
-        row, column = gaps[0]
-        raise ValueError(
-            f"Column {table.X.columns[column]!r} has a missing value for id {table.ids[row]!r} "
-            f"({len(gaps):,} cells in all lack a number). Fill them in, or {other_mend}."
-        )

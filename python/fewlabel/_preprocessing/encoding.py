@@ -27,16 +27,15 @@ class Encoding:
     fills: Floats  # What stands in for a missing cell, in each encoded column.
 
     @classmethod
-    def learn(cls, X: Any, estimator: BaseEstimator) -> tuple[Self, Floats]:
-        """Return the encoding and X with its gaps, and record the estimator's feature names."""
-        table = _as_table(X, estimator, reset=True)
+    def learn(cls, table: Any) -> tuple[Self, Floats]:
+        """Return the encoding of a table from ``as_table``, and its numbers with their gaps."""
         categories = _find_categories(table)
         values = _encode(table, categories)
         fills = _typical_values(values, table.shape[1] - len(categories))
         return cls(categories, fills), values
 
-    def apply(self, X: Any, estimator: BaseEstimator) -> Floats:
-        return _encode(_as_table(X, estimator, reset=False), self.categories)
+    def apply(self, table: Any) -> Floats:
+        return _encode(table, self.categories)
 
     def filled(self, values: Floats) -> Floats:
         gaps = np.isnan(values)
@@ -44,15 +43,17 @@ class Encoding:
             np.where(gaps, self.fills, values) if gaps.any() else values, requirements=["C", "A"]
         )
 
-    def sources(self, n_columns: int) -> Ints:
-        """Return the column of the table that each encoded column comes from."""
+    @property
+    def sources(self) -> Ints:
+        """The column of the table that each encoded column comes from."""
         coded = list(self.categories)
         sizes = [len(names) for names in self.categories.values()]
+        n_columns = len(self.fills) - sum(sizes) + len(coded)
         return np.r_[np.delete(np.arange(n_columns), coded), np.repeat(coded, sizes)].astype(int)
 
 
-def _as_table(X: Any, estimator: BaseEstimator, reset: bool) -> Any:
-    """Return a DataFrame where a column may hold text, and else an array."""
+def as_table(X: Any, estimator: BaseEstimator, reset: bool) -> Any:
+    """Record or compare the estimator's feature names. Only a DataFrame may hold text."""
     if sparse.issparse(X):
         if np.prod(X.shape, dtype=float) > MAX_SPARSE_CELLS:
             raise ValueError(
@@ -179,5 +180,5 @@ def _typical_values(values: Floats, n_numeric: int) -> Floats:
 
 def as_numbers(X: Any, estimator: BaseEstimator) -> Floats:
     """Return X encoded and filled, for one use."""
-    encoding, values = Encoding.learn(X, estimator)
+    encoding, values = Encoding.learn(as_table(X, estimator, reset=True))
     return encoding.filled(values)

@@ -12,18 +12,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.stats import norm
-from sklearn.base import BaseEstimator, clone, is_classifier
-from sklearn.model_selection import GridSearchCV, RandomizedSearchCV, check_cv
+from sklearn.base import BaseEstimator, is_classifier
+from sklearn.model_selection import check_cv
 from sklearn.pipeline import Pipeline
 
 from fewlabel._auto.classifier import AutoClassifier
-from fewlabel._auto.logistic import LabelledOnly
+from fewlabel._auto.members.adapter import fit_any, innermost, takes_candidates
+from fewlabel._auto.members.logistic import LabelledOnly
 from fewlabel._base.estimators import CandidateClassifier
-from fewlabel._base.labels import Labels, label_sets, parse_labels
+from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.types import Flags, Floats, Ints, Seed
 from fewlabel._base.validation import check_count
 from fewlabel._base.workers import run_tasks
-from fewlabel._methods import CLASSIFIERS
+from fewlabel._methods import METHODS
 from fewlabel._preprocessing.encoding import as_numbers
 from fewlabel.evaluation._folds import LabeledKFold
 
@@ -84,7 +85,7 @@ def compare(
     ['accuracy', 'gain', 'gain_low', 'gain_high', 'seconds']
     """
     if estimators is None:
-        estimators = {name: make() for name, make in CLASSIFIERS.items()}
+        estimators = {name: method.classifier() for name, method in METHODS.items()}
     if not isinstance(estimators, Mapping) or BASELINE in estimators:
         raise ValueError(
             f"estimators must be a dict of names to classifiers, without {BASELINE!r}."
@@ -149,11 +150,9 @@ class _Contest:
         name, fold = task
         method, (train, test) = self.methods[name], self.folds[fold]
         X = self.table.form_for(method)
-        hidden = np.ones(len(self.labels.candidates), dtype=bool)
-        hidden[train] = False
         start = time.perf_counter()
         try:
-            predicted = _predict(clone(method), X, self.labels, hidden, test)
+            predicted = _predict(method, X, self.labels.keeping(train), test)
         except ValueError as error:
             raise ValueError(f"The method {name!r} failed: {error}") from error
         return self.labels.candidates[test, predicted], time.perf_counter() - start
@@ -188,23 +187,12 @@ def _folds(cv: Any, groups: Any, labels: Labels, random_state: Seed) -> list[tup
     return folds
 
 
-def _predict(method: Any, X: Any, labels: Labels, hidden: Flags, test: Ints) -> NDArray[Any]:
+def _predict(method: Any, X: Any, labels: Labels, test: Ints) -> NDArray[Any]:
     """Return positions among the classes."""
-    last = _innermost(method)
-    if isinstance(last, CandidateClassifier):
-        method.fit(X, label_sets(labels.classes, labels.candidates, hidden))
-        return np.searchsorted(labels.classes, _innermost(method).transduction_[test])
-    codes = np.where(hidden, -1, labels.exact_codes)
-    rows = X.iloc if isinstance(X, pd.DataFrame) else X
-    takes_blanks = type(last).__module__.startswith("sklearn.semi_supervised")
-    train = np.flatnonzero(takes_blanks | (codes >= 0))
-    return method.fit(rows[train], codes[train]).predict(rows[test])
-
-
-def _innermost(method: Any) -> Any:
-    if isinstance(method, GridSearchCV | RandomizedSearchCV):
-        return _innermost(getattr(method, "best_estimator_", method.estimator))
-    return _innermost(method[-1]) if isinstance(method, Pipeline) else method
+    fitted = fit_any(method, X, labels)
+    if takes_candidates(fitted):
+        return np.searchsorted(labels.classes, innermost(fitted).transduction_[test])
+    return fitted.predict(X.iloc[test] if isinstance(X, pd.DataFrame) else X[test])
 
 
 def _paired_interval(differences: Floats) -> tuple[float, float, float]:

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils import check_consistent_length, check_random_state
 
+from fewlabel._base.folds import deal_folds
 from fewlabel._base.labels import parse_labels
 from fewlabel._base.types import Ints, Seed
 from fewlabel._base.validation import check_count
@@ -50,7 +51,6 @@ class LabeledKFold(BaseCrossValidator):
         # Classes go in order of appearance, so that their names do not change the folds.
         _, first, kinds = np.unique(labels.exact_codes, return_index=True, return_inverse=True)
         order = np.where(labels.exact, first[kinds], -1)
-        rows = rows[np.argsort(order[rows], kind="stable")]
-        for fold in range(self.n_splits):
-            test = np.sort(rows[fold :: self.n_splits])
+        for fold in deal_folds(order[rows], self.n_splits):
+            test = np.sort(rows[fold])
             yield np.delete(np.arange(len(labels.candidates)), test), test

@@ -1,8 +1,9 @@
-"""What left-out labels and the model's own confidence say about its accuracy."""
+"""The accuracy that out-of-fold labels and the model's confidence suggest, and the temperature."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import brentq
 from scipy.special import betaln, expit, logit, softmax
 from scipy.stats import betabinom
 
@@ -20,7 +21,7 @@ CONSTANTS = {
     "log odds of chance": -0.9,
 }
 _WORTH_OF_A_TEST = 0.5  # Left-out tests share their training rows, so they are not independent.
-# A hit among several candidates may be a hit on a decoy, and no number of such rows can tell.
+# A hit among several candidates may be a hit on a wrong one, and no number of such rows can tell.
 _MOST_AMBIGUOUS_TESTS = 30
 _DOUBT_OF_RESOLUTION = 1 / 3
 
@@ -84,3 +85,15 @@ def hit_shares(logits: Floats, targets: Floats) -> Floats:
 
 def confidence(logits: Floats) -> float:
     return float(softmax(logits, axis=1).max(axis=1).mean())
+
+
+def fit_temperature(logits: Floats, accuracy: float) -> float:
+    """Return the divisor of the logits at which their mean confidence is ``accuracy``."""
+
+    def excess(exponent: float) -> float:
+        return confidence(logits / np.exp(exponent)) - accuracy
+
+    least, most = -2.0, 5.0
+    if excess(least) <= 0 or excess(most) >= 0:
+        return float(np.exp(least if excess(least) <= 0 else most))
+    return float(np.exp(brentq(excess, least, most)))

@@ -6,10 +6,12 @@ from scipy.stats import rankdata
 from sklearn.linear_model import Ridge as ReferenceRidge
 from sklearn.preprocessing import scale
 
-from fewlabel._auto import ridge
 from fewlabel._auto.forward import _PENALTY, forward_selection
-from fewlabel._auto.parts import PARTS
-from fewlabel._auto.spaces import Geometry
+from fewlabel._auto.members import ridge
+from fewlabel._auto.members.registry import MEMBERS
+from fewlabel._auto.representation import Representation
+from fewlabel._auto.training import training_set
+from fewlabel._base.labels import parse_labels
 
 rng = np.random.default_rng(0)
 SHAPES = [(40, 5), (20, 90)]
@@ -18,30 +20,27 @@ SHAPES = [(40, 5), (20, 90)]
 @pytest.mark.parametrize("shape", SHAPES)
 def test_coordinates_keep_distances_to_the_sample(shape):
     sample, new = np.exp(rng.normal(size=shape)), np.exp(rng.normal(size=(4, shape[1])))
-    geometry = Geometry(sample, 1)
+    representation = Representation.fit(sample, 1)
     scaled = (np.r_[sample, new] - sample.mean(axis=0)) / sample.std(axis=0) / np.sqrt(shape[1])
-    places = np.r_[geometry.coordinates["standard"], geometry.place(new)["standard"]]
+    places = representation.transform(np.r_[sample, new], 1).coordinates["standard"]
     rows = slice(len(sample))
     assert_allclose(cdist(places, places[rows]), cdist(scaled, scaled[rows]), atol=1e-8)
-    assert_allclose(
-        geometry.spaces["ranks"].rows, (rankdata(sample, axis=0) - 0.5) / shape[0] - 0.5
-    )
+    ranks = representation.spaces["ranks"].scaling(sample, 1)
+    assert_allclose(ranks, (rankdata(sample, axis=0) - 0.5) / shape[0] - 0.5)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("part", PARTS.values(), ids=PARTS)
-def test_a_kernel_is_centred_and_follows_from_its_basis(part, shape):
+@pytest.mark.parametrize("name", [name for name in MEMBERS if "logistic" not in name])
+def test_a_kernel_is_centred_and_follows_from_its_basis(name, shape):
     rows = rng.normal(size=shape)
     rows[3] = rows[7]
-    geometry = Geometry(rows, 1)
-    sample = geometry.samples[part.scaling]
-    kernel, dual = part.kernel(sample, np.arange(len(rows)))
+    data = training_set(rows, parse_labels(np.arange(len(rows)) % 2), np.random.RandomState(0), 1)
+    member = MEMBERS[name](data)
+    kernel = member._kernel
     assert_allclose(kernel.mean(axis=0), 0.1)
     assert_allclose(kernel.diagonal().mean(), 1.1)
     assert np.linalg.eigvalsh(kernel).min() > -1e-9
-    assert_allclose(
-        part.basis(geometry.place(rows)[part.scaling], sample) @ dual, kernel, atol=1e-7
-    )
+    assert_allclose(member._basis(member._points, 1) @ member._dual, kernel, atol=1e-7)
 
 
 def left_out_by_refitting(features, targets, penalty, rows):

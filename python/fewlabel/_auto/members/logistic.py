@@ -1,15 +1,19 @@
-"""The yardstick: logistic regression on the standardised labelled rows alone."""
+"""Logistic regression on the standardised labelled rows: a member, and the baseline."""
 
 import numpy as np
 from scipy.special import softmax
 
 from fewlabel import _core
+from fewlabel._auto.members.base import Member, centred
+from fewlabel._auto.members.kernels import Expansion, LinearBasis
 from fewlabel._auto.minimise import minimise
+from fewlabel._auto.training import TrainingSet
 from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.labels import Labels
-from fewlabel._base.types import Flags, Floats
+from fewlabel._base.types import Flags, Floats, Ints
 from fewlabel._preprocessing.scaling import unit_variance
 
+BASELINE = "logistic regression"
 # A penalty that only keeps the intercept finite for a class that a fold lacks.
 FREE_INTERCEPT = 1e-5
 
@@ -53,6 +57,25 @@ def row_span(X: Floats) -> tuple[Floats, Floats]:
     kept = values > 1e-10 * values[-1]
     lengths = np.sqrt(values[kept])
     return vectors[:, kept] * lengths, vectors[:, kept] / lengths
+
+
+class Logistic(Member):
+    gives_logits, reads_shares = True, False
+
+    def __init__(self, data: TrainingSet, intercept_penalty: float = FREE_INTERCEPT):
+        super().__init__(data)
+        self._intercept_penalty = intercept_penalty
+        self._points = data.rows.coordinates["standard"]
+        # Times their length, the coordinates are the standardised columns, rotated.
+        self._factors = np.full(
+            self._points.shape[1], data.representation.spaces["standard"].length
+        )
+        self._factors[-1] = 0
+
+    def fit(self, rows: Ints, shares: Floats) -> Expansion:
+        X, candidates = self._points[rows] * self._factors, self.data.labels.candidates[rows]
+        weights = np.vstack(fit_logistic(X, candidates, self._intercept_penalty))
+        return Expansion("standard", LinearBasis(self._factors), centred(weights))
 
 
 class LabelledOnly(CandidateClassifier):

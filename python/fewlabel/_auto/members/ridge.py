@@ -20,10 +20,6 @@ class Solution:
     penalty: float
 
 
-def relative_error(scores: Floats, targets: Floats) -> float:
-    return float(np.sum((scores - targets) ** 2) / np.sum(targets**2))
-
-
 def positive_inverse(matrix: Floats) -> Floats:
     """Invert a well-conditioned positive definite matrix in place, with half the work of ``inv``.
 

@@ -1,0 +1,7 @@
+"""Every kind of finding, in the order in which users read them."""
+
+from fewlabel._auto.findings.base import Finding
+from fewlabel._auto.findings.ignored_columns import IgnoredColumns
+from fewlabel._auto.findings.unsupported_rows import UnsupportedRows
+
+FINDINGS: list[type[Finding]] = [IgnoredColumns, UnsupportedRows]

@@ -1,0 +1,54 @@
+"""What a member of the stack must do."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+import numpy as np
+
+from fewlabel._auto.representation import Rows
+from fewlabel._auto.training import TrainingSet
+from fewlabel._base.types import Floats, Ints
+
+
+class Predictor(ABC):
+    """A fitted member: a frozen dataclass of all that it takes to score a new row."""
+
+    @abstractmethod
+    def scores(self, rows: Rows, threads: int) -> Floats:
+        """Return a matrix of rows by classes."""
+
+
+class Member(ABC):
+    """A learner, made once for a table and then fitted to several sets of its labels.
+
+    Only ``fit`` is required. Its ``rows`` are positions in the table, and ``shares`` hold each
+    one's share of each class, which for an exact label is 1 or 0.
+    """
+
+    gives_logits: ClassVar[bool] = False  # Otherwise its scores estimate the shares.
+    reads_shares: ClassVar[bool] = True  # Otherwise it reads the candidates, which never change.
+
+    def __init__(self, data: TrainingSet):
+        self.data = data
+
+    @abstractmethod
+    def fit(self, rows: Ints, shares: Floats) -> Predictor: ...
+
+    def training_scores(self, predictor: Predictor, asked: Ints) -> Floats:
+        """Score some rows of the table, of which the member may know more than of new ones."""
+        return predictor.scores(self.data.rows.take(asked), self.data.threads)
+
+    def out_of_fold(self, rows: Ints, shares: Floats) -> Floats:
+        """Score the tested rows, which lead ``rows``, each without its own label."""
+        scores = np.empty((self.data.n_tested, shares.shape[1]))
+        for fold in self.data.folds(len(rows)):
+            scores[fold] = self.score_fold(rows, shares, fold)
+        return scores
+
+    def score_fold(self, rows: Ints, shares: Floats, fold: Ints) -> Floats:
+        predictor = self.fit(np.delete(rows, fold), np.delete(shares, fold, axis=0))
+        return self.training_scores(predictor, rows[fold])
+
+
+def centred(by_class: Floats) -> Floats:
+    return by_class - by_class.mean(axis=1, keepdims=True)

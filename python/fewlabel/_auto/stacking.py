@@ -1,0 +1,221 @@
+"""Weighs the members by their out-of-fold scores. ``bench/tune_auto.py`` fits the constants."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import logit, softmax
+
+from fewlabel import _core
+from fewlabel._auto.members.base import Member, Predictor, centred
+from fewlabel._auto.members.logistic import BASELINE, Logistic
+from fewlabel._auto.minimise import minimise
+from fewlabel._auto.representation import Rows
+from fewlabel._auto.training import TrainingSet
+from fewlabel._base.types import Flags, Floats, Ints
+
+# A member that gives logits has its weight here. For any other it is a log prior, by default 0.
+CONSTANTS = {
+    "error": 0.92,
+    "scale": 0.42,
+    "scale by classes": 0.63,
+    "main axes of ranks": 1.02,
+    "Gaussian kernel": 0.57,
+    "graph of ranks": -0.73,
+    "graph of raw values": -0.21,
+    "graph of directions": 0.81,
+    "centred logistic regression": 0.3,
+    "logistic regression": 0.06,
+}
+_TRUST_IN_RULE = 30.0
+_AMBIGUITY_ROUNDS = 6
+_PRIOR_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Stack:
+    """A row's logits are the weighted sum of the members' scores."""
+
+    predictors: dict[str, Predictor]
+    weights: dict[str, float]
+
+    def logits(self, rows: Rows, threads: int) -> Floats:
+        used = (name for name, weight in self.weights.items() if weight)
+        terms = (self.weights[name] * self.predictors[name].scores(rows, threads) for name in used)
+        return centred(np.sum(list(terms), axis=0))
+
+
+@dataclass(frozen=True)
+class StackFit:
+    """The stack, and what it says of the training rows."""
+
+    stack: Stack
+    shares: Floats  # The labelled rows' share of each class.
+    noise: Floats  # See ``candidate_noise``.
+    logits: Floats  # Of every row. Those of the tested rows are out of fold.
+    baseline: Floats  # The same for logistic regression alone.
+    nested: Floats  # Logits of the tested rows that do not owe their label even to a neighbour.
+    influence: dict[str, float]  # Each member's share in the decision.
+
+
+class _Round(NamedTuple):
+    shares: Floats
+    noise: Floats
+    out_of_fold: Floats  # By member, tested row and class.
+    weights: Floats
+
+    @property
+    def logits(self) -> Floats:
+        return np.tensordot(self.weights, self.out_of_fold, 1)
+
+
+def fit_stack(
+    data: TrainingSet, members: dict[str, Member], step: Callable[[], object] = lambda: None
+) -> StackFit:
+    stacker, candidates = _Stacker(data, members), data.labels.candidates[data.tested]
+    step()
+    nested = np.zeros(candidates.shape)
+    is_ambiguous = candidates.sum() > len(candidates)
+    # A row's label helps to resolve its ambiguous neighbours, which then vote for it.
+    for fold in data.folds(data.n_tested) if is_ambiguous else []:
+        hidden = candidates.copy()
+        hidden[fold] = True
+        nested[fold] = stacker.resolve_ambiguity(hidden).logits[fold]
+    found = stacker.with_untested(stacker.resolve_ambiguity(candidates))
+    step()
+
+    predictors = {name: member.fit(data.labelled, found.shares) for name, member in members.items()}
+    weights = dict(zip(members, found.weights.tolist(), strict=True))
+    logits, spreads = np.zeros(data.labels.candidates.shape), {}
+    for (name, member), out_of_fold in zip(members.items(), found.out_of_fold, strict=True):
+        scores = _all_scores(member, predictors[name], out_of_fold)
+        logits += weights[name] * scores
+        blank = data.labels.blank
+        spreads[name] = float(weights[name] * (scores[blank] if blank.any() else out_of_fold).std())
+        if name == BASELINE:
+            baseline = scores
+    if BASELINE not in members:
+        member, fitted_to = Logistic(data), (data.labelled, found.shares)
+        baseline = _all_scores(member, member.fit(*fitted_to), member.out_of_fold(*fitted_to))
+    total = sum(spreads.values())
+    influence = {
+        name: size / total if total else 1 / len(members) for name, size in spreads.items()
+    }
+    nested = nested if is_ambiguous else found.logits
+    stack = Stack(predictors, weights)
+    return StackFit(stack, found.shares, found.noise, logits, baseline, nested, influence)
+
+
+def _all_scores(member: Member, predictor: Predictor, out_of_fold: Floats) -> Floats:
+    data = member.data
+    scores, asked = np.zeros(data.labels.candidates.shape), ~data.labels.exact
+    scores[data.tested], asked[data.tested] = out_of_fold, False
+    if asked.any():
+        scores[asked] = centred(member.training_scores(predictor, np.flatnonzero(asked)))
+    return scores
+
+
+class _Stacker:
+    def __init__(self, data: TrainingSet, members: dict[str, Member]):
+        self._data, self._members = data, members
+        self._even = _even_shares(data.labels.candidates[data.labelled])
+        self._fixed = {
+            name: member.out_of_fold(data.labelled, self._even)
+            for name, member in members.items()
+            if not member.reads_shares
+        }
+
+    def resolve_ambiguity(self, candidates: Flags) -> _Round:
+        """Alternate fitting with sharing the ambiguous tested rows by their out-of-fold logits."""
+        found = self._weigh(self._data.tested, candidates, _even_shares(candidates))
+        for _ in range(_AMBIGUITY_ROUNDS if candidates.sum() > len(candidates) else 0):
+            shares = among_candidates(found.logits, candidates, found.noise)
+            found = self._weigh(self._data.tested, candidates, shares)
+        return found
+
+    def with_untested(self, found: _Round) -> _Round:
+        """Also learn from the labelled rows that found no room among the landmarks."""
+        data, n_tested = self._data, self._data.n_tested
+        if len(data.labelled) == n_tested:
+            return found
+        shares, candidates = self._even.copy(), data.labels.candidates[data.labelled]
+        shares[:n_tested] = found.shares
+        if len(unsure := n_tested + np.flatnonzero(candidates[n_tested:].sum(axis=1) > 1)):
+            logits: Any = sum(
+                weight
+                * member.training_scores(
+                    member.fit(data.tested, found.shares), data.labelled[unsure]
+                )
+                for member, weight in zip(self._members.values(), found.weights, strict=True)
+            )
+            shares[unsure] = among_candidates(logits, candidates[unsure], found.noise)
+        return self._weigh(data.labelled, candidates[:n_tested], shares)
+
+    def _weigh(self, rows: Ints, candidates: Flags, shares: Floats) -> _Round:
+        scores = {
+            name: centred(self._fixed[name] if name in self._fixed else m.out_of_fold(rows, shares))
+            for name, m in self._members.items()
+        }
+        tested = shares[: len(candidates)]
+        errors = {
+            name: float(np.sum((found - centred(tested)) ** 2) / np.sum(centred(tested) ** 2))
+            for name, found in scores.items()
+            if not self._members[name].gives_logits
+        }
+        out_of_fold = np.array(list(scores.values()))
+        weights = stack_weights(list(scores), errors, out_of_fold, candidates)
+        return _Round(shares, candidate_noise(candidates, tested), out_of_fold, weights)
+
+
+def weights_by_rule(
+    names: list[str],
+    errors: dict[str, float],
+    shape: tuple[int, ...],
+    constants: dict[str, float] = CONSTANTS,
+) -> Floats:
+    """Share one scale among the members that have ``errors``, by prior and by error.
+
+    ``shape`` counts the labelled rows and the classes.
+    """
+    trust = constants["error"] * np.sqrt(shape[0])
+    odds = [constants.get(name, 0) - trust * np.log(errors[name] + 1e-3) for name in errors]
+    scale = np.exp(constants["scale"]) * shape[1] ** constants["scale by classes"]
+    shared = dict(zip(errors, scale * softmax(odds) if odds else [], strict=True))
+    return np.array([shared[name] if name in shared else constants.get(name, 1) for name in names])
+
+
+def stack_weights(
+    names: list[str], errors: dict[str, float], out_of_fold: Floats, candidates: Flags
+) -> Floats:
+    """Move the rule's weights towards those that fit the labels best, as far as labels warrant."""
+    weights, shared = weights_by_rule(names, errors, candidates.shape), np.isin(names, list(errors))
+    units = np.where(shared, weights[shared].sum(), 1)
+
+    def loss(shares: Floats) -> tuple[float, Floats]:
+        logits = np.tensordot(shares * units, out_of_fold, 1)
+        value, slopes = _core.candidate_loss(logits, candidates)
+        moved = shares - weights / units
+        slopes = units * np.tensordot(out_of_fold, slopes, 2) + 2 * _TRUST_IN_RULE * moved
+        return value + _TRUST_IN_RULE * float(moved @ moved), slopes
+
+    refined = units * minimise(loss, weights / units, least=0)
+    return refined if refined.any() else weights
+
+
+def candidate_noise(candidates: Flags, shares: Floats) -> Floats:
+    """Return the log odds that each class is listed for a row of another, given class shares."""
+    named = ~candidates.all(axis=1)
+    listed, held, n_rows = candidates[named].sum(axis=0), shares[named].sum(axis=0), named.sum()
+    typical = (listed.sum() - n_rows + 0.5) / (n_rows * (len(listed) - 1) + 1)
+    return logit((listed - held + _PRIOR_ROWS * typical) / (n_rows - held + _PRIOR_ROWS))
+
+
+def among_candidates(logits: Floats, candidates: Flags, noise: Floats) -> Floats:
+    """Doubt a class that is often listed in error, or it would swallow those it appears beside."""
+    # Bayes' rule would take the whole log odds, but they feed back into their own estimate.
+    return softmax(np.where(candidates, logits - noise / 2, -np.inf), axis=1)
+
+
+def _even_shares(candidates: Flags) -> Floats:
+    return candidates / candidates.sum(axis=1, keepdims=True)
