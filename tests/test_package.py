@@ -3,6 +3,7 @@ import importlib
 import pkgutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +16,7 @@ MODULES = [
 ]
 
 
+@pytest.mark.slow
 def test_docstring_examples_hold():
     results = [doctest.testmod(importlib.import_module(name)) for name in MODULES]
     assert sum(result.attempted for result in results) > 0
@@ -30,3 +32,10 @@ def test_public_names_load():
 def test_the_command_line_starts_without_heavy_imports():
     code = "import sys, fewlabel._cli.main; print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_imports_point_one_way():
+    config = str(Path(__file__).parents[1] / "pyproject.toml")
+    code = f"from importlinter.cli import lint_imports; lint_imports({config!r}, no_cache=True)"
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert "1 kept, 0 broken" in result.stdout, result.stdout + result.stderr

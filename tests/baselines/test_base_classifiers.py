@@ -34,6 +34,7 @@ class Undefined(LogisticRegression):
         return np.nan * super().predict_proba(X)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n_classes", [3, 4])
 @pytest.mark.parametrize(
     "base", [Reversed(), Undefined(), SVC(kernel="linear", decision_function_shape="ovo")], ids=repr

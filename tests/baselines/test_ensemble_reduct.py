@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import load_wine
@@ -10,6 +11,7 @@ from tables import awkward_tables
 measures = st.sampled_from(["quality", "entropy", "discrimination"])
 
 
+@pytest.mark.slow
 @given(awkward_tables(50, 20), measures, st.sampled_from([0, 10**6]))
 def test_the_most_nominated_feature_is_added(table, measure, budget):
     found = _core.find_reduct(*table, measure, 0.25, by_class=True, max_pairs=budget, threads=2)

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -7,6 +8,7 @@ from sklearn.ensemble import RandomForestClassifier
 from fewlabel.baselines._forest import forest_importances
 
 
+@pytest.mark.slow
 @given(st.integers(2, 30), st.integers(1, 9), st.integers(1, 6), st.integers(0, 2**31 - 1))
 def test_the_importances_are_those_of_scikit_learns_forest(n_rows, n_columns, n_trees, seed):
     X = np.random.default_rng(seed).normal(size=(n_rows, n_columns)).round(seed % 3)

@@ -16,6 +16,7 @@ def table(seed):
     return np.c_[copies, rng.normal(size=300)], (signals.sum(axis=1) > 0).astype(int)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("most", [None, 2])
 def test_the_search_finds_the_subset_of_highest_merit(seed, most):

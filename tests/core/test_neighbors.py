@@ -56,6 +56,7 @@ def stretched(kind, n_rows, n_columns):
     return X + rng.integers(0, 2, X.shape) * (rng.random(X.shape) < 0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["normal", "grid", "skewed", "far", "repeated"])
 @pytest.mark.parametrize(("n_rows", "n_columns"), [(2100, 5), (2100, 32), (4100, 70)])
 def test_a_rotated_search_equals_a_plain_one(instruction_set, kind, n_rows, n_columns):

@@ -13,6 +13,7 @@ measures = st.sampled_from(MEASURES)
 radii = st.sampled_from([1e-6, 0.05, 0.15, 0.25, 0.5, 1.5])
 
 
+@pytest.mark.slow
 @given(awkward_tables(60, 40), measures, radii, st.sampled_from([0, 400, 10**6]), st.booleans())
 def test_search_matches_the_definition(instruction_set, table, measure, radius, budget, blanks):
     X, y = table
@@ -26,6 +27,7 @@ def test_search_matches_the_definition(instruction_set, table, measure, radius, 
     assert target == pytest.approx(oracles.rough_score(X, y, everything, measure, radius)[0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["normal", "grid", "sparse"])
 @pytest.mark.parametrize("measure", MEASURES)
 def test_wide_tables_lose_no_feature_to_early_exits(measure, kind):
@@ -43,6 +45,7 @@ def test_loss_matches_the_definition(instruction_set, table, measure, radius, da
     assert _core.loss_of(X, y, features, measure, radius, 2) == pytest.approx(expected, abs=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", [(1500, 12), (120, 5000)])
 @pytest.mark.parametrize("measure", MEASURES)
 def test_threads_and_instruction_sets_change_no_bit(monkeypatch, measure, shape):

@@ -23,6 +23,7 @@ def run_python(code):
     return subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize("call", ENDLESS_CALLS)
 def test_ctrl_c_stops_the_core(call, threads):

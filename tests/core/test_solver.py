@@ -36,6 +36,7 @@ def test_solution_matches_a_dense_solve(instruction_set, seed, columns, leak, ro
     assert_allclose(found, expected, atol=1e-6 * np.abs(expected).max())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dimensions", [2, 3, 20])
 def test_few_steps_suffice_in_any_dimension(dimensions):
     graph = knn_graph(np.random.default_rng(0).random((15_000, dimensions)), 10, 2)
@@ -45,6 +46,7 @@ def test_few_steps_suffice_in_any_dimension(dimensions):
     assert_allclose(found, solve(graph, *problem)[0], atol=1e-5)
 
 
+@pytest.mark.slow
 def test_threads_and_instruction_sets_change_no_bit(monkeypatch):
     graph = knn_graph(np.random.default_rng(0).random((4000, 3)), 8, 2)
     results = []

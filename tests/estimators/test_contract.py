@@ -1,7 +1,6 @@
 """What holds for every classifier and every selector."""
 
 import pickle
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -19,6 +18,18 @@ from tables import clusters, weak_names
 
 X, y = clusters()
 TRUTH, GIVEN = weak_names(y)
+# Each classifier's answer to a row of 1e308. The others give it a distribution.
+OVERFLOW_ERRORS = {
+    "PartialLabelKNN": "infinity or values beyond 1e300",
+    "MultiViewReductEnsemble": "infinity or values beyond 1e300",
+    "GraphPropagation": "infinity or values beyond 1e300",
+    "MetricPropagation": "infinity or values beyond 1e300",
+    "SafeSubspaceEnsemble": "The scores of row 0 of X overflow",
+    "PartialLabelSVM": "The scores of row 0 of X overflow",
+    "TriTraining": "infinity or a value too large",
+    "S3VM": "infinity or a value too large",
+    "ProgressiveSubspaceEnsemble": "infinity or a value too large",
+}
 
 
 @pytest.fixture(params=CLASSIFIERS, ids=repr)
@@ -41,6 +52,7 @@ def assert_distributions(shares):
     assert_allclose(shares.sum(axis=1), 1)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @parametrize_with_checks(
     CLASSIFIERS + SELECTORS,
@@ -65,6 +77,7 @@ def test_given_labels_bind_even_when_wrong(classifier):
     assert classifier.label_distributions_[88].tolist() == [0, 0, 1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("factor", [1e-12, 1e12])
 def test_units_do_not_matter(classifier, factor):
     assert_array_equal(classifier.fit((X + 1000) * factor, GIVEN).transduction_, TRUTH)
@@ -83,8 +96,12 @@ def test_a_far_new_row_gets_a_distribution(classifier):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_row_that_overflows_gets_a_distribution_or_an_error(classifier):
     classifier.fit(X / 1000, GIVEN)
-    with suppress(ValueError):
-        assert_distributions(classifier.predict_proba(np.full((1, 6), 1e308)))
+    row = np.full((1, 6), 1e308)
+    if cause := OVERFLOW_ERRORS.get(type(classifier).__name__):
+        with pytest.raises(ValueError, match=cause):
+            classifier.predict_proba(row)
+    else:
+        assert_distributions(classifier.predict_proba(row))
 
 
 def test_one_label_a_class_is_enough(classifier):
@@ -127,12 +144,14 @@ def test_score_counts_minus_one_where_it_is_a_class(classifier):
     assert classifier.score(X[:2], [-1, 1]) == 1 / 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("given", [fl.as_labels(GIVEN), GIVEN], ids=["sets", "list"])
 def test_cross_validation_does_not_count_blanks_as_errors(classifier, given):
     folds = KFold(3, shuffle=True, random_state=0)
     assert cross_val_score(classifier, X, given, cv=folds).mean() > 0.9
 
 
+@pytest.mark.slow
 def test_selectors_work_in_a_tuned_pipeline(selector):
     pipeline = make_pipeline(selector, fl.PartialLabelKNN())
     folds = KFold(3, shuffle=True, random_state=0)
@@ -157,6 +176,7 @@ def frame_with(column):
     return pd.DataFrame(X).add_prefix("gene").assign(gene4=column)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "labels", "cause"),
     [
@@ -194,6 +214,7 @@ def test_bad_input_names_its_cause(estimator, table, labels, cause):
         estimator.fit(table, labels)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("value", [-1.5, np.nan, "many"])
 def test_every_parameter_is_checked(estimator, value):
     for name in estimator.get_params(deep=False).keys() - {"random_state"}:

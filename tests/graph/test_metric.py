@@ -17,6 +17,7 @@ LITERAL = {"graph": "softmax", "blend": 1, "ridge": 1e-6}
 LITERAL |= dict.fromkeys(["per_class", "accumulate", "average", "class_mass"], False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rows", "columns", "ridge"), [(12, 3, 1e-9), (12, 4, 1), (5, 4, 0.1)])
 @pytest.mark.parametrize("seed", range(3))
 def test_metric_matches_a_convex_solver(seed, rows, columns, ridge):

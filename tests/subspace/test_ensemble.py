@@ -17,6 +17,7 @@ def ensemble(**options):
     return SafeSubspaceEnsemble(**{"n_subspaces": 3, "random_state": 0, **options})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [
@@ -72,6 +73,7 @@ def test_a_seed_gives_the_same_result_at_any_n_jobs(backend):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"estimator": "1nn"}, {"labeling": "s3vm"}], ids=str)
 def test_a_class_that_only_ambiguous_labels_name_is_learned(options):
     given = [{2, row % 2} if k == 2 else k if row < 6 else None for row, k in enumerate(y)]

@@ -25,6 +25,7 @@ def test_built_in_bases_score_as_those_of_scikit_learn(base, columns, classes):
     assert_allclose(*(class_scores(model, new, 4) for model in models))
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(st.integers(0, 10**6))
 @pytest.mark.parametrize("strict", [False, True])
