@@ -72,7 +72,7 @@ def seen(chromium, make_run, tmp_path_factory):
     names = [*NAMES, LONG_NAME]
     X, codes = clusters(42, n_classes=len(names))
     run = make_run(
-        fl.PartialLabelKNN(1),
+        fl.AutoClassifier(members=[fl.PartialLabelKNN(1)]),
         X,
         [names[code] for code in codes[:14]] + [None] * 28,
         source=NAMES[0],

@@ -63,14 +63,25 @@ def test_a_warning_comes_before_the_numbers(run):
     assert "labels? Do not rely on these labels" in section(page, "verdict")
 
 
-def test_other_methods_claim_no_accuracy(make_run):
-    run = make_run(fl.GraphPropagation(), X, GIVEN)
-    run.model.unsupported_[-2:] = True
+def test_a_papers_method_gets_a_verdict_and_shows_its_parameters(make_run):
+    run = make_run(fl.AutoClassifier(members=[fl.GraphPropagation(verbose=True)]), X, GIVEN)
+    run.model.unsupported_[:] = np.arange(len(X)) >= 88
     page = report_html(run)
-    verdict = section(page, "verdict")
-    assert re.search("no estimate of its accuracy.*not calibrated.*fewlabel compare", verdict)
-    assert "say little about 2 rows" in verdict
-    assert "not a probability" in section(page, "confidence")
+    assert re.search("Expect about .*say little about 2 rows", section(page, "verdict"))
+    assert "about eight in ten should be right" in section(page, "confidence")
+    assert re.search(r"members=\[GraphPropagation\(.*n_neighbors=10", section(page, "settings"))
+    assert "verbose" not in page
+
+
+def test_text_from_the_user_stays_text(make_run):
+    text = "<x-y>{{ 1 }}&amp;"
+    texts = {"command": [text], "notes": [text], "warnings": [text], "ids": [text] * len(X)}
+    given = [f"{text}{code}" if row < 15 else None for row, code in enumerate(CODES)]
+    run = make_run(fl.AutoClassifier(), X, given, source=text, method=text, **texts)
+    page = report_html(replace(run, features=[(text, 0.5)], suggestions=[0, 40]))
+    assert "<x-y" not in page
+    for name in ("warnings", "input", "map", "features", "suggestions", "settings"):
+        assert text in section(page, name)
 
 
 @pytest.mark.parametrize(("stability", "word"), [(0.8, "is"), (0.5, "is partly"), (0.1, "is not")])
@@ -88,11 +99,13 @@ def test_six_exact_rows_of_one_feature(make_run):
     assert "no row to suggest" in section(page, "suggestions")
 
 
+@pytest.mark.slow
 def test_a_large_run_makes_a_small_page(make_run):
     rows, codes = clusters(100_000, 2, n_classes=30)
     y = np.where(np.arange(len(codes)) < 60, codes, -1)
     features = [(f"gene {rank}", 1 / rank) for rank in range(1, 20_001)]
-    page = report_html(make_run(fl.PartialLabelKNN(1), rows, y, features=features))
+    model = fl.AutoClassifier(members=[fl.PartialLabelKNN(1)])
+    page = report_html(make_run(model, rows, y, features=features))
     assert len(page) < 400_000
     assert "first 30 of the 20,000" in section(page, "features")
 
@@ -105,6 +118,7 @@ def test_matplotlib_settings_neither_matter_nor_change(run):
         assert dict(matplotlib.rcParams) == before
 
 
+@pytest.mark.slow
 def test_a_new_process_writes_the_same_bytes_without_pyplot(run):
     code = """
 import pickle, sys

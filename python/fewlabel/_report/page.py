@@ -1,94 +1,75 @@
-"""Lays out report.html: one page with no script, which loads nothing."""
+"""Fills the templates of report.html: one page with no script, which loads nothing."""
 
 import shlex
+from functools import partial
 from importlib import metadata
-from importlib.resources import files
 
 import numpy as np
 import sklearn
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from sklearn.base import BaseEstimator
 
+from fewlabel._auto.assessment import percent
+from fewlabel._base.validation import check_choice
 from fewlabel._base.wording import counted
-from fewlabel._report.features import feature_section
-from fewlabel._report.markup import Html, table, tag
-from fewlabel._report.rows import confidence_section, map_section, suggestion_section
+from fewlabel._report import figures
 from fewlabel._report.run import Run as Run
-from fewlabel._report.verdict import verdict
 from fewlabel.plot._checks import check_classifier
+from fewlabel.plot._style import N_SYMBOLS, shortened
 
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
-_META = Html(
-    '<meta charset="utf-8">'
-    f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-    '<meta name="viewport" content="width=device-width, initial-scale=1">'
+_FEATURE_COLUMNS = ("frequency", "weight", "priority", "explained_variance")
+_TEMPLATES = Environment(
+    loader=PackageLoader("fewlabel._report"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.filters.update(
+    counted=counted,
+    percent=percent,
+    shortened=partial(shortened, width=60),
+    thousands="{:,}".format,
 )
 
 
 def report_html(run: Run) -> str:
     """Return the page. The same run gives the same text."""
     check_classifier(run.model, run.labels)
+    check_choice("feature_column", run.feature_column, _FEATURE_COLUMNS)
     if len(run.ids) != len(run.X):
         raise ValueError(f"There are {len(run.ids):,} ids for {len(run.X):,} rows.")
-    title = f"Labels for {run.source}"
-    css = Html(files("fewlabel._report").joinpath("page.css").read_text(encoding="utf-8"))
-    head = tag("head", _META, tag("title", title), tag("style", css))
-    body = tag(
-        "body",
-        tag("h1", title),
-        _warning_section(run),
-        verdict(run),
-        _input_section(run),
-        map_section(run),
-        confidence_section(run),
-        feature_section(run),
-        suggestion_section(run),
-        _settings_section(run),
+    shares, classes = run.model.label_distributions_, run.labels.classes
+    given, filled = shares[run.labels.exact], shares[~run.labels.exact]
+    counts = [np.bincount(rows.argmax(axis=1), minlength=len(classes)) for rows in (given, filled)]
+    page = _TEMPLATES.get_template("page.html").render(
+        run=run,
+        figures=figures,
+        n_symbols=N_SYMBOLS,
+        classes=zip(classes, *counts, strict=True),
+        filled_confidence=filled.max(axis=1),
+        command=shlex.join(run.command),
+        constructor=_constructor(run.model),
+        versions={
+            "fewlabel": _own_version(),
+            "NumPy": np.__version__,
+            "scikit-learn": sklearn.__version__,
+        },
     )
-    page = f"<!DOCTYPE html>\n{tag('html', head, body, lang='en')}\n"
     return page.encode(errors="replace").decode()  # A file's name need not be valid Unicode.
 
 
-def _input_section(run: Run) -> Html:
-    labels = run.labels
-    text = (
-        f"The table has {len(run.X):,} rows, {counted(run.X.shape[1], 'feature')} and "
-        f"{len(labels.classes):,} classes. Your labels were:"
-    )
-    kinds = [
-        (labels.exact, "exact: one class, which is kept as it is"),
-        (labels.ambiguous, "ambiguous: a few possible classes, of which fewlabel picks one"),
-        (labels.blank, "blank: fewlabel picks among all the classes"),
-    ]
-    items = (tag("li", tag("b", f"{rows.sum():,}"), f" {meaning}") for rows, meaning in kinds)
-    heading = tag("h2", "What was read?")
-    notes = (tag("p", note) for note in run.notes)
-    return tag("section", heading, tag("p", text), tag("ul", *items), *notes, id="input")
-
-
-def _warning_section(run: Run) -> Html:
-    if not run.warnings:
-        return Html("")
-    items = tag("ul", *(tag("li", warning) for warning in run.warnings))
-    return tag("section", tag("h2", "Check these first"), items, id="warnings")
-
-
-def _settings_section(run: Run) -> Html:
-    parameters = run.model.get_params(deep=False)
+def _constructor(value: object) -> str:
+    """Return a ``repr`` that names every parameter, those of the members too."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(_constructor, value))}]"
+    if not isinstance(value, BaseEstimator):
+        return repr(value)
+    parameters = value.get_params(deep=False)
     parameters.pop("verbose", None)  # It only tells whether the run had a terminal.
-    arguments = ", ".join(f"{name}={value!r}" for name, value in parameters.items())
-    settings = [
-        ["Method", run.method],
-        ["Model", tag("code", f"{type(run.model).__name__}({arguments})")],
-        ["fewlabel", _own_version()],
-        ["NumPy", np.__version__],
-        ["scikit-learn", sklearn.__version__],
-    ]
-    return tag(
-        "section",
-        tag("h2", "How do I repeat this run?"),
-        tag("pre", shlex.join(run.command)),
-        table(["Setting", "Value"], settings, "settings"),
-        id="settings",
-    )
+    arguments = ", ".join(f"{name}={_constructor(given)}" for name, given in parameters.items())
+    return f"{type(value).__name__}({arguments})"
 
 
 def _own_version() -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from fewlabel._base.estimators import CandidateClassifier
+from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._base.labels import Labels
 
 
@@ -19,7 +19,7 @@ class Run:
     X: pd.DataFrame
     ids: Sequence[str]
     labels: Labels
-    model: CandidateClassifier  # Fitted to X and labels.
+    model: AutoClassifier  # Fitted to X and labels.
     features: Sequence[tuple[str, float]]  # Best first.
     feature_column: str  # "frequency", "weight", "priority" or "explained_variance".
     stability: float | None

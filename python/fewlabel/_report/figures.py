@@ -1,18 +1,22 @@
-"""Turns matplotlib drawings into inline SVG whose text the browser sets in its own fonts."""
+"""The page's figures, as inline SVG whose text the browser sets in its own fonts."""
 
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from io import StringIO
 
 import numpy as np
+from markupsafe import Markup
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import Affine2D
 
-from fewlabel._report.markup import Html, tag
+from fewlabel._report.run import Run
+from fewlabel.plot._confidence import draw_confidence
+from fewlabel.plot._features import draw_bars, height_of_bars
+from fewlabel.plot._row_map import draw_map, kind_handles, training_values
 from fewlabel.plot._style import class_symbol
 
 _WIDTH = 4.6  # In inches. Narrow, so that the text is still legible when a phone shrinks it.
@@ -27,7 +31,36 @@ _STYLE = {
 }
 
 
-def figure_svg(draw: Callable[[Axes], None], height: float, description: str) -> Html:
+def row_map(run: Run) -> Markup:
+    def draw(ax: Axes) -> None:
+        draw_map(ax, run.model, training_values(run.model, run.X), run.labels)
+        ax.legend(
+            handles=kind_handles(run.labels),
+            loc="lower center",
+            bbox_to_anchor=(0.5, 1),
+            ncols=3,
+            frameon=False,
+            handletextpad=0,
+            columnspacing=0.5,
+        )
+
+    return _svg(draw, 4, "A map of the rows by class and kind of label")
+
+
+def confidence(run: Run) -> Markup:
+    description = "Counts of rows by confidence"
+    return _svg(lambda ax: draw_confidence(ax, run.model, run.labels), 2.5, description)
+
+
+def feature_bars(features: Sequence[tuple[str, float]], quantity: str) -> Markup:
+    def draw(ax: Axes) -> None:
+        draw_bars(ax, [name for name, _ in features], [share for _, share in features])
+        ax.set(xlabel=quantity, xlim=(0, 1 if quantity == "Frequency" else None))
+
+    return _svg(draw, height_of_bars(len(features)), f"{quantity} of each chosen feature")
+
+
+def _svg(draw: Callable[[Axes], None], height: float, description: str) -> Markup:
     """Return what ``draw`` draws, whatever the user's own matplotlib settings are."""
     # A fixed salt makes the ids repeatable, and one for each figure keeps them apart on the page.
     settings = {**_STYLE, "svg.hashsalt": description}
@@ -40,14 +73,17 @@ def figure_svg(draw: Callable[[Axes], None], height: float, description: str) ->
     content = file.getvalue().partition("<svg")[2].partition(">")[2].rpartition("</svg>")[0]
     content = re.sub(r'<g id="[^"]*"', "<g", content)  # Unused, and the same in every figure.
     box = f"0 0 {_WIDTH * _POINTS_PER_INCH:g} {height * _POINTS_PER_INCH:g}"
-    return tag("svg", Html(content), viewBox=box, role="img", aria_label=description)
+    element = Markup('<svg viewBox="{}" role="img" aria-label="{}">{}</svg>')
+    return element.format(box, description, Markup(content))  # Matplotlib has escaped its text.
 
 
-def symbol_svg(code: int) -> Html:
+def symbol(code: int) -> Markup:
     """Return the mark that the map gives the class at this position."""
     color, name = class_symbol(code)
     marker = MarkerStyle(name)
     outline = marker.get_path().to_polygons(marker.get_transform() + Affine2D().scale(100, -100))
     points = " ".join(f"{x:.0f},{y:.0f}" for x, y in np.asarray(outline[0]))
-    shape = tag("polygon", points=points, fill=color)
-    return tag("svg", shape, viewBox="-75 -75 150 150", class_="symbol", aria_hidden="true")
+    return Markup(
+        '<svg viewBox="-75 -75 150 150" class="symbol" aria-hidden="true">'
+        '<polygon points="{}" fill="{}"></polygon></svg>'
+    ).format(points, color)
