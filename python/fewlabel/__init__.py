@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 
 del TYPE_CHECKING
 
+# Pickle imports this package before any module in it, so old module names are served from here.
+_import_module("fewlabel._io.models.format1.pickles")
+
 # Names load on first use: importing scikit-learn takes a second, and `--help` should not wait.
 _HOMES = {
     "AutoClassifier": "_auto.classifier",

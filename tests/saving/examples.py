@@ -13,7 +13,7 @@ import pandas as pd
 from sklearn.base import clone
 
 import fewlabel as fl
-from fewlabel._io.models.container import VERSION
+from fewlabel._base.estimators import FORMAT_VERSION
 from tables import clusters
 
 FOLDER = Path(__file__).parent

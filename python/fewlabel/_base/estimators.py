@@ -14,6 +14,8 @@ from fewlabel._base.labels import Labels, match_labels, parse_labels
 from fewlabel._base.types import Flags, Floats, Ints
 from fewlabel._base.validation import check_table
 
+FORMAT_VERSION = 2  # Of the state in saved files and in pickles.
+
 
 def as_distributions(scores: Floats, candidates: Flags | None = None) -> Floats:
     """Scale non-negative scores to sum to 1 over the candidates. All zeros become equal shares."""
@@ -34,7 +36,22 @@ def vote(ballots: list[Floats], tie_breaker: Floats) -> Floats:
     return votes
 
 
-class CandidateClassifier(ClassifierMixin, BaseEstimator, ABC):
+class VersionedEstimator(BaseEstimator):
+    """Its pickles carry the format's version, so that later releases can migrate them."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_format_version": FORMAT_VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        if (version := state.pop("_format_version", 1)) != FORMAT_VERSION:
+            from fewlabel._io.models.migrations import migrated
+
+            state = migrated(type(self), state, version)
+        super().__setstate__(state)
+
+
+class CandidateClassifier(ClassifierMixin, VersionedEstimator, ABC):
     """A subclass gives non-negative class scores; this keeps them inside each row's candidates."""
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -103,7 +120,7 @@ class CandidateClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _score_rows(self, X: Floats) -> Floats: ...
 
 
-class CandidateSelector(SelectorMixin, BaseEstimator, ABC):
+class CandidateSelector(SelectorMixin, VersionedEstimator, ABC):
     """A subclass gives the chosen columns; this makes a scikit-learn selector of it."""
 
     _finds_bad_values = False  # Set by a subclass whose own pass over X refuses NaN and infinity.

@@ -6,10 +6,12 @@ from typing import Any
 
 from sklearn.exceptions import NotFittedError
 
+from fewlabel._base.estimators import FORMAT_VERSION
 from fewlabel._io.models import container
-from fewlabel._io.models.estimators import is_fitted
-from fewlabel._io.models.place import Place
-from fewlabel._io.models.schema import MODEL
+from fewlabel._io.models.document import decode, encode
+from fewlabel._io.models.format1 import files as format1
+from fewlabel._io.models.objects import is_fitted
+from fewlabel._io.models.registry import kind_of
 from fewlabel._io.output import replace_files
 from fewlabel._io.readers.streams import reported_as_damage
 
@@ -22,8 +24,8 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     Parameters
     ----------
     model : estimator
-        Any of fewlabel's top-level estimators. For a baseline, a subclass, a pipeline or a model
-        that holds an estimator of your own, use pickle.
+        Any of fewlabel's estimators, baselines included, or a pipeline of them. It may hold
+        common ones of scikit-learn's. Of a search, save the ``best_estimator_``.
     path : str or path
         The file's whole name; ``.npz`` is usual, but is not added. An earlier file of that name
         stays whole until the new one is complete.
@@ -47,22 +49,25 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
 def model_bytes(model: Any) -> bytes:
     """Return the whole file that ``save`` writes."""
     name = type(model).__name__
-    if MODEL.covers(model) and not is_fitted(model):
+    if hasattr(model, "best_params_"):
+        raise ValueError(f"A {name} cannot be saved whole. Save its best_estimator_.")
+    if kind_of(type(model)) and not is_fitted(model):
         raise NotFittedError(f"This {name} is not fitted, so there is nothing to save. Call fit.")
-    place = Place()
     try:
-        stored = MODEL.store(model, place)
-        _restore(stored, Place(arrays=dict(place.arrays)))  # Write nothing that load would refuse.
-        return container.pack(stored, place.arrays)
+        document, arrays = encode(model)
+        _fitted(decode(document, arrays, FORMAT_VERSION))  # Write nothing that load would refuse.
+        return container.pack(document, arrays)
     except ValueError as error:
-        cause = str(error).rstrip(".")
-        raise ValueError(f"This {name} cannot be saved whole: {cause}. Use pickle.") from None
+        raise ValueError(
+            f"This {name} cannot be saved whole: {str(error).rstrip('.')}. Replace or remove that "
+            "part, and fit again. The manual's page on saved models lists what a file can hold."
+        ) from None
 
 
 def load(path: str | os.PathLike[str]) -> Any:
     """Read a model that :func:`save` or ``fewlabel label`` wrote, in this release or before.
 
-    No code in the file can run, and every value is checked.
+    No code in the file can run, and the model is checked before it is returned.
 
     Parameters
     ----------
@@ -80,16 +85,16 @@ def load(path: str | os.PathLike[str]) -> Any:
     """
     path = Path(path)
     _refuse_all_but_files(path)
-    stored, arrays = container.unpack(path)
+    header, arrays = container.unpack(path)
     with reported_as_damage(path, container.KIND):
-        return _restore(stored, Place(arrays=arrays))
+        if header.version == 1:
+            return _fitted(format1.decode(header.model, arrays))
+        return _fitted(decode(header.model, arrays, header.version))
 
 
-def _restore(stored: Any, place: Place) -> Any:
-    model = MODEL.restore(stored, place)
-    place.require(is_fitted(model), "is not fitted")
-    if place.arrays:
-        raise ValueError(f"the array {min(place.arrays)} belongs to no field")
+def _fitted(model: Any) -> Any:
+    if not is_fitted(model):
+        raise ValueError("it holds no fitted model")
     return model
 
 

@@ -1,33 +1,42 @@
 """The file itself: an uncompressed zip archive of a JSON header and NumPy arrays."""
 
 import json
+import sys
 from io import BytesIO
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from zipfile import ZipFile, ZipInfo
 
+import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
+from pydantic import BaseModel, PositiveInt, ValidationError
 
-from fewlabel._io.models.place import Arrays
+from fewlabel._base.estimators import FORMAT_VERSION
+from fewlabel._io.models.migrations import refuse_later
 from fewlabel._io.readers import limits
 from fewlabel._io.readers.archive import open_archive
 from fewlabel._io.readers.streams import reported_as_damage
 
-VERSION = 1
+Arrays = dict[str, NDArray[Any]]
 KIND = "a fewlabel model"
-_FORMAT = "fewlabel model"
 _HEADER = "header.json"
 _NPY_VERSION = (1, 0)
 
 
+class Header(BaseModel, strict=True):
+    format: Literal["fewlabel model"]
+    version: PositiveInt
+    model: Any = None
+
+
 def pack(model: Any, arrays: Arrays) -> bytes:
-    header = {"format": _FORMAT, "version": VERSION, "model": model}
+    header = Header(format="fewlabel model", version=FORMAT_VERSION, model=model)
     stream = BytesIO()
     with ZipFile(stream, "w") as archive:
         # A bare ZipInfo has a fixed date, so equal models give equal files.
-        archive.writestr(ZipInfo(_HEADER), json.dumps(header, allow_nan=False))
+        archive.writestr(ZipInfo(_HEADER), json.dumps(dict(header), allow_nan=False))
         for name, array in arrays.items():
             with archive.open(ZipInfo(f"{name}.npy"), "w", force_zip64=True) as file:
                 npy.write_array(file, array, _NPY_VERSION, allow_pickle=False)
@@ -36,8 +45,8 @@ def pack(model: Any, arrays: Arrays) -> bytes:
     return stream.getvalue()
 
 
-def unpack(path: Path) -> tuple[Any, Arrays]:
-    """Return the header's model and all arrays, which take no more memory than the file's size."""
+def unpack(path: Path) -> tuple[Header, Arrays]:
+    """Return the header and all arrays, which take no more memory than the file's size."""
     size = path.stat().st_size
     limits.check_bytes(path, size)
     archive, unpacked_size = open_archive(BytesIO(path.read_bytes()), path, KIND)
@@ -47,27 +56,22 @@ def unpack(path: Path) -> tuple[Any, Arrays]:
         if unpacked_size > size:
             raise ValueError("it unpacks to more than its own size, and models are not compressed")
         header = _read_header(archive)
-    if header["version"] > VERSION:
-        raise ValueError(
-            f"{path} has format version {header['version']}, and this release of fewlabel reads "
-            f"up to version {VERSION}. Upgrade fewlabel."
-        )
+    refuse_later(path, header.version)
     with reported_as_damage(path, KIND):
         members = [member for member in archive.infolist() if member.filename != _HEADER]
-        return header.get("model"), {
+        return header, {
             member.filename.removesuffix(".npy"): _read_array(archive, member) for member in members
         }
 
 
-def _read_header(archive: ZipFile) -> dict[str, Any]:
+def _read_header(archive: ZipFile) -> Header:
     with archive.open(_HEADER) as file:
         # Without a count, zipfile would unpack a member in one piece, whatever size it declares.
         header = json.loads(file.read(archive.getinfo(_HEADER).file_size))
-    if not isinstance(header, dict) or header.get("format") != _FORMAT:
-        raise ValueError(f"its {_HEADER} is of another format")
-    if type(header.get("version")) is not int or header["version"] < 1:
-        raise ValueError(f"its {_HEADER} has no valid version")
-    return header
+    try:
+        return Header.model_validate(header)
+    except ValidationError:
+        raise ValueError(f"its {_HEADER} is of another format, or has no valid version") from None
 
 
 def _read_array(archive: ZipFile, member: ZipInfo) -> NDArray[Any]:
@@ -81,4 +85,10 @@ def _read_array(archive: ZipFile, member: ZipInfo) -> NDArray[Any]:
         if not dtype.itemsize or prod(shape) * dtype.itemsize != member.file_size - file.tell():
             raise ValueError(f"{member.filename} declares another size than it has")
         file.seek(0)
-        return npy.read_array(file, allow_pickle=False)
+        # The memory order is kept, since the rounding of a matrix product depends on it.
+        array = npy.read_array(file, allow_pickle=False).astype(dtype.newbyteorder("="), copy=False)
+    if dtype.kind in "bU":
+        unit, most = (np.uint8, 1) if dtype.kind == "b" else (np.uint32, sys.maxunicode)
+        if array.ravel().view(unit).max(initial=0) > most:
+            raise ValueError(f"{member.filename} holds bytes that its type does not allow")
+    return array

@@ -1,0 +1,102 @@
+"""Takes a registered object apart into named values, and builds and checks one from them."""
+
+import warnings
+from dataclasses import fields
+from functools import cache
+from inspect import signature
+from typing import Any, get_type_hints
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
+
+from fewlabel._base.estimators import CandidateClassifier, CandidateSelector
+from fewlabel._base.runtime import thread_count
+from fewlabel._io.models import scikit_learn
+from fewlabel._io.models.annotations import check_types
+from fewlabel._io.models.attributes import ATTRIBUTES
+from fewlabel._io.models.migrations import migrated
+from fewlabel._io.models.registry import class_of
+from fewlabel._io.readers import limits
+
+# Where scikit-learn keeps the choice of ``set_output``.
+_OUTPUT = {"_sklearn_output_config": dict[str, str] | None}
+
+
+def state_of(value: Any) -> dict[str, Any]:
+    if isinstance(value, CandidateClassifier | CandidateSelector):
+        return vars(value)
+    if isinstance(value, BaseEstimator):
+        return scikit_learn.state_of(value)
+    return {name: getattr(value, name) for name in field_types(type(value))}
+
+
+@cache
+def field_types(cls: Any) -> dict[str, Any]:
+    hints = get_type_hints(cls)
+    return {field.name: hints[field.name] for field in fields(cls) if field.init}
+
+
+def build(kind: str, state: dict[str, Any], version: int) -> Any:
+    """Return the object whose state was stored in that version of the format."""
+    cls = class_of(kind)
+    state = migrated(cls, state, version)
+    if not issubclass(cls, BaseEstimator):
+        check_types(kind, state, {k: v for k, v in field_types(cls).items() if k in state})
+        return cls(**state)
+    parameters = signature(cls).parameters
+    model = cls(**{name: state[name] for name in parameters if name in state})
+    learned = {name: value for name, value in state.items() if name not in parameters}
+    if not issubclass(cls, CandidateClassifier | CandidateSelector):
+        return scikit_learn.restore(model, learned)
+    if unknown := learned.keys() - ATTRIBUTES[kind].keys() - _OUTPUT.keys():
+        raise ValueError(f"the format has no place for {kind}.{min(unknown)}")
+    vars(model).update(learned)
+    model._check_parameters()
+    thread_count(getattr(model, "n_jobs", None))
+    check_types(kind, learned, _OUTPUT | (ATTRIBUTES[kind] if is_fitted(model) else {}))
+    if is_fitted(model):
+        (_check_selector if isinstance(model, CandidateSelector) else _check_classifier)(model)
+    return model
+
+
+def is_fitted(model: Any) -> bool:
+    if isinstance(model, Pipeline):
+        steps = [step for _, step in model.steps if step not in (None, "passthrough")]
+        return bool(steps) and all(map(is_fitted, steps))
+    if isinstance(model, CandidateClassifier | CandidateSelector):
+        # A fit that fails leaves other attributes behind, so check_is_fitted would not do.
+        return "classes_" in vars(model) or "_chosen" in vars(model)
+    return hasattr(model, "n_features_in_")
+
+
+def _width(model: Any) -> int:
+    width = model.n_features_in_
+    names = vars(model).get("feature_names_in_")
+    if not 0 < width <= limits.MAX_CELLS or (names is not None and len(names) != width):
+        raise ValueError("its count of features is wrong")
+    return width
+
+
+def _check_selector(model: Any) -> None:
+    chosen, width = model._chosen, _width(model)
+    if chosen.shape != np.unique(chosen[(chosen >= 0) & (chosen < width)]).shape:
+        raise ValueError("its chosen columns repeat or are out of range")
+
+
+def _check_classifier(model: Any) -> None:
+    classes, labels = model.classes_, model.transduction_
+    if classes.ndim != 1 or len(classes) < 2 or not (classes[:-1] < classes[1:]).all():
+        raise ValueError("it must have two or more classes, in order")
+    shape = (*labels.shape, len(classes))
+    if model.label_distributions_.shape != shape or not np.isin(labels, classes).all():
+        raise ValueError("its training rows do not fit its classes")
+    if "n_features_in_" not in vars(model):
+        return  # A voter, which is tried with its ensemble.
+    # Scoring a row shows whether the fields fit together. No scaling makes 0 overflow.
+    row = np.zeros((1, _width(model)))
+    try:
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            model.predict_proba(row).reshape(len(classes))
+    except Exception as error:
+        raise ValueError(f"it cannot score a row: {error}") from None

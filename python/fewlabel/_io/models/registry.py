@@ -1,0 +1,74 @@
+"""The only classes that a file can hold. A name never changes, though its class may move."""
+
+from functools import cache
+from pkgutil import resolve_name
+
+KINDS = {
+    "AutoClassifier": "fewlabel:AutoClassifier",
+    "GraphPropagation": "fewlabel:GraphPropagation",
+    "MetricPropagation": "fewlabel:MetricPropagation",
+    "MultiViewReductEnsemble": "fewlabel:MultiViewReductEnsemble",
+    "NeighborhoodReduct": "fewlabel:NeighborhoodReduct",
+    "PartialLabelKNN": "fewlabel:PartialLabelKNN",
+    "PearsonSelector": "fewlabel:PearsonSelector",
+    "SafeSubspaceEnsemble": "fewlabel:SafeSubspaceEnsemble",
+    "StableSelector": "fewlabel:StableSelector",
+    "BaggingConstraintScore": "fewlabel.baselines:BaggingConstraintScore",
+    "CoForest": "fewlabel.baselines:CoForest",
+    "EnsembleReduct": "fewlabel.baselines:EnsembleReduct",
+    "GroupedMutualInfo": "fewlabel.baselines:GroupedMutualInfo",
+    "PGVNS": "fewlabel.baselines:PGVNS",
+    "PartialLabelSVM": "fewlabel.baselines:PartialLabelSVM",
+    "ProgressiveSubspaceEnsemble": "fewlabel.baselines:ProgressiveSubspaceEnsemble",
+    "S3VM": "fewlabel.baselines:S3VM",
+    "TriTraining": "fewlabel.baselines:TriTraining",
+    # Dataclasses of fitted state.
+    "Assessment": "fewlabel._auto.assessment:Assessment",
+    "Encoding": "fewlabel._preprocessing.encoding:Encoding",
+    "Expansion": "fewlabel._auto.members.kernels:Expansion",
+    "FittedClassifier": "fewlabel._auto.members.adapter:FittedClassifier",
+    "GaussianBasis": "fewlabel._auto.members.kernels:GaussianBasis",
+    "IgnoredColumns": "fewlabel._auto.findings.ignored_columns:IgnoredColumns",
+    "LinearBasis": "fewlabel._auto.members.kernels:LinearBasis",
+    "Metric": "fewlabel._graph.metric:Metric",
+    "NearestBase": "fewlabel._subspace.bases:NearestBase",
+    "NeighborBasis": "fewlabel._auto.members.kernels:NeighborBasis",
+    "Pool": "fewlabel._auto.suggestions:Pool",
+    "Preprocessing": "fewlabel._preprocessing.stage:Preprocessing",
+    "Ranks": "fewlabel._auto.representation:Ranks",
+    "Representation": "fewlabel._auto.representation:Representation",
+    "RidgeBase": "fewlabel._subspace.bases:RidgeBase",
+    "Scaling": "fewlabel._preprocessing.scaling:Scaling",
+    "Space": "fewlabel._auto.representation:Space",
+    "Stack": "fewlabel._auto.stacking:Stack",
+    "Subspace": "fewlabel._subspace.ensemble:_Member",
+    "Support": "fewlabel._auto.support:Support",
+    "UnsupportedRows": "fewlabel._auto.findings.unsupported_rows:UnsupportedRows",
+    "Whitening": "fewlabel._auto.members.kernels:Whitening",
+    # One that hands its state to compiled code needs a guard in scikit_learn.py.
+    "DecisionTreeClassifier": "sklearn.tree:DecisionTreeClassifier",
+    "DummyClassifier": "sklearn.dummy:DummyClassifier",
+    "GaussianNB": "sklearn.naive_bayes:GaussianNB",
+    "LabelBinarizer": "sklearn.preprocessing:LabelBinarizer",
+    "LogisticRegression": "sklearn.linear_model:LogisticRegression",
+    "MinMaxScaler": "sklearn.preprocessing:MinMaxScaler",
+    "PCA": "sklearn.decomposition:PCA",
+    "Pipeline": "sklearn.pipeline:Pipeline",
+    "RandomForestClassifier": "sklearn.ensemble:RandomForestClassifier",
+    "RidgeClassifier": "sklearn.linear_model:RidgeClassifier",
+    "SVC": "sklearn.svm:SVC",
+    "StandardScaler": "sklearn.preprocessing:StandardScaler",
+}
+
+
+@cache
+def class_of(kind: str) -> type:
+    if kind not in KINDS:
+        raise ValueError(f"it holds the unknown kind {kind!r}")
+    return resolve_name(KINDS[kind])
+
+
+def kind_of(cls: type) -> str | None:
+    """Return the name of exactly this class. A subclass may hold and do anything."""
+    named = (kind for kind, home in KINDS.items() if home.endswith(f":{cls.__name__}"))
+    return next((kind for kind in named if class_of(kind) is cls), None)
