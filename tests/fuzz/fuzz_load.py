@@ -1,20 +1,24 @@
-"""Fuzzes ``load`` with edits of the kept models. harness.py says how to run it.
+"""Fuzzes ``load`` with edits of kept and fresh models. harness.py says how to run it.
 
 The edits are made inside the archive, which is then packed again, so its checksums hold.
 """
 
 import json
+import sys
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
 import atheris
 import numpy as np
-import pandas as pd
 from harness import refusal_allowed, run
 
 with atheris.instrument_imports(include=["fewlabel"]):
     from fewlabel import load
+    from fewlabel._io.models.api import model_bytes
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from saving import examples
 
 NUMBERS = [0, 1, -1, 2, 3, 11, 12, 0.5, 5e-324, 1e-200, 1e200, 1.7e308, -1.7e308, np.inf, np.nan]
 VALUES = [*NUMBERS, 2**31, 2**63, 10**400, None, True, False, "", "\ud800", [], {}, [[]], [1, 1]]
@@ -23,14 +27,14 @@ VALUES += ["ridge", "1nn", "pandas", "polars"]
 TYPES = ["f2", "f4", "f8", "g", "i1", "i8", "u8", "?", "U2", "S2", ">f8", "M8[s]", "f8,f8"]
 
 
-def kept_model(path):
-    with ZipFile(path) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    rows = pd.DataFrame(**json.loads(path.with_suffix(".json").read_text())["rows"])
-    return members, rows
+def members_of(content):
+    with ZipFile(BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
 
 
-MODELS = list(map(kept_model, sorted(Path(__file__).parents[1].glob("saving/version*/*.npz"))))
+FILES = [(path.stem, path.read_bytes()) for path in sorted(examples.FOLDER.glob("version*/*.npz"))]
+FILES += [(name, model_bytes(examples.fitted(name))) for name in examples.EXAMPLES]
+MODELS = [(members_of(content), examples.tables(name)[1]) for name, content in FILES]
 
 
 def slots(holder):
@@ -97,10 +101,11 @@ def check(data):
     methods = ["predict", "predict_proba", "transform", "suggest", "get_feature_names_out"]
     for name in (name for name in methods if hasattr(model, name)):
         # Valid but absurd numbers may overflow, and the rows may no longer fit.
+        # Loading scores one row, so a fault in state that it does not read shows only here.
         try:
             with np.errstate(all="ignore"):
                 result = getattr(model, name)(*([rows] if name in methods[:3] else []))
-        except ValueError:
+        except (ValueError, IndexError):
             continue
         if name == "predict_proba":
             assert result.shape == (len(rows), len(model.classes_))

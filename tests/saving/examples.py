@@ -1,6 +1,6 @@
 """A tiny fitted model of each kind.
 
-``PYTHONPATH=tests python -m saving.examples`` saves those that the current format version's folder
+At a release, ``PYTHONPATH=tests python -m saving.examples`` saves those that its format's folder
 lacks, with their answers. It replaces nothing: those files stand for the ones that users hold.
 """
 
@@ -13,6 +13,7 @@ import pandas as pd
 from sklearn.base import clone
 
 import fewlabel as fl
+from fewlabel import baselines
 from fewlabel._base.estimators import FORMAT_VERSION
 from tables import clusters
 
@@ -30,6 +31,16 @@ EXAMPLES = {
     "reduct": fl.NeighborhoodReduct(radius=0.5),
     "pearson": fl.PearsonSelector(2).set_output(transform="pandas"),
     "stable": fl.StableSelector(2, n_resamples=3, random_state=np.random.RandomState(0)),
+    "lone": fl.AutoClassifier(members=[fl.MultiViewReductEnsemble(n_neighbors=3)]),
+    "bagging": baselines.BaggingConstraintScore(2, n_bags=2, random_state=0),
+    "forest": baselines.CoForest(3, random_state=0),
+    "ensemble reduct": baselines.EnsembleReduct(radius=0.5),
+    "grouped": baselines.GroupedMutualInfo(2, n_trials=2, n_estimators=2, random_state=0),
+    "pgvns": baselines.PGVNS(random_state=0),
+    "svm": baselines.PartialLabelSVM(),
+    "progressive": baselines.ProgressiveSubspaceEnsemble(n_estimators=2, random_state=0),
+    "s3vm": baselines.S3VM(kernel="rbf"),
+    "tri": baselines.TriTraining(random_state=0),
 }
 
 
@@ -73,7 +84,7 @@ def _as_json(value):
 
 if __name__ == "__main__":
     for name in EXAMPLES:
-        path = FOLDER / f"version{VERSION}" / f"{name}.npz"
+        path = FOLDER / f"version{FORMAT_VERSION}" / f"{name}.npz"
         if not path.exists():
             path.parent.mkdir(exist_ok=True)
             model, rows = fitted(name), tables(name)[1]

@@ -6,8 +6,7 @@ import pandas as pd
 import pytest
 
 import fewlabel as fl
-from fewlabel._io.models.container import VERSION
-from saving.examples import EXAMPLES, FOLDER, answers, fitted
+from saving.examples import EXAMPLES, FOLDER, answers
 
 KEPT = sorted(FOLDER.glob("version*/*.npz"))
 
@@ -26,17 +25,14 @@ def assert_close(found, expected):
 
 
 @pytest.mark.parametrize("file", KEPT, ids=lambda file: f"{file.parent.name}/{file.stem}")
-def test_a_kept_file_gives_the_answers_that_it_gave_when_saved(file):
+def test_a_kept_file_gives_the_answers_that_it_gave_when_saved(file, reloaded):
     record = json.loads(file.with_suffix(".json").read_text())
-    model = fl.load(file)
-    assert_close(answers(model, pd.DataFrame(**record["rows"])), record["answers"])
-    assert vars(model).keys() == vars(fitted(file.stem)).keys()
+    for model in fl.load(file), reloaded(fl.load(file)):
+        assert_close(answers(model, pd.DataFrame(**record["rows"])), record["answers"])
 
 
-def test_every_example_is_kept_in_the_current_version():
-    assert {file.stem for file in KEPT if file.parent.name == f"version{VERSION}"} == set(EXAMPLES)
-
-
-def test_every_top_level_estimator_has_an_example():
+def test_every_estimator_has_an_example():
     public = {name for name in fl.__all__ if isinstance(getattr(fl, name), type)}
-    assert {type(model).__name__ for model in EXAMPLES.values()} == public
+    assert {type(model).__name__ for model in EXAMPLES.values()} == public | set(
+        fl.baselines.__all__
+    )

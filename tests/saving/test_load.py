@@ -3,6 +3,8 @@
 import gzip
 import json
 import pickle
+import re
+from functools import cache
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -11,13 +13,20 @@ import pytest
 from numpy.lib import format as npy
 
 import fewlabel as fl
+from fewlabel._base.estimators import FORMAT_VERSION
 from fewlabel._io.models import container
 from fewlabel._io.models.api import model_bytes
+from fewlabel._io.models.document import decode
 from fewlabel._io.readers import limits
-from saving.examples import EXAMPLES, FOLDER, tables
+from saving.examples import EXAMPLES, FOLDER, fitted, tables
 
-KEPT = FOLDER / f"version{container.VERSION}"
-GOOD = (KEPT / "knn.npz").read_bytes()
+
+@cache
+def saved(name):
+    return model_bytes(fitted(name))
+
+
+GOOD = saved("knn")
 
 
 def assert_refused(path, content, cause):
@@ -28,9 +37,9 @@ def assert_refused(path, content, cause):
     assert "\n" not in str(caught.value)
 
 
-def with_member(name, content, compression=None):
+def with_member(name, content, compression=None, original=GOOD):
     stream = BytesIO()
-    with ZipFile(BytesIO(GOOD)) as old, ZipFile(stream, "w") as new:
+    with ZipFile(BytesIO(original)) as old, ZipFile(stream, "w") as new:
         for other in sorted(set(old.namelist()) - {name}):
             new.writestr(other, old.read(other))
         if content is not None:
@@ -44,17 +53,31 @@ def npy_bytes(array):
     return stream.getvalue()
 
 
-def changed(name, field, change):
-    """Return a kept file in which the array or value at ``field`` has gone through ``change``."""
-    model, arrays = container.unpack(KEPT / f"{name}.npz")
-    holder, key = arrays, field
-    if field not in arrays:
+def parts(name, path):
+    path.write_bytes(saved(name))
+    header, arrays = container.unpack(path)
+    return header.model, arrays
+
+
+def changed(name, field, change, path):
+    """Return a file in which the array or value at ``field`` has gone through ``change``."""
+    model, arrays = parts(name, path)
+    holder, key = arrays, f"model/{field}"
+    if key not in arrays:
         *steps, key = (int(step) if step.isdigit() else step for step in field.split("/"))
-        holder = model
+        (holder,) = model.values()
         for step in steps:
             holder = holder[step]
     holder[key] = change(holder[key]) if callable(change) else change
     return container.pack(model, arrays)
+
+
+def with_nodes(field, value):
+    def change(nodes):
+        nodes[field][0] = value
+        return nodes
+
+    return change
 
 
 def test_cut_files(path):
@@ -63,7 +86,6 @@ def test_cut_files(path):
 
 
 def test_a_flipped_bit_is_refused_or_changes_nothing(path):
-    expected = model_bytes(fl.load(KEPT / "knn.npz"))
     for position in range(0, len(GOOD), 7):
         content = bytearray(GOOD)
         content[position] ^= 1 << position % 8
@@ -72,7 +94,7 @@ def test_a_flipped_bit_is_refused_or_changes_nothing(path):
             model = fl.load(path)
         except ValueError:
             continue
-        assert model_bytes(model) == expected
+        assert model_bytes(model) == GOOD
 
 
 @pytest.mark.parametrize(
@@ -85,10 +107,12 @@ def test_a_flipped_bit_is_refused_or_changes_nothing(path):
         (with_member("header.json", "[]"), "of another format"),
         (with_member("header.json", "[" * 10**5), "damaged"),
         (with_member("header.json", '{"format": "fewlabel model"}'), "no valid version"),
-        (with_member("fitted/points.npy", None), "fitted/points has no array"),
-        (with_member("spare.npy", npy_bytes([1])), "spare belongs to no field"),
-        (with_member("fitted/points.npy", npy_bytes([None])), "is a pickle"),
-        (with_member("fitted/points.npy", bytes(10**6), ZIP_DEFLATED), "more than its own size"),
+        (with_member("model/_points.npy", None), "lacks the array model/_points"),
+        (container.pack({"os.system": {}}, {}), "unknown kind 'os.system'"),
+        (container.pack({"PartialLabelKNN": {}}, {}), "no fitted model"),
+        (with_member("spare.npy", npy_bytes(np.uint8([2]).view(bool))), "does not allow"),
+        (with_member("model/_points.npy", npy_bytes([None])), "is a pickle"),
+        (with_member("model/_points.npy", bytes(10**6), ZIP_DEFLATED), "more than its own size"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -105,7 +129,7 @@ def test_a_newer_version(path):
 def test_a_small_file_that_declares_a_huge_array(dtype, shape, path):
     stream = BytesIO()
     npy.write_array_header_1_0(stream, {"descr": dtype, "fortran_order": False, "shape": shape})
-    assert_refused(path, with_member("fitted/points.npy", stream.getvalue()), "another size")
+    assert_refused(path, with_member("model/_points.npy", stream.getvalue()), "another size")
 
 
 def test_a_file_past_the_limit(path, monkeypatch):
@@ -116,45 +140,59 @@ def test_a_file_past_the_limit(path, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "field", "change", "cause"),
     [
-        ("knn", "kind", "os.system", "unknown kind 'os.system'"),
-        ("knn", "parameters", {}, "parameters/n_neighbors is missing"),
-        ("knn", "parameters/n_neighbors", -1, "n_neighbors must be"),
-        ("knn", "parameters/n_jobs", "all", "n_jobs must be"),
-        ("knn", "fitted/predict", 1, "unknown field 'predict'"),
-        ("knn", "output", "pandas", "output is unknown"),
-        ("knn", "fitted/feature_names", ["p"], "has 1 features instead of 3"),
-        ("knn", "fitted/classes", np.flip, "two or more classes, in order"),
-        ("knn", "fitted/transduction", np.char.upper, "not a class"),
-        ("knn", "fitted/scaling/width", np.zeros_like, "width holds a value that is out of range"),
-        ("knn", "fitted/candidates", np.zeros_like, "has an empty row"),
-        ("reduct", "fitted/n_features", 10**12, "n_features is out of range"),
-        ("pearson", "fitted/selected", np.zeros_like, "repeats a position"),
-        ("stable", "parameters/random_state/position", 625, "position is out of range"),
-        ("stable", "parameters/random_state/key", [1], "key of the wrong length"),
-        ("metric", "fitted/n_neighbors", 2.5, "not a whole number"),
-        ("graph", "parameters/graph", "precomputed", "does not fit graph"),
-        ("precomputed", "parameters/graph", "knn", "does not fit graph"),
-        ("ridge", "fitted/subspaces", [], "subspaces is too short"),
-        ("auto", "fitted/committee/n_labelled", 13, "n_labelled is out of range"),
-        ("auto", "fitted/committee/coordinates/raw", np.zeros_like, "lack an axis"),
-        ("auto", "fitted/committee/sample", np.ones_like, "sample is constant"),
-        ("auto", "fitted/encoding/categories/0/0", 4, "names a column out of range"),
-        ("auto", "fitted/encoding/categories/0/1", ["north"], "4 encoded columns instead of 5"),
+        ("knn", "n_neighbors", -1, "n_neighbors must be"),
+        ("knn", "n_jobs", "all", "n_jobs must be"),
+        ("knn", "predict", 1, "no place for PartialLabelKNN.predict"),
+        ("knn", "_scaling", None, "instance of Scaling"),
+        ("knn", "_scaling", {"tuple": 1}, "malformed"),
+        ("knn", "_points", lambda points: points * np.nan, "no NaN"),
+        ("knn", "_points", np.transpose, "cannot score a row"),
+        ("knn", "feature_names_in_/objects", ["p"], "count of features"),
+        ("knn", "classes_", np.flip, "two or more classes, in order"),
+        ("knn", "transduction_", np.char.upper, "do not fit its classes"),
+        ("reduct", "n_features_in_", 10**12, "count of features"),
+        ("pearson", "_chosen", np.zeros_like, "repeat or are out of range"),
+        ("stable", "random_state/random/1", 625, "wrong key or position"),
+        ("metric", "_k", 2.5, "valid integer"),
+        ("graph", "graph", "precomputed", "cannot score a row"),
+        ("precomputed", "graph", "knn", "cannot score a row"),
+        ("ridge", "_members", [], "cannot score a row"),
+        ("auto", "_temperature", {"float": "nan"}, "cannot score a row"),
+        ("forest", "estimators_/0/tree_/0", with_nodes("left_child", 0), "do not form a tree"),
+        ("forest", "estimators_/0/tree_/0", with_nodes("right_child", 99), "do not form a tree"),
+        ("forest", "estimators_/0/tree_/0", with_nodes("feature", 3), "do not form a tree"),
+        ("forest", "estimators_/0/tree_/1", lambda values: values[:1], "do not form a tree"),
+        ("s3vm", "_machines/0/_n_support", lambda counts: counts + 1, "do not fit together"),
+        ("s3vm", "_machines/0/_dual_coef_", lambda dual: dual[:, 1:], "do not fit together"),
+        ("s3vm", "_machines/0/SVC/kernel", "precomputed", "do not fit together"),
+        ("s3vm", "_machines/0/SVC/_impl", "one_class", "no place for SVC._impl"),
     ],
 )
 def test_wrong_values(name, field, change, cause, path):
-    assert_refused(path, changed(name, field, change), cause)
+    assert_refused(path, changed(name, field, change, path), cause)
 
 
-def test_numbers_that_overflow_give_no_labels(path):
-    path.write_bytes(changed("precomputed", "fitted/node_shares", lambda array: array + 1.7e308))
-    with np.errstate(all="ignore"), pytest.raises(ValueError, match="row 0 of X overflow"):
-        fl.load(path).predict(tables("precomputed")[1] + 1)
+def test_a_missing_parameter_takes_its_default_but_state_is_required(path):
+    model, arrays = parts("knn", path)
+    del model["PartialLabelKNN"]["n_neighbors"]
+    path.write_bytes(container.pack(model, arrays))
+    assert fl.load(path).n_neighbors == 3
+    del model["PartialLabelKNN"]["_points"]
+    assert_refused(path, container.pack(model, arrays), "_points: it is missing")
+
+
+@pytest.mark.parametrize("member", ["committee/sample", "committee/readouts/gaussian", "exact"])
+def test_a_damaged_file_of_format_1(member, path):
+    content = (FOLDER / "version1" / "auto.npz").read_bytes()
+    damaged = with_member(f"fitted/{member}.npy", npy_bytes(np.ones((2, 2))), original=content)
+    assert_refused(path, damaged, "damaged")
 
 
 def spoiled(array):
     """Yield copies with another shape, another type or a bad cell."""
-    yield from (array[None], array[:0], array.astype(np.complex64 if array.dtype != "U1" else "S"))
+    yield from (array[None], array[:0], np.zeros(array.shape, np.complex64))
+    if array.size == 0:
+        return
     for axis in range(array.ndim):
         yield np.delete(array, 0, axis)
     for cell in {"f": [np.nan, -np.inf], "i": [-1, 1000]}.get(array.dtype.kind, []):
@@ -163,19 +201,28 @@ def spoiled(array):
         yield copy
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_every_array_is_checked(name, path):
-    model, arrays = container.unpack(KEPT / f"{name}.npz")
-    # Nothing else fixes the length of a selector's list, and later items have the first's form.
-    fields = [field for field in arrays if not set(field) & set("1234")]
-    for field in fields:
+@pytest.mark.filterwarnings("ignore")
+def test_a_spoiled_array_is_refused_or_does_no_harm(name, path):
+    """A crash would end the test run."""
+    model, arrays = parts(name, path)
+    rows, refused = tables(name)[1], 0
+    for field in (field for field in arrays if not re.search(r"/[1-9]/[^01]", field)):
         for array in spoiled(arrays[field]):
-            if field != "fitted/selected" or array.shape != (1,):
-                assert_refused(path, container.pack(model, {**arrays, field: array}), "fitted/")
+            try:
+                loaded = decode(model, {**arrays, field: array}, FORMAT_VERSION)
+                if hasattr(loaded, "predict_proba"):
+                    assert np.allclose(loaded.predict_proba(rows).sum(axis=1), np.ones(len(rows)))
+                else:
+                    assert len(loaded.transform(rows)) == len(rows)
+            except (ValueError, IndexError, TypeError):
+                refused += 1
+    assert refused
 
 
 def test_the_other_byte_order_is_read(path):
-    model, arrays = container.unpack(KEPT / "auto.npz")
+    model, arrays = parts("auto", path)
     swapped = {name: array.astype(array.dtype.newbyteorder()) for name, array in arrays.items()}
     path.write_bytes(container.pack(model, swapped))
-    assert model_bytes(fl.load(path)) == model_bytes(fl.load(KEPT / "auto.npz"))
+    assert model_bytes(fl.load(path)) == saved("auto")

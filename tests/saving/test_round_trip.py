@@ -10,11 +10,20 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, clone
+from sklearn.decomposition import PCA
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.svm import SVC
+from sklearn.tree._tree import Tree
 
 import fewlabel as fl
 from fewlabel._io.models.api import model_bytes
-from saving.examples import EXAMPLES, FOLDER, GIVEN, answers, fitted, tables
-from tables import awkward_tables, clusters, weak_names
+from saving.examples import EXAMPLES, GIVEN, answers, fitted, tables
+from tables import awkward_tables
 
 X, NEW = tables("knn")
 
@@ -26,6 +35,10 @@ def assert_same(found, expected):
     assert type(found) is type(expected)
     if isinstance(expected, BaseEstimator) or dataclasses.is_dataclass(expected):
         assert_same(dict(sorted(vars(found).items())), dict(sorted(vars(expected).items())))
+    elif isinstance(expected, Tree):
+        assert_same(found.__getstate__(), expected.__getstate__())
+    elif isinstance(expected, pd.DataFrame):
+        pd.testing.assert_frame_equal(found, expected)
     elif isinstance(expected, np.random.RandomState):
         assert_same(found.get_state(), expected.get_state())
     elif isinstance(expected, dict):
@@ -42,7 +55,7 @@ def assert_same(found, expected):
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_a_loaded_model_is_whole(name, reloaded):
-    """This fails when an estimator gains a parameter or state that _saving/schema.py lacks."""
+    """This fails when an estimator gains state that the format lacks."""
     model, rows = fitted(name), tables(name)[1]
     loaded = reloaded(model)
     assert_same(loaded, model)
@@ -52,7 +65,8 @@ def test_a_loaded_model_is_whole(name, reloaded):
     assert model_bytes(loaded) == model_bytes(model)
 
 
-@pytest.mark.parametrize("name", sorted(set(EXAMPLES) - {"precomputed", "graph"}))
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sorted(set(EXAMPLES) - {"precomputed", "graph", "lone"}))
 @settings(max_examples=10)
 @given(awkward_tables(max_rows=30, max_columns=40), st.booleans())
 def test_awkward_tables_give_models_that_can_be_saved(name, tmp_path_factory, table, has_blanks):
@@ -65,15 +79,44 @@ def test_awkward_tables_give_models_that_can_be_saved(name, tmp_path_factory, ta
     assert_same(fl.load(path), model)
 
 
-def test_a_table_taller_than_the_sample(reloaded, monkeypatch):
-    monkeypatch.setattr("fewlabel._auto.sampling.SAMPLE_ROWS", 24)
-    X, y = clusters()
-    model = fl.AutoClassifier().fit(X, weak_names(y)[1])
+@pytest.mark.parametrize(
+    "model",
+    [
+        fl.AutoClassifier(members=[fl.GraphPropagation(n_neighbors=3)]),
+        fl.AutoClassifier(members=[fl.MetricPropagation(2)]),
+        fl.AutoClassifier(members=["default", ("own", EXAMPLES["ridge"])]),
+        fl.AutoClassifier(members=[LogisticRegression(), DummyClassifier(), GaussianNB(), SVC()]),
+        fl.AutoClassifier(members=[make_pipeline(MinMaxScaler(), RandomForestClassifier(2))]),
+        fl.AutoClassifier(preprocessor=make_pipeline(StandardScaler(), PCA(2))),
+        fl.SafeSubspaceEnsemble(GaussianNB(), n_subspaces=1, n_groups=1),
+        make_pipeline(fl.PearsonSelector(2), "passthrough", fl.AutoClassifier()),
+        make_pipeline(StandardScaler(), fl.MetricPropagation(2)).set_output(transform="pandas"),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_models_that_hold_others(model, reloaded):
+    model = clone(model).fit(X, fl.as_labels(GIVEN))
     loaded = reloaded(model)
-    assert len(loaded._sample_rows) == 24
-    assert_array_equal(loaded.predict_proba(X + 1), model.predict_proba(X + 1))
-    assert_array_equal(loaded.suggest(70), model.suggest(70))
-    assert str(loaded.assessment_) == str(model.assessment_)
+    assert_same(loaded, model)
+    assert_array_equal(loaded.predict_proba(NEW), model.predict_proba(NEW))
+
+
+def test_a_lone_member_still_lends_its_attributes(reloaded):
+    loaded = reloaded(fitted("lone"))
+    assert loaded.reducts_ is loaded.members_["MultiViewReductEnsemble"].reducts_
+
+
+def test_machines_that_share_a_kernel_matrix(reloaded):
+    wide = np.random.default_rng(0).normal(size=(12, 20))
+    model = fl.baselines.S3VM().fit(wide, GIVEN)
+    assert_array_equal(reloaded(model).predict_proba(wide + 1), model.predict_proba(wide + 1))
+
+
+def test_columns_of_every_type(reloaded):
+    table = X.assign(flag=X["p"] > 0, grade=pd.Categorical([1, 2, 3] * 4), empty=np.nan)
+    model = fl.AutoClassifier().fit(table, GIVEN)
+    assert_array_equal(reloaded(model).predict_proba(table), model.predict_proba(table))
 
 
 @pytest.mark.parametrize("dtype", [bool, "int8", "uint64", "float32", "U1"])
@@ -92,8 +135,8 @@ def test_feature_names_are_still_enforced(reloaded):
     [
         ({2: 1, 0: 2.5, 1: 1}, {2: 1, 0: 2.5, 1: 1}),
         (pd.Series([1, 3, 2], index=[2, 0, 1]), {2: 1, 0: 3, 1: 2}),
-        (np.array([0.5, 0.25, 0.25]), [0.5, 0.25, 0.25]),
-        ((1, 2, 3), [1, 2, 3]),
+        ([0.5, 0.25, 0.25], [0.5, 0.25, 0.25]),
+        ((1, 2, 3), (1, 2, 3)),
     ],
 )
 def test_priors_keep_their_meaning(priors, expected, reloaded):
@@ -129,15 +172,4 @@ def test_a_refit_on_a_graph_keeps_no_row_of_the_earlier_table(path):
     fl.save(model, path)
     assert_array_equal(fl.load(path).predict_proba(new), model.predict_proba(new))
     with np.load(path) as file:
-        assert "fitted/points" not in file
-
-
-@pytest.mark.parametrize("name", EXAMPLES)
-def test_the_manual_names_every_field(name, path):
-    manual = (FOLDER.parents[1] / "docs" / "model-format.md").read_text(encoding="utf-8")
-    model, keys = fitted(name), set()
-    fl.save(model, path)
-    with np.load(path) as file:
-        json.loads(file["header.json"], object_hook=keys.update)
-    parameters = {key.split("__")[-1] for key in model.get_params()} | {"scale"}
-    assert {key for key in keys - parameters if f"`{key}`" not in manual} == set()
+        assert "model/_points" not in file

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_selection import SelectKBest
-from sklearn.naive_bayes import GaussianNB
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 import fewlabel as fl
-from fewlabel import baselines
 from fewlabel._io.models.api import model_bytes
 from fewlabel._io.readers import limits
 from saving.examples import EXAMPLES, GIVEN, fitted, tables
@@ -25,37 +25,42 @@ class PartialLabelKNN(fl.PartialLabelKNN):
 @pytest.mark.parametrize(
     ("model", "cause"),
     [
-        (PartialLabelKNN(), "the model is of the type PartialLabelKNN"),
-        (baselines.S3VM(), "the model is of the type S3VM"),
-        (make_pipeline(fl.PartialLabelKNN()), "the model is of the type Pipeline"),
-        (fl.MultiViewReductEnsemble(selector=SelectKBest(k=1)), "selector is of the type SelectK"),
-        (fl.MultiViewReductEnsemble(selector=baselines.EnsembleReduct()), "type EnsembleReduct"),
-        (fl.SafeSubspaceEnsemble(GaussianNB(), n_subspaces=1), "estimator is of the type Gauss"),
-        (fl.AutoClassifier(random_state=np.random.RandomState(np.random.PCG64(0))), "Mersenne"),
+        (PartialLabelKNN(), "model is a PartialLabelKNN, which the format does not cover"),
+        (make_pipeline(PartialLabelKNN()), "steps/0/1 is a PartialLabelKNN"),
+        (fl.MultiViewReductEnsemble(selector=SelectKBest(k=1)), "selector is a SelectKBest"),
+        (fl.AutoClassifier(members=[KNeighborsClassifier(1)]), "is a KNeighborsClassifier"),
+        (fl.AutoClassifier(random_state=np.random.RandomState(np.random.PCG64(0))), "random_state"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_foreign_parts_are_refused(model, cause, path):
-    with pytest.raises(ValueError, match=rf"cannot be saved whole: .*{cause}.*\. Use pickle\.$"):
+    with pytest.raises(
+        ValueError, match=rf"cannot be saved whole: .*{cause}.*\. Replace or remove"
+    ):
         fl.save(model.fit(X, GIVEN), path)
     assert list(path.parent.iterdir()) == []
+
+
+def test_a_search_is_refused_for_its_best_estimator():
+    folds = fl.evaluation.LabeledKFold(2)
+    search = GridSearchCV(fl.PartialLabelKNN(), {"n_neighbors": [1]}, cv=folds)
+    with pytest.raises(ValueError, match="Save its best_estimator_"):
+        model_bytes(search.fit(X, fl.as_labels(GIVEN)))
 
 
 @pytest.mark.parametrize(
     ("name", "attribute", "value", "cause"),
     [
-        ("auto", "_new_state", 1, "no field for '_new_state'"),
+        ("auto", "_new_state", 1, "no place for AutoClassifier._new_state"),
         ("knn", "n_neighbors", 0, "n_neighbors must be"),
-        ("graph", "graph", "precomputed", "does not fit graph='precomputed'"),
-        ("pearson", "selected_", np.array([0]), "_chosen changed"),
-        ("ridge", "subspaces_", [], "subspaces_ changed"),
+        ("graph", "graph", "precomputed", "cannot score a row"),
     ],
 )
 def test_a_model_changed_since_its_fit_is_refused(name, attribute, value, cause):
     model = fitted(name)
     setattr(model, attribute, value)
-    with pytest.raises(ValueError, match=f"{cause}.*Use pickle"):
+    with pytest.raises(ValueError, match=f"cannot be saved whole: .*{cause}"):
         model_bytes(model)
 
 
@@ -75,7 +80,7 @@ def test_a_failed_fit_is_no_fit():
 
 def test_a_model_too_large_to_load_is_not_saved(monkeypatch):
     monkeypatch.setattr(limits, "MAX_BYTES", 1000)
-    with pytest.raises(ValueError, match=r"more than 1,000 bytes.*Use pickle"):
+    with pytest.raises(ValueError, match=r"more than 1,000 bytes"):
         model_bytes(fitted("knn"))
 
 

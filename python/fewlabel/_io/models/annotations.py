@@ -34,7 +34,7 @@ def _for_pydantic(annotation: Any) -> Any:
         generic: Any = Union if origin is UnionType else origin
         return generic[tuple(map(_for_pydantic, arguments))]
     is_class = isinstance(annotation, type) and annotation.__module__ not in ("builtins", "typing")
-    return Annotated[annotation, InstanceOf()] if is_class else annotation
+    return InstanceOf[annotation] if is_class else annotation  # type: ignore[misc]
 
 
 def _check_cells(cell: Any, array: NDArray[Any]) -> None:

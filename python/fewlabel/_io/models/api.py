@@ -88,7 +88,8 @@ def load(path: str | os.PathLike[str]) -> Any:
     header, arrays = container.unpack(path)
     with reported_as_damage(path, container.KIND):
         if header.version == 1:
-            return _fitted(format1.decode(header.model, arrays))
+            # By way of today's format, so that what the migration made is checked too.
+            return _fitted(decode(*encode(format1.decode(header.model, arrays)), FORMAT_VERSION))
         return _fitted(decode(header.model, arrays, header.version))
 
 

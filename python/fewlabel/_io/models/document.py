@@ -44,7 +44,7 @@ def encode(model: Any) -> tuple[Any, Arrays]:
                 columns = {name: column.to_numpy() for name, column in value.items()}
                 return {"frame": each([columns, value.index.tolist(), value.index.name], path)}
             case np.random.RandomState() if "(MT19937)" in str(value):
-                return {"random": each(value.get_state()[1:], path)}  # type: ignore[index]
+                return {"random": each(value.get_state()[1:], path)}
         if (kind := kind_of(type(value))) is None:
             raise ValueError(f"{path} is a {type(value).__name__}, which the format does not cover")
         state = sorted(state_of(value).items())

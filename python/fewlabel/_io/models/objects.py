@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import fields
-from functools import cache
 from inspect import signature
 from typing import Any, get_type_hints
 
@@ -25,13 +24,12 @@ _OUTPUT = {"_sklearn_output_config": dict[str, str] | None}
 
 def state_of(value: Any) -> dict[str, Any]:
     if isinstance(value, CandidateClassifier | CandidateSelector):
-        return vars(value)
+        return dict(vars(value))
     if isinstance(value, BaseEstimator):
         return scikit_learn.state_of(value)
     return {name: getattr(value, name) for name in field_types(type(value))}
 
 
-@cache
 def field_types(cls: Any) -> dict[str, Any]:
     hints = get_type_hints(cls)
     return {field.name: hints[field.name] for field in fields(cls) if field.init}
@@ -54,8 +52,9 @@ def build(kind: str, state: dict[str, Any], version: int) -> Any:
     vars(model).update(learned)
     model._check_parameters()
     thread_count(getattr(model, "n_jobs", None))
-    check_types(kind, learned, _OUTPUT | (ATTRIBUTES[kind] if is_fitted(model) else {}))
-    if is_fitted(model):
+    check_types(kind, learned, _OUTPUT)
+    if _has_learned(model):
+        check_types(kind, learned, ATTRIBUTES[kind])
         (_check_selector if isinstance(model, CandidateSelector) else _check_classifier)(model)
     return model
 
@@ -64,10 +63,13 @@ def is_fitted(model: Any) -> bool:
     if isinstance(model, Pipeline):
         steps = [step for _, step in model.steps if step not in (None, "passthrough")]
         return bool(steps) and all(map(is_fitted, steps))
-    if isinstance(model, CandidateClassifier | CandidateSelector):
-        # A fit that fails leaves other attributes behind, so check_is_fitted would not do.
-        return "classes_" in vars(model) or "_chosen" in vars(model)
-    return hasattr(model, "n_features_in_")
+    is_own = isinstance(model, CandidateClassifier | CandidateSelector)
+    return hasattr(model, "n_features_in_") and (not is_own or _has_learned(model))
+
+
+def _has_learned(model: Any) -> bool:
+    # A fit that fails leaves other attributes behind, so check_is_fitted would not do.
+    return "classes_" in vars(model) or "_chosen" in vars(model)
 
 
 def _width(model: Any) -> int:
@@ -91,8 +93,8 @@ def _check_classifier(model: Any) -> None:
     shape = (*labels.shape, len(classes))
     if model.label_distributions_.shape != shape or not np.isin(labels, classes).all():
         raise ValueError("its training rows do not fit its classes")
-    if "n_features_in_" not in vars(model):
-        return  # A voter, which is tried with its ensemble.
+    if not is_fitted(model):
+        return  # A voter records no width. It is tried with its ensemble.
     # Scoring a row shows whether the fields fit together. No scaling makes 0 overflow.
     row = np.zeros((1, _width(model)))
     try:
