@@ -6,16 +6,34 @@ from hypothesis import HealthCheck, settings
 from fewlabel import _core
 
 TESTS = Path(__file__).parent
-# Folders, files and tests that the quick run leaves out, by the start of their names.
+# The folders and files that the quick run leaves out.
 SLOW = (
+    "auto/test_classifier.py",
+    "auto/test_members.py",
+    "auto/test_selector.py",
     "bench/",
+    "cli/test_commands.py",
+    "cli/test_predict.py",
     "cluster/",
     "core/test_memory.py",
     "estimators/test_threads.py",
+    "evaluation/test_compare.py",
+    "files/test_limits.py",
     "properties/",
     "report/test_browser.py",
+    "saving/test_load.py",
+    "saving/test_released.py",
+    "saving/test_round_trip.py",
     "test_manual.py",
     "wheel/",
+)
+# It keeps these tests of theirs, so that it touches every part.
+KEPT = (
+    "test_an_unseeded_member_is_repeatable",
+    "test_blank_rows_are_never_scored_and_repeats_add_no_certainty",
+    "test_random_labels_are_not_trusted",
+    "test_rows_in_other_units_are_marked",
+    "test_select_prints_the_features",
 )
 
 settings.register_profile(
@@ -38,5 +56,6 @@ def instruction_set(request, monkeypatch):
 @pytest.hookimpl(tryfirst=True)  # Before -m chooses.
 def pytest_collection_modifyitems(items):
     for item in items:
-        if f"{item.path.relative_to(TESTS).as_posix()}::{item.name}".startswith(SLOW):
+        path = item.path.relative_to(TESTS).as_posix()
+        if path.startswith(SLOW) and not item.name.startswith(KEPT):
             item.add_marker(pytest.mark.slow)

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from sklearn.base import clone
 
 from fewlabel.baselines import GroupedMutualInfo
@@ -6,6 +7,7 @@ from fewlabel.baselines import GroupedMutualInfo
 SELECTOR = GroupedMutualInfo(n_trials=20, n_estimators=10, random_state=0)
 
 
+@pytest.mark.slow
 def test_one_of_each_relevant_group_is_kept_and_noise_is_dropped():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(300, 12))

@@ -27,6 +27,7 @@ def test_the_boundary_moves_into_the_gap_between_blank_rows():
     assert model.n_swaps_ > 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
 def test_the_shared_kernel_of_a_wide_table_changes_nothing(kernel):
     X, y = clusters(30, 4)

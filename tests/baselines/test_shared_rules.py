@@ -44,6 +44,7 @@ def test_progress_goes_to_stderr(estimator, capsys):
     assert "step" in err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("estimator", ENSEMBLES, ids=repr)
 def test_a_seed_fixes_self_labelling(estimator):
     noisy = X + np.random.default_rng(0).normal(scale=8, size=X.shape)

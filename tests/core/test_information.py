@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import entropy
 from sklearn.metrics import mutual_info_score, normalized_mutual_info_score
@@ -29,6 +30,7 @@ def naive_cuts(values, y):
     return [cut, *(found for side in sides for found in naive_cuts(values[side], y[side]))]
 
 
+@pytest.mark.slow
 def test_bins_follow_the_description_length_rule():
     rng = np.random.default_rng(0)
     y = rng.integers(0, 4, 80)

@@ -9,6 +9,7 @@ from fewlabel import _core
 from tables import KINDS, awkward_tables
 
 
+@pytest.mark.slow
 @given(awkward_tables(300), st.integers(1, 20), st.booleans())
 def test_neighbors_are_the_nearest(instruction_set, table, k, separate):
     X = table[0]
@@ -22,6 +23,7 @@ def test_neighbors_are_the_nearest(instruction_set, table, k, separate):
     assert separate or not (rows == np.arange(len(X))[:, None]).any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("columns", [1, 3, 20, 70])
 def test_ties_go_to_the_lower_row(instruction_set, columns):
     X = KINDS["binary"](np.random.default_rng(0), (700, columns))

@@ -58,6 +58,7 @@ def test_threads_and_instruction_sets_change_no_bit(monkeypatch, measure, shape)
     assert all(result == results[0] for result in results)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("measure", MEASURES)
 def test_tall_tables_get_the_same_reduct_with_and_without_stored_pairs(measure):
     rng = np.random.default_rng(2)

@@ -69,6 +69,7 @@ def test_clear_classes_are_recovered(classifier):
     assert_array_equal(pickle.loads(pickle.dumps(classifier)).predict(X + 0.01), TRUTH)
 
 
+@pytest.mark.slow
 def test_given_labels_bind_even_when_wrong(classifier):
     classifier.fit(X, [*GIVEN[:87], "b|c", "c", None])
     assert_distributions(classifier.label_distributions_)
@@ -83,16 +84,19 @@ def test_units_do_not_matter(classifier, factor):
     assert_array_equal(classifier.fit((X + 1000) * factor, GIVEN).transduction_, TRUTH)
 
 
+@pytest.mark.slow
 def test_a_wide_table_does_not_collapse_to_one_class(classifier):
     wide, codes = clusters(45, 1500)
     truth, given = weak_names(codes)
     assert np.mean(classifier.fit(wide, given).transduction_ == truth) > 0.9
 
 
+@pytest.mark.slow
 def test_a_far_new_row_gets_a_distribution(classifier):
     assert_distributions(classifier.fit(X, GIVEN).predict_proba(X[:2] + 1e9))
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_row_that_overflows_gets_a_distribution_or_an_error(classifier):
     classifier.fit(X / 1000, GIVEN)
@@ -104,16 +108,19 @@ def test_a_row_that_overflows_gets_a_distribution_or_an_error(classifier):
         assert_distributions(classifier.predict_proba(row))
 
 
+@pytest.mark.slow
 def test_one_label_a_class_is_enough(classifier):
     given = np.where(np.arange(len(y)) < 3, y, -1)
     assert np.mean(classifier.fit(X, given).transduction_ == y) > 0.8
 
 
+@pytest.mark.slow
 def test_constant_columns_are_ignored(classifier):
     padded = np.c_[np.full(len(X), 0.1), X, np.zeros(len(X))]
     assert_array_equal(classifier.fit(padded, GIVEN).transduction_, TRUTH)
 
 
+@pytest.mark.slow
 def test_repeated_rows_may_disagree(classifier):
     repeated = np.r_[X, np.tile(X[0], (40, 1))]
     classifier.fit(repeated, [*GIVEN, "a", "b", *[None] * 38])
@@ -121,12 +128,14 @@ def test_repeated_rows_may_disagree(classifier):
     assert classifier.transduction_[90:92].tolist() == ["a", "b"]
 
 
+@pytest.mark.slow
 def test_a_class_seen_only_in_ambiguous_labels_is_kept(classifier):
     classifier.fit(X, [*GIVEN[:89], "c|d"])
     assert classifier.classes_.tolist() == ["a", "b", "c", "d"]
     assert classifier.predict_proba(X).shape == (90, 4)
 
 
+@pytest.mark.slow
 def test_score_skips_blanks_and_counts_hits_among_candidates(classifier):
     classifier.fit(X, GIVEN)
     labels = ["a", "a|b", "a|b", None, "a|b|c", "a"]

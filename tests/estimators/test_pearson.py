@@ -28,6 +28,7 @@ def naive_choice(X, scores, count, redundancy):
     return chosen
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10**6), st.sampled_from([0, 0.3, 1, 20]), st.sampled_from([0, 1]))
 def test_scores_and_choice_match_the_definition(instruction_set, seed, redundancy, smoothing):
     rng = np.random.default_rng(seed)

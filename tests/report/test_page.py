@@ -58,6 +58,7 @@ def test_the_page_tells_what_the_run_found(run):
     assert f"NumPy {np.__version__} scikit-learn {sklearn.__version__}" in settings
 
 
+@pytest.mark.slow
 def test_a_warning_comes_before_the_numbers(run):
     page = report_html(assessed(run, accuracy=0.4, interval=(0.3, 0.45), chance_accuracy=0.33))
     assert "labels? Do not rely on these labels" in section(page, "verdict")
@@ -84,6 +85,7 @@ def test_text_from_the_user_stays_text(make_run):
         assert text in section(page, name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("stability", "word"), [(0.8, "is"), (0.5, "is partly"), (0.1, "is not")])
 def test_stability_is_put_in_words(run, stability, word):
     page = report_html(replace(run, stability=stability))
@@ -110,6 +112,7 @@ def test_a_large_run_makes_a_small_page(make_run):
     assert "first 30 of the 20,000" in section(page, "features")
 
 
+@pytest.mark.slow
 def test_matplotlib_settings_neither_matter_nor_change(run):
     plain = report_html(run)
     with matplotlib.rc_context({"text.usetex": True, "font.size": 30, "svg.fonttype": "path"}):
