@@ -8,22 +8,25 @@ from fewlabel import _core
 TESTS = Path(__file__).parent
 # The folders and files that the quick run leaves out.
 SLOW = (
-    "auto/test_classifier.py",
-    "auto/test_members.py",
-    "auto/test_selector.py",
+    "auto/",
+    "baselines/test_shared_rules.py",
     "bench/",
     "cli/test_commands.py",
     "cli/test_predict.py",
     "cluster/",
     "core/test_memory.py",
+    "core/test_solver.py",
     "estimators/test_threads.py",
     "evaluation/test_compare.py",
+    "files/test_columns.py",
     "files/test_limits.py",
+    "graph/test_metric.py",
     "properties/",
     "report/test_browser.py",
     "saving/test_load.py",
     "saving/test_released.py",
     "saving/test_round_trip.py",
+    "saving/test_save.py",
     "test_manual.py",
     "wheel/",
 )

@@ -64,6 +64,7 @@ def test_a_warning_comes_before_the_numbers(run):
     assert "labels? Do not rely on these labels" in section(page, "verdict")
 
 
+@pytest.mark.slow
 def test_a_papers_method_gets_a_verdict_and_shows_its_parameters(make_run):
     run = make_run(fl.AutoClassifier(members=[fl.GraphPropagation(verbose=True)]), X, GIVEN)
     run.model.unsupported_[:] = np.arange(len(X)) >= 88
@@ -133,6 +134,7 @@ assert "matplotlib.pyplot" not in sys.modules
     assert written == report_html(run).encode()
 
 
+@pytest.mark.slow
 def test_a_file_name_that_is_not_unicode_can_be_written(run):
     assert b"caf?.csv" in report_html(replace(run, source="caf\udce9.csv")).encode()
 
