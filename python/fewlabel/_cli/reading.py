@@ -4,7 +4,7 @@ import warnings
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 
 import pandas as pd
@@ -52,21 +52,10 @@ def _mends_as_flags() -> Iterator[None]:
 
 
 def _request(options: Namespace) -> Request:
-    return Request(
-        path=options.file,
-        target=options.target,
-        id_column=options.id,
-        drop=options.drop,
-        categorical=options.categorical,
-        labels=options.labels,
-        header=not options.no_header,
-        features_in_rows=options.features_in_rows,
-        sheet=options.sheet,
-        encoding=options.encoding,
-        decimal=options.decimal,
-        unlabeled=options.unlabeled,
-        separator=options.separator,
-    )
+    """Hand on each option that is named like one of the request's fields, and the three others."""
+    names = {field.name for field in fields(Request)}
+    alike = {name: value for name, value in vars(options).items() if name in names}
+    return Request(options.file, id_column=options.id, header=not options.no_header, **alike)
 
 
 def _describe_features(X: pd.DataFrame) -> str:

@@ -4,23 +4,14 @@ import re
 import shlex
 from argparse import ArgumentParser
 from ast import literal_eval
+from dataclasses import fields
 from pathlib import Path
 
-# The flag for each argument of ``read_table``.
-_FLAGS = {
-    "target": "--target",
-    "id_column": "--id",
-    "drop": "--drop",
-    "categorical": "--categorical",
-    "labels": "--labels",
-    "unlabeled": "--unlabeled",
-    "separator": "--separator",
-    "header": "--no-header",
-    "features_in_rows": "--features-in-rows",
-    "sheet": "--sheet",
-    "decimal": "--decimal",
-    "encoding": "--encoding",
-}
+from fewlabel._io.readers.request import Request
+
+# A flag is spelt like its argument of ``read_table``, with two exceptions.
+_FLAGS = {field.name: "--" + field.name.replace("_", "-") for field in fields(Request)}
+_FLAGS |= {"id_column": "--id", "header": "--no-header"}
 # Text from the file is always quoted, so backticks inside quotes are passed over.
 _ARGUMENT = re.compile(
     rf"`({'|'.join(_FLAGS)})(?:=([^`]+))?`|(?<!\w)'(?:[^'\\]|\\.)*'|\"(?:[^\"\\]|\\.)*\""
