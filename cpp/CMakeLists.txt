@@ -7,6 +7,7 @@ add_library(fewlabel_core STATIC
   graph/rotation.cpp
   graph/screened_points.cpp
   graph/sparse_graph.cpp
+  matrix/passes.cpp
   roughset/ball_count.cpp
   roughset/disambiguation.cpp
   roughset/measure.cpp
@@ -16,9 +17,9 @@ add_library(fewlabel_core STATIC
   roughset/table.cpp
   scoring/binning.cpp
   scoring/information.cpp
+  scoring/forest.cpp
   scoring/likelihood.cpp
   scoring/pearson.cpp
-  scoring/ranks.cpp
   scoring/safe_labels.cpp
   scoring/subset_search.cpp
   simd/dispatch.cpp)
@@ -60,6 +61,7 @@ if(SKBUILD OR FEWLABEL_PYTHON)
   pybind11_add_module(_core NO_EXTRAS
     bindings/graph.cpp
     bindings/information.cpp
+    bindings/matrix.cpp
     bindings/module.cpp
     bindings/roughset.cpp
     bindings/runtime.cpp

@@ -73,6 +73,7 @@ auto without_gil(int threads, const Work& work) {
 void register_runtime(py::module_& module);
 void register_roughset(py::module_& module);
 void register_graph(py::module_& module);
+void register_matrix(py::module_& module);
 void register_scoring(py::module_& module);
 void register_information(py::module_& module);
 

@@ -22,7 +22,9 @@ class Method:
         """Return it as an ``AutoClassifier``, which calibrates and assesses it."""
         if self.estimator == "AutoClassifier":
             return self.classifier(verbose=verbose)
-        return METHODS["auto"].classifier(members=[self.classifier()], verbose=verbose)
+        return METHODS["auto"].classifier(
+            members=[self.classifier()], preprocessor="none", verbose=verbose
+        )
 
 
 METHODS = {

@@ -3,6 +3,7 @@ import shlex
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -43,19 +44,13 @@ def test_label_writes_its_four_files(tmp_path, capsys, method):
     assert "90 rows and 6 features. Labels: 15 exact, 15 ambiguous, 60 blank" in printed.err
 
 
-@pytest.mark.parametrize(
-    ("frame", "cause"),
-    [
-        (FRAME.assign(site=["north", "south"] * 45), "Column 'site' is categorical"),
-        (FRAME.assign(age=[*y[1:], None]), "'age' has a missing value for id '0089'"),
-    ],
-)
-def test_only_the_default_method_takes_gaps_and_categories(tmp_path, capsys, frame, cause):
-    assert label(tmp_path, "--method", "graph", frame=frame) == 2
-    assert re.search(f"{cause}.*--method auto", capsys.readouterr().err)
-    assert label(tmp_path, frame=frame) == 0
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_takes_gaps_and_categories_and_gives_a_verdict(tmp_path, capsys, method):
+    frame = FRAME.assign(site=np.array(["north", "south", "west"])[y], age=[*y[:-1], None])
+    assert label(tmp_path, "--method", method, frame=frame) == 0
     assert "of the 60 blank rows" in capsys.readouterr().err
     assert pd.read_csv(tmp_path / "labels.csv")["label"].tolist() == TRUTH.tolist()
+    assert set(pd.read_csv(tmp_path / "features.csv")["feature"]) <= set(frame.columns)
 
 
 def test_a_failure_late_in_a_run_leaves_earlier_results_whole(tmp_path, monkeypatch):

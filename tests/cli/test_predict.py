@@ -40,8 +40,15 @@ def predict(tmp_path, capsys):
 def test_columns_are_matched_by_name_in_any_order(train, predict, method):
     train(FRAME, "--method", method)
     table, _ = predict(FRAME.iloc[40:, ::-1].assign(note="new"), "--id", "name")
-    flag = ["unsupported"] if method == "auto" else []
-    assert table.columns.tolist() == ["id", "label", "confidence", *flag, "p_a", "p_b", "p_c"]
+    assert table.columns.tolist() == [
+        "id",
+        "label",
+        "confidence",
+        "unsupported",
+        "p_a",
+        "p_b",
+        "p_c",
+    ]
     assert table["id"].tolist() == FRAME["name"][40:].tolist()
     assert table["label"].tolist() == TRUTH[40:].tolist()
 

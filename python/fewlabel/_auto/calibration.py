@@ -7,6 +7,7 @@ from scipy.optimize import brentq
 from scipy.special import betaln, expit, logit, softmax
 from scipy.stats import betabinom
 
+from fewlabel._auto.weights import informative
 from fewlabel._base.types import Flags, Floats
 
 # Before the labels are consulted, accuracy is a mixture of two beta distributions: one around a
@@ -20,6 +21,7 @@ CONSTANTS = {
     "log strength of chance": 3.8,
     "log odds of chance": -0.9,
 }
+_STRENGTH_OF_A_VAGUE_GUESS = 2.5
 _WORTH_OF_A_TEST = 0.5  # Left-out tests share their training rows, so they are not independent.
 # A hit among several candidates may be a hit on a wrong one, and no number of such rows can tell.
 _MOST_AMBIGUOUS_TESTS = 30
@@ -33,6 +35,7 @@ class Evidence:
     n_classes: int
     tests: float
     hits: float
+    is_familiar: bool = True  # The confidence is the default stack's, to which the guess is fitted.
 
     def belief(self, constants: dict[str, float] = CONSTANTS) -> tuple[Floats, Floats, Floats]:
         """Return the shares and the two shape parameters of the posterior's beta distributions."""
@@ -45,6 +48,7 @@ class Evidence:
         strengths = np.exp(
             [constants["log strength of the guess"], constants["log strength of chance"]]
         )
+        strengths[0] = strengths[0] if self.is_familiar else _STRENGTH_OF_A_VAGUE_GUESS
         prior = strengths * means, strengths * (1 - means)
         right = prior[0] + _WORTH_OF_A_TEST * self.hits
         wrong = prior[1] + _WORTH_OF_A_TEST * (self.tests - self.hits)
@@ -63,16 +67,17 @@ class Evidence:
         return min(float(low), self.accuracy()), max(float(high), self.accuracy())
 
 
-def gather_evidence(asked: Floats, tested: Floats, candidates: Flags, targets: Floats) -> Evidence:
+def gather_evidence(
+    asked: Floats, tested: Floats, candidates: Flags, targets: Floats, weights: Floats | float = 1.0
+) -> Evidence:
     """Take the logits of the rows in question, and those of the labelled rows, left out."""
     n_classes = targets.shape[1]
     predicted = np.bincount(asked.argmax(axis=1), minlength=n_classes) / len(asked)
-    chance = predicted @ (targets.sum(axis=0) + 1) / (len(targets) + n_classes)
+    labelled = (targets.T * weights).sum(axis=1) + 1
+    chance = predicted @ labelled / labelled.sum()
     sizes = candidates.sum(axis=1)
     worth = np.where(sizes > 1, min(_MOST_AMBIGUOUS_TESTS / max(np.sum(sizes > 1), 1), 1), 1)
-    # A class's only label cannot be predicted when it is left out, so it is no test.
-    classes = targets.argmax(axis=1)
-    worth = worth * (np.bincount(classes)[classes] > 1)
+    worth = worth * informative(targets) * weights * np.mean(weights) / np.mean(np.square(weights))
     credits = targets + _DOUBT_OF_RESOLUTION * (candidates / sizes[:, None] - targets)
     hits = worth @ hit_shares(tested, credits)
     return Evidence(confidence(asked), float(chance), n_classes, worth.sum(), hits)

@@ -1,14 +1,16 @@
 """The default classifier: it fits each stage in turn, and takes new rows the same way."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel._auto.assessment import assess
+from fewlabel._auto.class_shares import known_priors, with_class_shares
 from fewlabel._auto.findings.base import FitResults
 from fewlabel._auto.findings.registry import FINDINGS
 from fewlabel._auto.members.adapter import FittedClassifier
@@ -18,11 +20,11 @@ from fewlabel._auto.suggestions import Pool
 from fewlabel._auto.support import Support, flattened
 from fewlabel._auto.training import training_set
 from fewlabel._base.estimators import CandidateClassifier
-from fewlabel._base.labels import Labels
+from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.runtime import progress_bar, thread_count, warn_of_fit
 from fewlabel._base.types import Flags, Floats, Ints, Seed
 from fewlabel._base.validation import check_count
-from fewlabel._preprocessing.encoding import as_table
+from fewlabel._preprocessing.encoding import as_table, batch_names
 from fewlabel._preprocessing.stage import Preprocessing, check_preprocessor
 
 
@@ -39,12 +41,16 @@ class AutoClassifier(CandidateClassifier):
     members : list, optional
         What to stack. An item is a scikit-learn classifier, fewlabel's own included; a pair of a
         name and such a classifier; the name of a built-in member; or ``"default"`` for all of
-        those. A lone classifier keeps its labels and lends this model its other attributes.
-    preprocessor : "auto" or transformer, default="auto"
-        A scikit-learn transformer is fitted to all rows, without labels. Any gaps and categories
-        that it leaves are then filled and encoded.
+        those. A lone classifier keeps its labels, and gains calibration and an assessment. One
+        from another library gets an array, and classes that are numbered from 0.
+    preprocessor : {"auto", "counts", "compositions", "intensities", "none"} or transformer
+        What the table holds, which decides whether logs are taken and rows scaled to one depth.
+        The default, ``"auto"``, tells that from the values. A scikit-learn transformer takes the
+        place of this step, and is fitted to all rows without labels.
+    priors : dict or array-like of shape (n_classes,), optional
+        The classes' shares of the blank rows, if you know them. By default they are estimated.
     random_state : int, RandomState or None, default=0
-        Draws the sample that stands for a table of over 2,000 rows, and seeds unseeded members.
+        Seeds the trees, unseeded members, and the approximations on large tables.
     n_jobs : int, optional
         The most threads for the core. The default is all that are allowed.
     verbose : bool, default=False
@@ -63,6 +69,10 @@ class AutoClassifier(CandidateClassifier):
     unsupported_ : ndarray of bool, shape (n_rows,)
         The blank rows that lie far from every label, or lack far more cells than the labelled rows
         do. Their probabilities are flattened.
+    preprocessing_ : str
+        A sentence that says how the table was treated.
+    class_shares_ : ndarray of shape (n_classes,)
+        The classes' estimated shares of the blank rows, or ``priors``.
     findings_ : list
         What deserves attention, each with its ``rows`` or ``columns``. Print one to read it.
     members_ : dict
@@ -82,9 +92,40 @@ class AutoClassifier(CandidateClassifier):
 
     members: Any = None
     preprocessor: Any = "auto"
+    priors: Any = None
     random_state: Seed = 0
     n_jobs: int | None = None
     verbose: bool = False
+
+    def fit(self, X: Any, y: Any, *, batch: Any = None) -> Self:
+        """Learn from the rows, and label those that are blank or ambiguous.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_rows, n_features)
+            All rows, labelled or not.
+        y : array-like of shape (n_rows,), or boolean matrix of shape (n_rows, n_classes)
+            Exact labels, ambiguous ones (``{"a", "b"}`` or ``"a|b"``) and blanks (``None``, -1).
+        batch : array-like of shape (n_rows,), optional
+            Each row's run, site or protocol, whose effect is then removed. A batch needs no labels.
+        """
+        self._check_parameters()
+        table = self._check_table(X, reset=True)
+        labels = parse_labels(y, table.shape[0])
+        return self._fit_checked(table, replace(labels, batch=batch_names(batch, table.shape[0])))
+
+    def predict_proba(self, X: Any, *, batch: Any = None) -> Floats:
+        """Return each new row's probability for each class, in the order of ``classes_``.
+
+        A ``batch`` that training never saw is aligned as a whole, so pass all its rows at once.
+        Without one, each row takes the correction of the known batch that fits it best.
+        """
+        return softmax(self._logits(X, batch)[0] / self._temperature, axis=1)
+
+    def predict(self, X: Any, *, batch: Any = None) -> NDArray[Any]:
+        """Return the likeliest class of each new row. For the training rows see transduction_."""
+        best = self.predict_proba(X, batch=batch).argmax(axis=1)
+        return self.classes_[best]
 
     def suggest(self, n: int = 5) -> Ints:
         """Return the positions of the ``n`` training rows most worth labelling next, best first.
@@ -96,10 +137,14 @@ class AutoClassifier(CandidateClassifier):
         check_count("n", n)
         return self._pool.suggest(1 - self.label_distributions_.max(axis=1), n)
 
-    def is_unsupported(self, X: Any) -> Flags:
+    def is_unsupported(self, X: Any, *, batch: Any = None) -> Flags:
         """Return for new rows what ``unsupported_`` holds for the training rows."""
+        return self._logits(X, batch)[1] > 1
+
+    @property
+    def preprocessing_(self) -> str:
         check_is_fitted(self, "classes_")
-        return self._logits(self._check_table(X, reset=False))[1] > 1
+        return str(self._preprocessing)
 
     @property
     def members_(self) -> dict[str, Any]:
@@ -108,10 +153,18 @@ class AutoClassifier(CandidateClassifier):
         return {name: one.classifier for name, one in found if isinstance(one, FittedClassifier)}
 
     def __getattr__(self, name: str) -> Any:
-        # A model that the command line saves must still offer what its method has, as reducts_.
-        is_own = name.startswith("_") or name.endswith("_in_")
-        if not is_own and (found := self._lent(name, self)) is not self:
-            return found
+        """Offer a lone method's results, such as ``reducts_``, if it saw X's own columns.
+
+        Programs read them from the model that ``fewlabel label --method`` saves.
+        """
+        stage = vars(self).get("_preprocessing")
+        is_plain = stage and not (
+            stage.transformer or stage.normalisation or stage.encoding.categories
+        )
+        if is_plain and not name.startswith("_") and not name.endswith("_in_"):
+            found = self._lent(name, self)
+            if found is not self and (name == "transform" or not callable(found)):
+                return found
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
     def __sklearn_tags__(self) -> Tags:
@@ -129,16 +182,21 @@ class AutoClassifier(CandidateClassifier):
 
     def _fit(self, X: Any, labels: Labels) -> Floats:
         random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
-        makers, members = resolve_members(self.members), {}
-        with progress_bar(self.verbose, "Learning", len(makers) + 3) as bar:
-            self._preprocessing, table = Preprocessing.fit(X, self.preprocessor, labels.blank)
+        priors = None if self.priors is None else known_priors(self.priors, labels)
+        with progress_bar(self.verbose, "Learning", 5) as bar:
+            self._preprocessing, table = Preprocessing.fit(
+                X, self.preprocessor, labels.blank, threads
+            )
+            bar.update()
             data = training_set(table.values, labels, random, threads)
             bar.update()
-            for name, make in makers.items():
-                members[name] = make(data)
-                bar.update()
-            fit = fit_stack(data, members, bar.update)
-        self._representation, self._stack = data.representation, fit.stack
+            members = {
+                name: make(data) for name, make in resolve_members(self.members, data).items()
+            }
+            bar.update()
+            fit = with_class_shares(data, fit_stack(data, members, bar.update), priors)
+        self._representation, self._batches = data.representation, data.batches
+        self._stack, self.class_shares_ = fit.stack, fit.class_shares
         self._support = Support.fit(data, table.missing)
         points = data.rows.coordinates["ranks"][data.landmarks]
         self._pool = Pool(data.landmarks, points, labels.exact)
@@ -148,10 +206,12 @@ class AutoClassifier(CandidateClassifier):
         self.unsupported_ = (remoteness > 1) | (labels.blank & self._lent("unsupported_", False))
         logits = flattened(fit.logits, remoteness)
         self.assessment_, self._temperature = assess(data, fit, logits, self.unsupported_)
-        self._find(FitResults(self._feature_names(), self._preprocessing, data, self.unsupported_))
+        self._find(
+            FitResults(self._feature_names(), self._preprocessing, data, members, self.unsupported_)
+        )
         noise = np.where(labels.ambiguous[:, None], fit.noise, 0)
         if (own := self._lent("label_distributions_", None)) is not None:
-            logits[labels.ambiguous] = fit.stack.weights[name] * own[labels.ambiguous]
+            logits[labels.ambiguous] = sum(fit.stack.weights.values()) * own[labels.ambiguous]
             noise[:] = 0  # It has settled its ambiguous rows in its own way.
         return among_candidates(logits / self._temperature, labels.candidates, noise)
 
@@ -172,12 +232,15 @@ class AutoClassifier(CandidateClassifier):
             if finding.warns:
                 warn_of_fit(str(finding), stacklevel=5)
 
-    def _logits(self, X: Any) -> tuple[Floats, Floats]:
+    def _logits(self, X: Any, batch: Any) -> tuple[Floats, Floats]:
         """Return the rows' logits before calibration, and their remoteness."""
-        threads, table = thread_count(self.n_jobs), self._preprocessing.transform(X)
+        check_is_fitted(self, "classes_")
+        X, threads = self._check_table(X, reset=False), thread_count(self.n_jobs)
+        batch, table = batch_names(batch, X.shape[0]), self._preprocessing.transform(X, threads)
         rows = self._representation.transform(table.values, threads)
+        rows = self._batches.apply(rows, batch, threads)
         remoteness = self._support.remoteness(rows, table.missing, threads)
         return flattened(self._stack.logits(rows, threads), remoteness), remoteness
 
     def _score_rows(self, X: Any) -> Floats:
-        return softmax(self._logits(X)[0] / self._temperature, axis=1)
+        return self.predict_proba(X)

@@ -4,32 +4,50 @@ import numpy as np
 
 from fewlabel._base.distances import squared_lengths
 from fewlabel._base.types import Floats, Ints
+from fewlabel._preprocessing.matrix import Shifted, dense
 
 # Strong, so that a feature loses only a little for each chosen one that it correlates with.
 _PENALTY = 20.0
 _SHORTLIST = 1000
 
 
+def within_batches(values: Floats, batches: Ints) -> Floats:
+    """Subtract the mean of each row's batch."""
+    members = batches == np.unique(batches)[:, None]
+    return values - members.T @ (members @ values / members.sum(axis=1, keepdims=True))
+
+
+def class_links(table: Shifted, rows: Ints, shares: Floats, batches: Ints) -> Floats:
+    """Return each class's correlation with each column, within batches, times the rows' root.
+
+    ``table`` is standardised, and ``shares`` and ``batches`` belong to its ``rows``.
+    """
+    targets = within_batches(shares, batches)
+    # A class with next to no rows is not scaled up: its shares are mostly noise.
+    targets /= np.sqrt(np.maximum(squared_lengths(targets.T), 0.5))
+    spread = np.zeros((table.values.shape[0], targets.shape[1]))  # Cheaper than copying wide rows.
+    spread[rows] = targets
+    return table.transposed_times(spread).T
+
+
 def forward_selection(
-    table: Floats, rows: Ints, shares: Floats, sources: Ints, n_features: int
+    table: Shifted, rows: Ints, shares: Floats, batches: Ints, sources: Ints, n_features: int
 ) -> Ints:
     """Return the sources whose columns best explain the class shares in a ridge regression.
 
-    ``table`` is standardised, and ``shares`` belong to its ``rows``. Columns with one source stand
-    for one categorical feature.
+    Columns with one source stand for one categorical feature.
     """
-    targets = shares - shares.mean(axis=0)
-    # A class with next to no rows is not scaled up: its shares are mostly noise.
-    targets /= np.sqrt(np.maximum(squared_lengths(targets.T), 0.5))
-    spread = np.zeros((targets.shape[1], len(table)))  # Cheaper than a copy of the wide rows.
-    spread[:, rows] = targets.T
-    links = spread @ table
+    links = class_links(table, rows, shares, batches)
     ranked = np.argsort(-squared_lengths(links.T), kind="stable")
     first_places = np.sort(np.unique(sources[ranked], return_index=True)[1])
     n_features = min(n_features, len(first_places))
     listed = ranked[: max(_SHORTLIST, 5 * n_features, first_places[n_features - 1] + 1)]
-    columns, links, sources = table.take(listed, axis=1)[rows], links[:, listed], sources[listed]
-    columns = (columns - columns.mean(axis=0)) / np.sqrt(len(rows))
+    columns, links, sources = (
+        dense(table.values[:, listed][rows]),
+        links[:, listed],
+        sources[listed],
+    )
+    columns = within_batches(columns, batches) / np.sqrt(len(rows))
     variances = squared_lengths(columns.T) + _PENALTY
     factors = np.zeros((n_features, len(listed)))  # Of a pivoted Cholesky decomposition.
     available, chosen = np.ones(len(listed), dtype=bool), []

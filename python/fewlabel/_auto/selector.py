@@ -1,27 +1,34 @@
 """The default selector."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy.special import softmax
 from sklearn.utils import Tags, check_random_state
 
 from fewlabel._auto.assessment import assess
-from fewlabel._auto.forward import forward_selection
-from fewlabel._auto.members.registry import MEMBERS
-from fewlabel._auto.representation import scaled
+from fewlabel._auto.batches import coinciding
+from fewlabel._auto.class_shares import with_class_shares
+from fewlabel._auto.findings.batch_design import ConfoundedBatches
+from fewlabel._auto.forward import class_links, forward_selection
+from fewlabel._auto.markers import marked_classes, with_every_class
+from fewlabel._auto.members.registry import resolve_members
+from fewlabel._auto.representation import scaled, scaling_for
 from fewlabel._auto.stacking import fit_stack
 from fewlabel._auto.training import TrainingSet, training_set
-from fewlabel._base.distances import squared_lengths
 from fewlabel._base.estimators import CandidateSelector
 from fewlabel._base.labels import Labels, parse_labels
-from fewlabel._base.runtime import thread_count
+from fewlabel._base.runtime import thread_count, warn_of_fit
 from fewlabel._base.stability import nogueira_stability
-from fewlabel._base.types import Flags, Floats, Ints, Seed
-from fewlabel._base.validation import ALL_CONSTANT, check_count
+from fewlabel._base.types import Floats, Ints, Matrix, Seed
+from fewlabel._base.validation import ALL_CONSTANT, check_choice, check_count
 from fewlabel._base.workers import run_tasks
-from fewlabel._preprocessing.encoding import Encoding, as_table
+from fewlabel._preprocessing.encoding import as_table, batch_names
+from fewlabel._preprocessing.matrix import Shifted, moments_of
+from fewlabel._preprocessing.scaling import Scaling
+from fewlabel._preprocessing.stage import PREPROCESSORS, Preprocessing
 
 _KEPT = 0.8  # Of the rows, in each resample.
 _FIRMNESS = 4  # Firm guesses at the blank rows make for steadier lists than calibrated ones.
@@ -41,6 +48,8 @@ class StableSelector(CandidateSelector):
         How many to choose; all columns that are not constant, if there are fewer. The default is
         30, or a third of the columns if that is less.
     n_resamples : int, default=50
+    preprocessor : {"auto", "counts", "compositions", "intensities", "none"}, default="auto"
+        As for :class:`AutoClassifier`. It only serves to choose: ``transform`` gives X's own values.
     random_state : int, RandomState or None, default=0
     n_jobs : int, optional
         The most threads for the core. The default is all that are allowed.
@@ -53,8 +62,15 @@ class StableSelector(CandidateSelector):
         The chosen columns, best first.
     frequencies_ : ndarray of shape (n_features_in_,)
         The share of the resamples that listed each column.
+    markers_ : DataFrame
+        A row for each chosen ``feature``, best first: its ``frequency``, the ``class`` that it marks
+        most clearly, and its ``direction`` there, ``"high"`` or ``"low"``. For a categorical
+        feature the direction names the category, as in ``"high: north"``.
     stability_ : float
-        Nogueira's index of those lists: 1 if all are equal, about 0 if they are random.
+        Nogueira's index of those lists: 1 if all are equal, about 0 if they are random. It is 0
+        where the labels that the lists explain may be no better than guessing.
+    assessment_ : object
+        How good those labels are, as for :class:`AutoClassifier`.
 
     Examples
     --------
@@ -70,6 +86,7 @@ class StableSelector(CandidateSelector):
     n_features: int | None = None
     _: KW_ONLY
     n_resamples: int = 50
+    preprocessor: str = "auto"
     random_state: Seed = 0
     n_jobs: int | None = None
     verbose: bool = False
@@ -83,25 +100,26 @@ class StableSelector(CandidateSelector):
         if self.n_features is not None:
             check_count("n_features", self.n_features)
         check_count("n_resamples", self.n_resamples, least=2)
+        check_choice("preprocessor", self.preprocessor, PREPROCESSORS)
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, *, batch: Any = None) -> Self:
+        """Choose features. The arguments are those of :meth:`AutoClassifier.fit`."""
         self._check_parameters()
-        encoding, values = Encoding.learn(as_table(X, self, reset=True))
-        labels, width = parse_labels(y, len(values)), self.n_features_in_
-        self._chosen = self._choose(encoding.filled(values), labels, encoding.sources, width)
-        return self
+        table = as_table(X, self, reset=True)
+        labels = parse_labels(y, table.shape[0])
+        labels = replace(labels, batch=batch_names(batch, table.shape[0]))
+        return self._fit_checked(table, labels)
 
-    def _select(self, X: Floats, labels: Labels) -> Ints:
-        return self._choose(X, labels, np.arange(X.shape[1]), X.shape[1])
-
-    def _choose(self, X: Floats, labels: Labels, sources: Ints, width: int) -> Ints:
-        """Choose among ``width`` features, which are the ``sources`` of X's columns."""
-        random = check_random_state(self.random_state)
-        varies = (X[0] != X).any(axis=0)
-        if not varies.any():
+    def _select(self, X: Any, labels: Labels) -> Ints:
+        random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
+        stage, table = Preprocessing.fit(X, self.preprocessor, labels.blank, threads)
+        if len(stage.counted) == 0:
             raise ValueError(ALL_CONSTANT)
-        data = training_set(X, labels, random, thread_count(self.n_jobs))
-        resampler = _Resampler(data, varies, sources, self.n_features or min(30, -(-width // 3)))
+        if sets := coinciding(labels):
+            warn_of_fit(str(ConfoundedBatches(sets)), stacklevel=4)
+        data, width = training_set(table.values, labels, random, threads), X.shape[1]
+        size = self.n_features or min(30, -(-width // 3))
+        resampler = _Resampler(data, stage.encoding.sources, size)
         draws = [resampler.draw(random) for _ in range(self.n_resamples)]
         lists = run_tasks(
             _Resampler.list_features, resampler, draws, "Choosing features", self.verbose
@@ -109,22 +127,51 @@ class StableSelector(CandidateSelector):
         places = np.zeros((self.n_resamples, width))  # 1 is first and 0 is absent.
         for place, listed in zip(places, lists, strict=True):
             place[listed] = np.linspace(1, 0, len(listed), endpoint=False)
-        self.frequencies_ = (places > 0).mean(axis=0)
-        self.stability_ = nogueira_stability(places[:, np.unique(sources[varies])] > 0)
-        self.selected_ = np.lexsort((-places.sum(axis=0), -self.frequencies_))[: len(listed)]
-        return self.selected_
+        self.frequencies_, self.assessment_ = (places > 0).mean(axis=0), resampler.assessment
+        steadiness = nogueira_stability(places[:, np.unique(resampler.sources)] > 0)
+        self.stability_ = steadiness if self.assessment_.beats_guessing else 0.0
+        chosen = np.lexsort((-places.sum(axis=0), -self.frequencies_))[: len(listed)]
+        return self._keep_markers(chosen, resampler, stage, labels)
+
+    def _keep_markers(
+        self, chosen: Ints, resampler: "_Resampler", stage: Preprocessing, labels: Labels
+    ) -> Ints:
+        links, width = resampler.links(), len(self.frequencies_)
+        # A categorical feature is represented by its clearest category.
+        clearest_last = np.argsort(links.max(axis=0), kind="stable")
+        column_of = np.zeros(width, dtype=int)
+        column_of[resampler.sources[clearest_last]] = clearest_last
+        links = links[:, column_of] * np.isin(np.arange(width), resampler.sources)
+        self.selected_ = chosen = with_every_class(chosen, links)
+        marked = marked_classes(links[:, chosen])
+        directions = np.where(links[marked, chosen] > 0, "high", "low").astype(object)
+        suffixes = [f": {name}" for names in stage.encoding.categories.values() for name in names]
+        suffixes = [""] * (len(stage.encoding.fills) - len(suffixes)) + suffixes
+        directions += np.array(suffixes, dtype=object)[resampler.columns[column_of[chosen]]]
+        names = getattr(self, "feature_names_in_", np.array([f"x{at}" for at in range(width)]))
+        markers = names[chosen], self.frequencies_[chosen], labels.classes[marked], directions
+        self.markers_ = pd.DataFrame(
+            dict(zip(["feature", "frequency", "class", "direction"], markers, strict=True))
+        )
+        return chosen
 
 
 class _Resampler:
     """Drops some landmarks, labels the rest anew, and lists features."""
 
-    def __init__(self, data: TrainingSet, varies: Flags, sources: Ints, n_features: int):
-        self._data, self._table = data, _tempered(data, varies)
-        self._sources, self._n_features = sources[varies], n_features
-        self._members = {name: make(data) for name, make in MEMBERS.items()}
-        self._fit = fit_stack(data, self._members)
-        far = np.zeros(len(self._fit.logits), dtype=bool)
-        self._temperature = assess(data, self._fit, self._fit.logits, far)[1] / _FIRMNESS
+    def __init__(self, data: TrainingSet, sources: Ints, n_features: int):
+        self._data, self._n_features = data, n_features
+        self.columns, self._table = _tempered(data.rows.table[data.landmarks], data.threads)
+        self.sources = sources[self.columns]
+        batch = data.labels.batch if data.batches.shifts else None
+        names = np.zeros(len(data.landmarks)) if batch is None else batch[data.landmarks]
+        self._batches = np.unique(names, return_inverse=True)[1]
+        self._members = {name: make(data) for name, make in resolve_members(None, data).items()}
+        self._fit = fit = with_class_shares(data, fit_stack(data, self._members), None)
+        self.assessment, temperature = assess(
+            data, fit, fit.logits, np.zeros(len(fit.logits), bool)
+        )
+        self._temperature = temperature / _FIRMNESS
 
     def draw(self, random: np.random.RandomState) -> tuple[Ints, Ints]:
         """Return some labelled landmarks, with at least two different labels, and some blank."""
@@ -132,28 +179,45 @@ class _Resampler:
         order = random.permutation(len(candidates))
         other = order[(candidates[order] != candidates[order[0]]).any(axis=1).argmax()]
         known = np.union1d(order[: round(_KEPT * len(order))], other)
-        n_blank = len(self._table) - len(candidates)
+        n_blank = len(self._batches) - len(candidates)
         return known, len(candidates) + random.permutation(n_blank)[: round(_KEPT * n_blank)]
 
     def list_features(self, drawn: tuple[Ints, Ints]) -> Ints:
         known, asked = (self._data.landmarks[places] for places in drawn)
-        shares = self._fit.shares[drawn[0]]
+        shares, stack, rows = self._fit.shares[drawn[0]], self._fit.stack, np.concatenate(drawn)
         if len(asked):
-            logits = sum(
+            logits = stack.offsets + sum(
                 weight * member.training_scores(member.fit(known, shares), asked)
                 for name, member in self._members.items()
-                if (weight := self._fit.stack.weights[name])
+                if (weight := stack.weights[name])
             )
             shares = np.r_[shares, softmax(logits / self._temperature, axis=1)]
-        rows = np.concatenate(drawn)
-        return forward_selection(self._table, rows, shares, self._sources, self._n_features)
+        return forward_selection(
+            self._table, rows, shares, self._batches[rows], self.sources, self._n_features
+        )
+
+    def links(self) -> Floats:
+        n_tested, landmarks = self._data.n_tested, self._data.landmarks
+        shares = softmax(self._fit.logits[landmarks] / self._temperature, axis=1)
+        shares[:n_tested] = self._fit.shares[:n_tested]
+        return class_links(self._table, np.arange(len(landmarks)), shares, self._batches)
 
 
-def _tempered(data: TrainingSet, columns: Flags) -> Floats:
-    """Return standardised columns halfway to their ranks, so that an outlier cannot pick one."""
-    X, table = data.rows.table[data.landmarks], np.zeros((len(data.landmarks), columns.sum()))
-    for name in ("ranks", "standard"):
-        scaling = data.representation.spaces[name].scaling
-        table += scaled(scaling, X, data.threads).compress(columns, axis=1)
-        table /= np.sqrt(squared_lengths(table.T) / len(table)) + 1e-300
-    return table
+def _tempered(X: Matrix, threads: int) -> tuple[Ints, Shifted]:
+    """Return the columns that vary, standardised and moved halfway to their ranks.
+
+    So an outlier cannot pick a column.
+    """
+
+    def standardised(values: Matrix) -> Shifted:
+        moments = moments_of(values, threads)
+        scaling = Scaling(moments.mean, np.where(moments.deviation > 0, moments.deviation, np.inf))
+        return scaled(values, np.arange(values.shape[1]), scaling, threads)
+
+    moments = moments_of(X, threads)
+    columns = np.flatnonzero(moments.deviation)
+    ranks, standard = (
+        scaled(X, columns, scaling_for(space, X, columns, moments), threads).values
+        for space in ("ranks", "standard")
+    )
+    return columns, standardised(standardised(ranks).values + standard)

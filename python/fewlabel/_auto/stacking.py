@@ -1,49 +1,36 @@
-"""Weighs the members by their out-of-fold scores. ``bench/tune_auto.py`` fits the constants."""
+"""Fits the members, shares out ambiguous rows, and adds up the members' scores."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import logit, softmax
 
-from fewlabel import _core
+from fewlabel._auto.calibration import Evidence, gather_evidence
 from fewlabel._auto.members.base import Member, Predictor, centred
 from fewlabel._auto.members.logistic import BASELINE, Logistic
-from fewlabel._auto.minimise import minimise
 from fewlabel._auto.representation import Rows
 from fewlabel._auto.training import TrainingSet
+from fewlabel._auto.weights import Rule, stack_weights
 from fewlabel._base.types import Flags, Floats, Ints
 
-# A member that gives logits has its weight here. For any other it is a log prior, by default 0.
-CONSTANTS = {
-    "error": 0.92,
-    "scale": 0.42,
-    "scale by classes": 0.63,
-    "main axes of ranks": 1.02,
-    "Gaussian kernel": 0.57,
-    "graph of ranks": -0.73,
-    "graph of raw values": -0.21,
-    "graph of directions": 0.81,
-    "centred logistic regression": 0.3,
-    "logistic regression": 0.06,
-}
-_TRUST_IN_RULE = 30.0
 _AMBIGUITY_ROUNDS = 6
 _PRIOR_ROWS = 10
 
 
 @dataclass(frozen=True)
 class Stack:
-    """A row's logits are the weighted sum of the members' scores."""
+    """A row's logits are the weighted sum of the members' scores, plus an offset for each class."""
 
     predictors: dict[str, Predictor]
     weights: dict[str, float]
+    offsets: Floats
 
     def logits(self, rows: Rows, threads: int) -> Floats:
         used = (name for name, weight in self.weights.items() if weight)
         terms = (self.weights[name] * self.predictors[name].scores(rows, threads) for name in used)
-        return centred(np.sum(list(terms), axis=0))
+        return centred(np.sum(list(terms), axis=0) + self.offsets)
 
 
 @dataclass(frozen=True)
@@ -57,6 +44,14 @@ class StackFit:
     baseline: Floats  # The same for logistic regression alone.
     nested: Floats  # Logits of the tested rows that do not owe their label even to a neighbour.
     influence: dict[str, float]  # Each member's share in the decision.
+    class_shares: Floats  # Among the blank rows.
+    test_weights: Floats | float = 1.0  # How many such rows each tested row stands for.
+
+    def evidence(self, data: TrainingSet, logits: Floats) -> Evidence:
+        """Return what is known of the accuracy of rows with these logits."""
+        candidates, shares = data.labels.candidates[data.tested], self.shares[: data.n_tested]
+        found = gather_evidence(logits, self.nested, candidates, shares, self.test_weights)
+        return replace(found, is_familiar=BASELINE in self.influence)
 
 
 class _Round(NamedTuple):
@@ -103,8 +98,18 @@ def fit_stack(
         name: size / total if total else 1 / len(members) for name, size in spreads.items()
     }
     nested = nested if is_ambiguous else found.logits
-    stack = Stack(predictors, weights)
-    return StackFit(stack, found.shares, found.noise, logits, baseline, nested, influence)
+    labelled = found.shares.sum(axis=0) + 1
+    stack = Stack(predictors, weights, np.zeros(candidates.shape[1]))
+    return StackFit(
+        stack,
+        found.shares,
+        found.noise,
+        logits,
+        baseline,
+        nested,
+        influence,
+        labelled / labelled.sum(),
+    )
 
 
 def _all_scores(member: Member, predictor: Predictor, out_of_fold: Floats) -> Floats:
@@ -119,6 +124,7 @@ def _all_scores(member: Member, predictor: Predictor, out_of_fold: Floats) -> Fl
 class _Stacker:
     def __init__(self, data: TrainingSet, members: dict[str, Member]):
         self._data, self._members = data, members
+        self._rule = Rule(list(members), is_wide=data.batches.space == "variable")
         self._even = _even_shares(data.labels.candidates[data.labelled])
         self._fixed = {
             name: member.out_of_fold(data.labelled, self._even)
@@ -158,49 +164,9 @@ class _Stacker:
             for name, m in self._members.items()
         }
         tested = shares[: len(candidates)]
-        errors = {
-            name: float(np.sum((found - centred(tested)) ** 2) / np.sum(centred(tested) ** 2))
-            for name, found in scores.items()
-            if not self._members[name].gives_logits
-        }
         out_of_fold = np.array(list(scores.values()))
-        weights = stack_weights(list(scores), errors, out_of_fold, candidates)
+        weights = stack_weights(self._rule, out_of_fold, candidates, tested)
         return _Round(shares, candidate_noise(candidates, tested), out_of_fold, weights)
-
-
-def weights_by_rule(
-    names: list[str],
-    errors: dict[str, float],
-    shape: tuple[int, ...],
-    constants: dict[str, float] = CONSTANTS,
-) -> Floats:
-    """Share one scale among the members that have ``errors``, by prior and by error.
-
-    ``shape`` counts the labelled rows and the classes.
-    """
-    trust = constants["error"] * np.sqrt(shape[0])
-    odds = [constants.get(name, 0) - trust * np.log(errors[name] + 1e-3) for name in errors]
-    scale = np.exp(constants["scale"]) * shape[1] ** constants["scale by classes"]
-    shared = dict(zip(errors, scale * softmax(odds) if odds else [], strict=True))
-    return np.array([shared[name] if name in shared else constants.get(name, 1) for name in names])
-
-
-def stack_weights(
-    names: list[str], errors: dict[str, float], out_of_fold: Floats, candidates: Flags
-) -> Floats:
-    """Move the rule's weights towards those that fit the labels best, as far as labels warrant."""
-    weights, shared = weights_by_rule(names, errors, candidates.shape), np.isin(names, list(errors))
-    units = np.where(shared, weights[shared].sum(), 1)
-
-    def loss(shares: Floats) -> tuple[float, Floats]:
-        logits = np.tensordot(shares * units, out_of_fold, 1)
-        value, slopes = _core.candidate_loss(logits, candidates)
-        moved = shares - weights / units
-        slopes = units * np.tensordot(out_of_fold, slopes, 2) + 2 * _TRUST_IN_RULE * moved
-        return value + _TRUST_IN_RULE * float(moved @ moved), slopes
-
-    refined = units * minimise(loss, weights / units, least=0)
-    return refined if refined.any() else weights
 
 
 def candidate_noise(candidates: Flags, shares: Floats) -> Floats:

@@ -7,14 +7,15 @@ from math import ceil
 import numpy as np
 
 from fewlabel import _core
+from fewlabel._auto.batches import BatchCorrection
 from fewlabel._auto.representation import Representation, Rows
 from fewlabel._base.distances import squared_distances
 from fewlabel._base.folds import deal_folds
 from fewlabel._base.labels import Labels
-from fewlabel._base.types import Flags, Floats, Ints
-from fewlabel._preprocessing.scaling import unit_variance
+from fewlabel._base.types import Flags, Floats, Ints, Matrix
 
 MAX_LANDMARKS = 2000
+_COVERING_ROUNDS = 4
 _FOLDS = 5
 _BLANKS_TO_JUDGE = 10, 200  # The fewest and the most.
 _USUAL_TWINS = 0.25  # Of the labelled rows. A fair sample has far fewer.
@@ -23,7 +24,8 @@ _USUAL_TWINS = 0.25  # Of the labelled rows. A fair sample has far fewer.
 @dataclass(frozen=True)
 class TrainingSet:
     representation: Representation
-    rows: Rows  # All of the table.
+    batches: BatchCorrection
+    rows: Rows  # All of the table, with its batches corrected.
     labels: Labels
     landmarks: Ints  # The rows on which dense kernels are built.
     labelled: Ints  # The rows to learn from: all with a label, less replicates.
@@ -38,7 +40,9 @@ class TrainingSet:
     @cached_property
     def nodes(self) -> Ints:
         """A number for each landmark. Equal rows share one."""
-        first = _core.first_copies(self.rows.table[self.landmarks], self.threads)
+        first = _core.first_copies(
+            self.rows.coordinates["standard"][self.landmarks].round(9) + 0.0, self.threads
+        )
         return np.unique(first, return_inverse=True)[1]
 
     def folds(self, n_labelled: int) -> list[Ints]:
@@ -50,30 +54,45 @@ class TrainingSet:
 
 
 def training_set(
-    X: Floats, labels: Labels, random: np.random.RandomState, threads: int
+    X: Matrix, labels: Labels, random: np.random.RandomState, threads: int
 ) -> TrainingSet:
     """If not all rows can be landmarks, up to three quarters of those are labelled."""
-    labelled = random.permutation(np.flatnonzero(~labels.blank))
-    blank = random.permutation(np.flatnonzero(labels.blank))
+    seed = random.randint(2**31 - 1)
+    representation, rows = Representation.fit(X, seed, threads)
+    batches = BatchCorrection.fit(rows, labels, threads)
+    rows = batches.apply(rows, labels.batch, threads) if batches.shifts else rows
+
+    labelled, blank = (
+        random.permutation(np.flatnonzero(~labels.blank)),
+        np.flatnonzero(labels.blank),
+    )
     # A few rows of every class go first, however rare it is.
     held = labels.candidates[labelled]
     urgent = (held & (held.cumsum(axis=0) <= 3)).any(axis=1)
     room = MAX_LANDMARKS - min(len(blank), MAX_LANDMARKS // 4)
     ordered = labelled[np.argsort(~urgent, kind="stable")]
     tested, untested = np.sort(ordered[:room]), np.sort(ordered[room:])
-    blank = np.sort(blank[: MAX_LANDMARKS - len(tested)])
     fewest, most = _BLANKS_TO_JUDGE
     if len(blank) >= fewest and len(untested) == 0:
-        judged = X[np.r_[tested, blank[:: len(blank) // most + 1]]]
-        judged = unit_variance(judged)(judged)
+        judged = rows.coordinates["standard"][np.r_[tested, blank[:: len(blank) // most + 1]]]
         tested = tested[~_replicates(judged, labels.candidates[tested], threads)]
-    landmarks = np.r_[tested, blank]
-    representation = Representation.fit(X[landmarks], threads)
-    rows, labelled = representation.transform(X, threads), np.r_[tested, untested]
-    seed = random.randint(2**31 - 1)
+    if len(blank) > (room := MAX_LANDMARKS - len(tested)):
+        blank = blank[_covering(rows.coordinates[batches.space][blank], room, random, threads)]
+    landmarks, labelled = np.r_[tested, blank], np.r_[tested, untested]
     return TrainingSet(
-        representation, rows, labels, landmarks, labelled, len(tested), seed, threads
+        representation, batches, rows, labels, landmarks, labelled, len(tested), seed, threads
     )
+
+
+def _covering(points: Floats, count: int, random: np.random.RandomState, threads: int) -> Ints:
+    """Draw rows in rounds, favouring those far from all drawn so far, so a rare type gets some."""
+    gaps, chosen = np.full(len(points), 1e30), np.zeros(len(points), dtype=bool)
+    for places in np.array_split(np.arange(count), min(count, _COVERING_ROUNDS)):
+        waits = random.exponential(size=len(points)) / (gaps**2 + 1e-30)
+        drawn = np.argpartition(np.where(chosen, np.inf, waits), len(places))[: len(places)]
+        chosen[drawn] = True
+        gaps = np.minimum(gaps, _core.find_neighbors(points[drawn], points, 1, threads)[1][:, 0])
+    return np.flatnonzero(chosen)
 
 
 def _replicates(rows: Floats, candidates: Flags, threads: int) -> Flags:

@@ -37,7 +37,7 @@ class Labels:
     classes: NDArray[Any]
     candidates: Flags
     groups: Ints | None = None  # A number for each subject, whose rows share a fold.
-    batch: Ints | None = None  # A number for each batch.
+    batch: NDArray[np.str_] | None = None  # The name of each row's batch.
     weights: Floats | None = None
 
     def take(self, rows: Ints) -> "Labels":

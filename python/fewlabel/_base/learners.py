@@ -51,10 +51,10 @@ def class_scores(model: Any, X: Floats, n_classes: int) -> Floats:
 
     A class that the model never saw scores 0. The best score is always that of ``predict``'s class.
     """
-    scores = np.zeros((len(X), n_classes))
-    if len(X) == 0:
+    scores = np.zeros((X.shape[0], n_classes))
+    if len(scores) == 0:
         return scores
-    rows = np.arange(len(X))
+    rows = np.arange(len(scores))
     # A step of a pipeline may work in place, and predict needs X too.
     shares = _own_shares(model, X.copy() if isinstance(model, Pipeline) else X)
     if shares is None:

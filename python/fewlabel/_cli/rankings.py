@@ -14,6 +14,8 @@ from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.labels import parse_labels
 from fewlabel._base.types import Floats
 from fewlabel._io.readers.table import Table
+from fewlabel._preprocessing.encoding import as_table
+from fewlabel._preprocessing.matrix import dense
 from fewlabel._preprocessing.scaling import unit_variance
 from fewlabel._roughset.multiview import MultiViewReductEnsemble
 from fewlabel._subspace.ensemble import SafeSubspaceEnsemble
@@ -47,7 +49,9 @@ def _own_ranking(
         (member,), stage = model.members_.values(), model._preprocessing
         best: dict[int, float] = {}
         sources = stage.encoding.sources
-        for column, value in rank(member, stage.transform(table.X).values):
+        for column, value in rank(
+            member, dense(stage.transform(as_table(table.X, model, reset=False), 1).values)
+        ):
             best.setdefault(sources[column], value)
         return Ranking(measure, _named(list(best.items()), table))
 

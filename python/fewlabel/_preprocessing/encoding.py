@@ -2,19 +2,24 @@
 
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
-from fewlabel._base.types import Floats, Ints
+from fewlabel._base.types import Floats, Ints, Matrix
+from fewlabel._base.wording import counted
+from fewlabel._preprocessing.matrix import stored, with_stored
 
-MAX_SPARSE_CELLS = 250_000_000
+MAX_STORED_VALUES = 2**31 - 1
 MAX_CATEGORIES = 100
+_NUMBERS = {"dtype": [np.float64, np.float32], "ensure_all_finite": False}
+_SPARSE = {**_NUMBERS, "accept_sparse": "csr"}
 _FEW_KINDS = 20
 _FIGURES = r"[-+\d\s.,:/%$€£]+"
 
@@ -25,23 +30,6 @@ class Encoding:
 
     categories: dict[int, list[str]]  # By the position of their column.
     fills: Floats  # What stands in for a missing cell, in each encoded column.
-
-    @classmethod
-    def learn(cls, table: Any) -> tuple[Self, Floats]:
-        """Return the encoding of a table from ``as_table``, and its numbers with their gaps."""
-        categories = _find_categories(table)
-        values = _encode(table, categories)
-        fills = _typical_values(values, table.shape[1] - len(categories))
-        return cls(categories, fills), values
-
-    def apply(self, table: Any) -> Floats:
-        return _encode(table, self.categories)
-
-    def filled(self, values: Floats) -> Floats:
-        gaps = np.isnan(values)
-        return np.require(
-            np.where(gaps, self.fills, values) if gaps.any() else values, requirements=["C", "A"]
-        )
 
     @property
     def sources(self) -> Ints:
@@ -55,13 +43,13 @@ class Encoding:
 def as_table(X: Any, estimator: BaseEstimator, reset: bool) -> Any:
     """Record or compare the estimator's feature names. Only a DataFrame may hold text."""
     if sparse.issparse(X):
-        if np.prod(X.shape, dtype=float) > MAX_SPARSE_CELLS:
-            raise ValueError(
-                f"A sparse X is made dense, so it may have at most {MAX_SPARSE_CELLS:,} cells; its "
-                f"shape is {X.shape}. Reduce it, for example with TruncatedSVD."
-            )
-        X = X.toarray()
-    elif isinstance(X, np.ma.MaskedArray):
+        return _as_csr(validate_data(estimator, X, reset=reset, **_SPARSE))
+    if isinstance(X, pd.DataFrame) and {type(dtype) for dtype in X.dtypes} == {pd.SparseDtype}:
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
+        if all(dtype.fill_value == 0 for dtype in set(X.dtypes)):
+            return _as_csr(check_array(X.sparse.to_coo(), **_SPARSE))
+        return X.sparse.to_dense()
+    if isinstance(X, np.ma.MaskedArray):
         X = np.ma.filled(X.astype(float), np.nan)
     elif isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "SU":
         X = np.asarray(X, dtype=object)  # Or NaN among strings would become "nan".
@@ -71,12 +59,24 @@ def as_table(X: Any, estimator: BaseEstimator, reset: bool) -> Any:
     return values if values.dtype.kind in "biuf" else pd.DataFrame(values)
 
 
+def _as_csr(X: Any) -> Matrix:
+    """Share X's arrays where they have the core's form."""
+    if X.nnz > MAX_STORED_VALUES:
+        raise ValueError(f"X stores {X.nnz:,} values, and the most is {MAX_STORED_VALUES:,}.")
+    positions = (part.astype(np.int32, copy=False) for part in (X.indices, X.indptr))
+    table = sparse.csr_array((X.data, *positions), X.shape)
+    if not table.has_canonical_format:
+        table = table.copy()
+        table.sum_duplicates()
+    return table
+
+
 def _non_numeric(table: Any) -> list[int]:
     dtypes = table.dtypes if isinstance(table, pd.DataFrame) else []
     return [position for position, dtype in enumerate(dtypes) if dtype.kind not in "biufc"]
 
 
-def _find_categories(table: Any) -> dict[int, list[str]]:
+def find_categories(table: Any) -> dict[int, list[str]]:
     found = {}
     for position in _non_numeric(table):
         column = table.iloc[:, position]
@@ -117,6 +117,24 @@ def category_names(column: pd.Series) -> pd.Series:
     return column.astype(object).map(name, na_action="ignore")
 
 
+def batch_names(batch: Any, n_rows: int) -> NDArray[np.str_] | None:
+    if batch is None:
+        return None
+    names = np.asarray(batch, dtype=object)
+    if names.shape not in ((n_rows,), (n_rows, 1)):
+        raise ValueError(
+            f"batch must name the batch of each of the {n_rows:,} rows of X, but its shape is "
+            f"{names.shape}. Pass the column itself, not its name."
+        )
+    names = category_names(pd.Series(names.ravel())).fillna("").astype(str).str.strip()
+    if len(missing := np.flatnonzero(names == "")):
+        raise ValueError(
+            f"The batch is missing for {counted(len(missing), 'row')}, first at position "
+            f"{missing[0]}. Fill it in, or give those rows a batch of their own."
+        )
+    return np.array(names.tolist())
+
+
 def _numbers(column: pd.Series) -> Floats:
     if (kind := pd.api.types.infer_dtype(column)).startswith(("date", "time", "period")):
         raise ValueError(
@@ -131,12 +149,12 @@ def _numbers(column: pd.Series) -> Floats:
     return np.where(column.isna(), np.nan, column.astype(object)).astype(float)
 
 
-def _encode(table: Any, categories: dict[int, list[str]]) -> Floats:
+def encode(table: Any, categories: dict[int, list[str]]) -> Matrix:
     """Return numbers, with NaN for a missing cell and for a category that is not listed."""
     others = sorted({*_non_numeric(table), *categories})
     if not others:
         return _refuse_infinity(_as_floats(table), getattr(table, "columns", None))
-    frame = pd.DataFrame(table)
+    frame = pd.DataFrame(table.toarray() if sparse.issparse(table) else table)
     values = np.zeros(frame.shape)
     plain = np.delete(np.arange(frame.shape[1]), others)
     if len(plain):
@@ -152,33 +170,22 @@ def _encode(table: Any, categories: dict[int, list[str]]) -> Floats:
     return np.hstack(blocks)
 
 
-def _as_floats(table: Any) -> Floats:
-    if isinstance(table, pd.DataFrame) and set(table.dtypes) == {np.dtype(float)}:
-        table = table.to_numpy()  # scikit-learn would look at each of many columns in Python.
-    return check_array(table, dtype=np.float64, order="C", ensure_all_finite=False)
+def _as_floats(table: Any) -> Matrix:
+    if sparse.issparse(table):
+        return table
+    if isinstance(table, pd.DataFrame) and all(isinstance(d, np.dtype) for d in set(table.dtypes)):
+        is_single = set(table.dtypes) == {np.dtype(np.float32)}
+        if not any(dtype.kind == "c" for dtype in set(table.dtypes)):
+            # scikit-learn would look at each of many columns in Python.
+            table = table.to_numpy(np.float32 if is_single else np.float64)
+    return np.require(check_array(table, order="C", **_NUMBERS), requirements="A")
 
 
-def _refuse_infinity(values: Floats, names: Any) -> Floats:
-    if (infinite := np.isinf(values)).any():
-        row, column = np.argwhere(infinite)[0]
+def _refuse_infinity(values: Matrix, names: Any) -> Matrix:
+    if np.isinf(stored(values)).any():
+        row, column = np.transpose(with_stored(values, np.isinf(stored(values))).nonzero())[0]
         raise ValueError(
             f"X contains infinity in column {column if names is None else repr(names[column])}, "
             f"row {row}. Put a number there, or NaN for a missing value."
         )
     return values
-
-
-def _typical_values(values: Floats, n_numeric: int) -> Floats:
-    """Return the median of each numeric column, the share of each category, and 0 if empty."""
-    ordered = np.sort(values[:, :n_numeric], axis=0)  # Far quicker than nanmedian on wide tables.
-    counts = len(values) - np.isnan(values).sum(axis=0)
-    middle = np.stack([counts[:n_numeric] - 1, counts[:n_numeric]]) // 2
-    medians = (np.take_along_axis(ordered, middle, axis=0) / 2).sum(axis=0)
-    shares = np.nansum(values[:, n_numeric:], axis=0) / np.maximum(counts[n_numeric:], 1)
-    return np.nan_to_num(np.r_[medians, shares])
-
-
-def as_numbers(X: Any, estimator: BaseEstimator) -> Floats:
-    """Return X encoded and filled, for one use."""
-    encoding, values = Encoding.learn(as_table(X, estimator, reset=True))
-    return encoding.filled(values)

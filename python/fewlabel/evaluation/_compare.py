@@ -25,7 +25,7 @@ from fewlabel._base.types import Flags, Floats, Ints, Seed
 from fewlabel._base.validation import check_count
 from fewlabel._base.workers import run_tasks
 from fewlabel._methods import METHODS
-from fewlabel._preprocessing.encoding import as_numbers
+from fewlabel._preprocessing.stage import as_numbers
 from fewlabel.evaluation._folds import LabeledKFold
 
 BASELINE = "labelled only"

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.types import Flags, Floats, Ints
-from fewlabel._preprocessing.encoding import as_numbers
+from fewlabel._preprocessing.stage import as_numbers
 from fewlabel.plot._checks import check_classifier
 from fewlabel.plot._projection import principal_plane
 from fewlabel.plot._style import AS_TYPED, N_SYMBOLS, axes_or_new, class_symbol, shortened

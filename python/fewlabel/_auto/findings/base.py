@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
+from fewlabel._auto.members.base import Member
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.types import Flags
 from fewlabel._preprocessing.stage import Preprocessing
@@ -14,6 +15,7 @@ class FitResults:
     feature_names: list[str]
     preprocessing: Preprocessing
     data: TrainingSet
+    members: dict[str, Member]
     unsupported: Flags
 
 

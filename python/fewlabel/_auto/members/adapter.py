@@ -5,10 +5,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 
 from fewlabel._auto.members.base import Member, Predictor
 from fewlabel._auto.representation import Rows
@@ -17,8 +19,9 @@ from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.labels import Labels, label_sets
 from fewlabel._base.learners import class_scores
 from fewlabel._base.runtime import IN_FOLD
-from fewlabel._base.types import Floats, Ints
+from fewlabel._base.types import Floats, Ints, Matrix
 from fewlabel._base.workers import run_tasks
+from fewlabel._preprocessing.matrix import dense
 from fewlabel._roughset.disambiguation import class_codes
 
 
@@ -45,6 +48,11 @@ def fit_any(classifier: Any, X: Any, labels: Labels) -> Any:
     return clone(classifier).fit(getattr(X, "iloc", X)[rows], codes[rows])
 
 
+def _in_form(classifier: Any, X: Matrix) -> Matrix:
+    is_kept = not takes_candidates(classifier) and get_tags(classifier).input_tags.sparse
+    return X if is_kept and sparse.issparse(X) else dense(X)
+
+
 @dataclass(frozen=True)
 class FittedClassifier(Predictor):
     classifier: BaseEstimator
@@ -53,8 +61,8 @@ class FittedClassifier(Predictor):
 
     def scores(self, rows: Rows, threads: int) -> Floats:
         if takes_candidates(self.classifier):
-            return self.widened(self.classifier.predict_proba(rows.values))
-        return class_scores(self.classifier, rows.values, self.n_classes)
+            return self.widened(self.classifier.predict_proba(dense(rows.values)))
+        return class_scores(self.classifier, _in_form(self.classifier, rows.values), self.n_classes)
 
     def widened(self, shares: Floats) -> Floats:
         scores = np.zeros((len(shares), self.n_classes))
@@ -77,13 +85,21 @@ class ClassifierMember(Member):
         data, labels = self.data, self.data.labels
         if len(rows) < len(data.labelled):  # The last fit has every label, as it would have alone.
             labels = labels.keeping(rows)
-        X, seen = data.rows.table, np.flatnonzero(labels.candidates[~labels.blank].any(axis=0))
+        X = _in_form(self._classifier, data.rows.table)
+        seen = np.flatnonzero(labels.candidates[~labels.blank].any(axis=0))
         if not takes_candidates(self._classifier):
-            codes = class_codes(X, labels, data.threads)[:, None]
+            codes = class_codes(data.rows.coordinates["ranks"], labels, data.threads)[:, None]
             labels = replace(labels, candidates=(codes == np.arange(shares.shape[1])) | (codes < 0))
         # Another library's steps may work in place, and all members share the table.
         X = X if isinstance(self._classifier, CandidateClassifier) else X.copy()
-        return FittedClassifier(fit_any(self._classifier, X, labels), seen, shares.shape[1])
+        try:
+            return FittedClassifier(fit_any(self._classifier, X, labels), seen, shares.shape[1])
+        except ValueError as error:
+            error.add_note(
+                f"This comes from the member {self._classifier!r}. It gets an array without column "
+                "names and, unless it is fewlabel's own, classes that are numbered from 0."
+            )
+            raise
 
     def training_scores(self, predictor: Any, asked: Ints) -> Floats:
         own = getattr(innermost(predictor.classifier), "label_distributions_", None)
@@ -96,17 +112,20 @@ class ClassifierMember(Member):
     def out_of_fold(self, rows: Ints, shares: Floats) -> Floats:
         folds, task = self.data.folds(len(rows)), partial(_score_fold, rows=rows, shares=shares)
         scores = np.empty((self.data.n_tested, shares.shape[1]))
-        scores[np.concatenate(folds)] = np.vstack(run_tasks(task, self, folds, "Folds", False))
+        for fold, found in zip(folds, run_tasks(task, self, folds, "Folds", False), strict=True):
+            scores[fold] = 0 if isinstance(found, str) else found
+            self.failure = self.failure or (found if isinstance(found, str) else "")
         return scores
 
 
-def _score_fold(member: ClassifierMember, fold: Ints, rows: Ints, shares: Floats) -> Floats:
+def _score_fold(member: ClassifierMember, fold: Ints, rows: Ints, shares: Floats) -> Floats | str:
+    """Return why it failed, if it did. A fault that is not the fold's ends the fit to all labels."""
+    if len(np.unique(np.delete(shares, fold, axis=0), axis=0)) < 2:
+        return ""  # Nothing can be learned from one class.
     before = IN_FOLD.set(True)
     try:
         return member.score_fold(rows, shares, fold)
-    except ValueError:
-        # The fold leaves it too few labels, so it can only guess. Any other fault is raised again
-        # by the fit to all labels.
-        return np.zeros((len(fold), shares.shape[1]))
+    except ValueError as error:
+        return " ".join(str(error).split())
     finally:
         IN_FOLD.reset(before)

@@ -15,7 +15,7 @@ class Predictor(ABC):
 
     @abstractmethod
     def scores(self, rows: Rows, threads: int) -> Floats:
-        """Return a matrix of rows by classes."""
+        """Return each row's estimated share of each class, give or take a constant for the row."""
 
 
 class Member(ABC):
@@ -25,11 +25,16 @@ class Member(ABC):
     one's share of each class, which for an exact label is 1 or 0.
     """
 
-    gives_logits: ClassVar[bool] = False  # Otherwise its scores estimate the shares.
+    failure = ""  # Why a fold could not be fitted, if one could not.
     reads_shares: ClassVar[bool] = True  # Otherwise it reads the candidates, which never change.
 
     def __init__(self, data: TrainingSet):
         self.data = data
+
+    @classmethod
+    def suits(cls, data: TrainingSet) -> bool:
+        """Whether it belongs among the default members for this table."""
+        return True
 
     @abstractmethod
     def fit(self, rows: Ints, shares: Floats) -> Predictor: ...

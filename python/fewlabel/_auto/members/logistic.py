@@ -5,7 +5,7 @@ from scipy.special import softmax
 
 from fewlabel import _core
 from fewlabel._auto.members.base import Member, centred
-from fewlabel._auto.members.kernels import Expansion, LinearBasis
+from fewlabel._auto.members.expansion import Expansion, LinearBasis
 from fewlabel._auto.minimise import minimise
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.estimators import CandidateClassifier
@@ -16,6 +16,7 @@ from fewlabel._preprocessing.scaling import unit_variance
 BASELINE = "logistic regression"
 # A penalty that only keeps the intercept finite for a class that a fold lacks.
 FREE_INTERCEPT = 1e-5
+SHARE_FOR_A_LOGIT = 0.15  # Shares would lose what a firm logit knows beyond a fairly firm one.
 
 
 def fit_logistic(
@@ -60,7 +61,7 @@ def row_span(X: Floats) -> tuple[Floats, Floats]:
 
 
 class Logistic(Member):
-    gives_logits, reads_shares = True, False
+    reads_shares = False
 
     def __init__(self, data: TrainingSet, intercept_penalty: float = FREE_INTERCEPT):
         super().__init__(data)
@@ -75,7 +76,9 @@ class Logistic(Member):
     def fit(self, rows: Ints, shares: Floats) -> Expansion:
         X, candidates = self._points[rows] * self._factors, self.data.labels.candidates[rows]
         weights = np.vstack(fit_logistic(X, candidates, self._intercept_penalty))
-        return Expansion("standard", LinearBasis(self._factors), centred(weights))
+        return Expansion(
+            "standard", LinearBasis(self._factors), SHARE_FOR_A_LOGIT * centred(weights)
+        )
 
 
 class LabelledOnly(CandidateClassifier):

@@ -1,6 +1,5 @@
 """The built-in members, and what ``members=`` may hold."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,34 +7,40 @@ from fewlabel._auto.members.adapter import ClassifierMember, innermost
 from fewlabel._auto.members.base import Member
 from fewlabel._auto.members.kernels import Diffusion, GaussianKernel, MainAxes
 from fewlabel._auto.members.logistic import Logistic
+from fewlabel._auto.members.mixture import Mixture
+from fewlabel._auto.members.trees import Trees
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.learners import check_classifier
 
-MakeMember = Callable[[TrainingSet], Member]
+MakeMember = partial[Member]
 
 MEMBERS: dict[str, MakeMember] = {
+    "mixture of ranks": partial(Mixture, space="ranks"),
+    "mixture of variable columns": partial(Mixture, space="variable"),
     "main axes of ranks": partial(MainAxes, space="ranks"),
-    "Gaussian kernel": partial(GaussianKernel, space="standard"),
-    "graph of ranks": partial(Diffusion, space="ranks"),
-    "graph of raw values": partial(Diffusion, space="raw"),
-    "graph of directions": partial(
-        Diffusion, space="standard", n_neighbors=10, leak=0.1, whiten=True
+    "main axes of variable columns": partial(MainAxes, space="variable"),
+    "Gaussian kernel": partial(GaussianKernel, space="variable"),
+    "graph of variable columns": partial(
+        Diffusion, space="variable", n_neighbors=4, leak=0.01, whiten=False, constant=0
     ),
+    "graph of directions": partial(
+        Diffusion, space="standard", n_neighbors=10, leak=0.1, whiten=True, constant=0
+    ),
+    "trees": partial(Trees),
     # On a wide table, the middle of all rows is a far steadier place for the border than the
     # middle of the labelled ones.
     "centred logistic regression": partial(Logistic, intercept_penalty=0.1),
-    "logistic regression": Logistic,
+    "logistic regression": partial(Logistic),
 }
 
 
-def resolve_members(members: Any) -> dict[str, MakeMember]:
+def resolve_members(members: Any, data: TrainingSet | None = None) -> dict[str, MakeMember]:
     """Return the members that the parameter names, each under a name of its own."""
-    if members is None:
-        return dict(MEMBERS)
+    members = "default" if members is None else members
     items = list(members.items()) if isinstance(members, dict) else members
     found: dict[str, MakeMember] = {}
     for item in items if isinstance(items, list | tuple) else [items]:
-        for name, make in _named(item).items():
+        for name, make in _named(item, data).items():
             if name in found:
                 raise ValueError(
                     f"members holds {name!r} twice. Drop one, or name each, as in "
@@ -47,9 +52,12 @@ def resolve_members(members: Any) -> dict[str, MakeMember]:
     return found
 
 
-def _named(item: Any) -> dict[str, MakeMember]:
-    if isinstance(item, str) and item in ("default", *MEMBERS):
-        return dict(MEMBERS) if item == "default" else {item: MEMBERS[item]}
+def _named(item: Any, data: TrainingSet | None) -> dict[str, MakeMember]:
+    if isinstance(item, str) and item == "default":
+        kinds: dict[str, Any] = {name: make.func for name, make in MEMBERS.items()}
+        return {name: MEMBERS[name] for name, kind in kinds.items() if not data or kind.suits(data)}
+    if isinstance(item, str) and item in MEMBERS:
+        return {item: MEMBERS[item]}
     is_pair = isinstance(item, list | tuple) and len(item) == 2 and isinstance(item[0], str)
     classifier = item[1] if is_pair else item
     try:

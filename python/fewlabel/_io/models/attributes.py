@@ -3,9 +3,11 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from fewlabel._auto.assessment import Assessment
+from fewlabel._auto.batches import BatchCorrection
 from fewlabel._auto.findings.base import Finding
 from fewlabel._auto.representation import Representation
 from fewlabel._auto.stacking import Stack
@@ -32,10 +34,12 @@ ATTRIBUTES: dict[str, _Types] = {
     "AutoClassifier": {
         **_CLASSIFIER,
         "assessment_": Assessment,
+        "class_shares_": Floats,
         "findings_": list[Finding],
         "unsupported_": Flags,
         "_preprocessing": Preprocessing,
         "_representation": Representation,
+        "_batches": BatchCorrection,
         "_stack": Stack,
         "_temperature": float,
         "_support": Support,
@@ -65,7 +69,14 @@ ATTRIBUTES: dict[str, _Types] = {
     "PartialLabelKNN": _SCALED | {"_points": Floats, "_candidates": Flags},
     "PearsonSelector": _SELECTOR | {"selected_": Ints, "scores_": Floats},
     "SafeSubspaceEnsemble": _SCALED | {"subspaces_": list[Ints], "_members": list[_Member]},
-    "StableSelector": _SELECTOR | {"selected_": Ints, "frequencies_": Floats, "stability_": float},
+    "StableSelector": {
+        **_SELECTOR,
+        "selected_": Ints,
+        "frequencies_": Floats,
+        "stability_": float,
+        "markers_": pd.DataFrame | None,
+        "assessment_": Assessment | None,
+    },
     "BaggingConstraintScore": _SELECTOR | {"subsets_": Ints, "mean_ranks_": Floats},
     "CoForest": _ENSEMBLE | {"n_pseudo_labels_": Ints},
     "EnsembleReduct": _REDUCT,

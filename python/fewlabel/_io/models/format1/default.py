@@ -5,20 +5,24 @@ from typing import Any
 import numpy as np
 
 from fewlabel import _core
-from fewlabel._auto.members.kernels import (
+from fewlabel._auto.batches import BatchCorrection
+from fewlabel._auto.members.expansion import (
     Basis,
     Expansion,
     GaussianBasis,
     LinearBasis,
+    NeighborBasis,
     axis_variances,
-    neighbor_basis,
+    placed,
+    whitening,
 )
-from fewlabel._auto.representation import Representation, Space, scaled, scalings
+from fewlabel._auto.representation import Ranks, Representation, Space, scaled
 from fewlabel._auto.stacking import Stack
 from fewlabel._auto.suggestions import Pool
 from fewlabel._auto.support import Support
 from fewlabel._base.distances import squared_lengths
-from fewlabel._base.types import Floats
+from fewlabel._base.types import Floats, Ints
+from fewlabel._preprocessing.scaling import Scaling, unit_variance
 from fewlabel._preprocessing.stage import Preprocessing
 
 
@@ -29,39 +33,52 @@ def migrate_default(state: dict[str, Any]) -> dict[str, Any]:
     sample, points = old.sample, old.coordinates
     varying = np.flatnonzero((sample != sample[0]).any(axis=0))
     counted = varying[np.unique(encoding.sources[varying], return_index=True)[1]]
-    spaces = {name: _space(kind, sample, points[name]) for name, kind in scalings(sample).items()}
     predictors: dict[str, Any] = {
         name: Expansion(space, basis, old.readouts[name])
         for name, (space, basis) in _bases(sample, points).items()
     }
-    labelled = points["standard"][: old.n_labelled]
+    labelled, shares = points["standard"][: old.n_labelled], state["label_distributions_"]
     stages = {
-        "_preprocessing": Preprocessing(None, encoding, np.empty(0, dtype=np.int64), counted),
-        "_representation": Representation(spaces),
-        "_stack": Stack(predictors, dict(old.weights)),
+        "_preprocessing": Preprocessing(None, None, encoding, np.empty(0, np.int64), counted),
+        "_representation": Representation(_spaces(sample, varying, points)),
+        "_batches": BatchCorrection("standard", dict(points), {}),
+        "_stack": Stack(predictors, dict(old.weights), np.zeros(shares.shape[1])),
         "_temperature": 1 / state.pop("_sharpness"),
         "_support": Support(labelled, old.reach, state.pop("_most_missing")),
         "_pool": Pool(state.pop("_sample_rows"), points["ranks"], state.pop("_exact")),
+        "class_shares_": shares.mean(axis=0),
         "findings_": [],
     }
     return {**state, **stages}
 
 
-def _space(scaling: Any, sample: Floats, coordinates: Floats) -> Space:
-    rows, inside = scaled(scaling, sample, 1), coordinates[:, :-1]
-    length = float(np.linalg.norm(rows) / np.sqrt(len(rows)))
-    return Space(scaling, length, rows.T @ (inside / (squared_lengths(inside.T) * length)))
+def _spaces(sample: Floats, columns: Ints, points: dict[str, Floats]) -> dict[str, Space]:
+    standard, spaces = unit_variance(sample[:, columns]), {}
+    scalings: dict[str, Scaling | Ranks] = {
+        "standard": standard,
+        "ranks": Ranks(np.sort(np.array(sample.T[columns], order="C"))),
+        "raw": Scaling(standard.offset, np.full(len(columns), standard.width.max())),
+    }
+    for name, scaling in scalings.items():
+        rows, inside = scaled(sample, columns, scaling, 1).values, points[name][:, :-1]
+        length = float(np.linalg.norm(rows) / np.sqrt(len(rows)))
+        axes = rows.T @ (inside / (squared_lengths(inside.T) * length))
+        spaces[name] = Space(columns, scaling, np.zeros(len(columns)), length, axes, 0.0)
+    return spaces
 
 
 def _bases(sample: Floats, points: dict[str, Floats]) -> dict[str, tuple[str, Basis]]:
-    nodes = np.unique(_core.first_copies(sample, 1), return_inverse=True)[1]
-    standard, plain = points["standard"], LinearBasis(np.ones(points["standard"].shape[1]))
+    distinct, standard = np.unique(_core.first_copies(sample, 1)), points["standard"]
+    ones = {name: np.ones(values.shape[1]) for name, values in points.items()}
+    graphs = {name: NeighborBasis(ones[name], None, points[name][distinct], 7) for name in points}
+    form = whitening(standard), len(sample)
+    directions = NeighborBasis(*form, placed(standard[distinct], *form), 10)
     return {
         "main axes of ranks": ("ranks", LinearBasis(np.sqrt(axis_variances(points["ranks"])))),
-        "Gaussian kernel": ("standard", GaussianBasis(standard)),
-        "graph of ranks": ("ranks", neighbor_basis(points["ranks"], nodes, 7, False)),
-        "graph of raw values": ("raw", neighbor_basis(points["raw"], nodes, 7, False)),
-        "graph of directions": ("standard", neighbor_basis(standard, nodes, 10, True)),
-        "centred logistic regression": ("standard", plain),
-        "logistic regression": ("standard", plain),
+        "Gaussian kernel": ("standard", GaussianBasis(ones["standard"], standard)),
+        "graph of ranks": ("ranks", graphs["ranks"]),
+        "graph of raw values": ("raw", graphs["raw"]),
+        "graph of directions": ("standard", directions),
+        "centred logistic regression": ("standard", LinearBasis(ones["standard"])),
+        "logistic regression": ("standard", LinearBasis(ones["standard"])),
     }

@@ -1,0 +1,128 @@
+"""Moves each batch as a whole, so that its rows meet their like in the other batches.
+
+The shift is the mean difference between mutual nearest neighbours, after Haghverdi, Lun, Morgan and
+Marioni, "Batch effects in single-cell RNA-sequencing data are corrected by matching mutual nearest
+neighbors". Unlike centring, that allows for another mix of classes. And since all rows of a batch
+move alike, a class that only it holds stays apart from the rest.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse.csgraph import connected_components
+
+from fewlabel import _core
+from fewlabel._auto.representation import Rows
+from fewlabel._base.distances import squared_lengths
+from fewlabel._base.labels import Labels
+from fewlabel._base.types import Floats, Ints
+from fewlabel._preprocessing.matrix import WIDE
+
+FEWEST_ROWS = 8  # The shift of a smaller batch would be mostly noise.
+_MOST_ROWS = 2000  # Of a batch, and of the reference.
+_NEIGHBORS = 10
+_ROUNDS = 10
+
+BySpace = dict[str, Floats]
+
+
+@dataclass(frozen=True)
+class BatchCorrection:
+    space: str  # In which rows are matched.
+    reference: BySpace  # The corrected coordinates of some training rows.
+    shifts: dict[str, BySpace]  # By the batch's name.
+
+    @classmethod
+    def fit(cls, rows: Rows, labels: Labels, threads: int) -> Self:
+        """The largest batch stays put, and the others join it in order of size."""
+        space = "variable" if rows.table.shape[1] >= WIDE else "standard"
+        batches = [] if labels.batch is None or coinciding(labels) else _large_batches(labels.batch)
+        if not batches:
+            return cls(space, _thinned(rows.coordinates, slice(None)), {})
+        (name, first), *others = batches
+        unmoved = {key: np.zeros(points.shape[1]) for key, points in rows.coordinates.items()}
+        correction = cls(space, _thinned(rows.coordinates, first), {name: unmoved})
+        for name, members in others:
+            own = _thinned(rows.coordinates, members)
+            shift = correction._align(own, threads)
+            joined = {key: np.r_[correction.reference[key], own[key] + shift[key]] for key in own}
+            shifts = {**correction.shifts, name: shift}
+            correction = cls(space, _thinned(joined, slice(None)), shifts)
+        return correction
+
+    def apply(self, rows: Rows, batch: NDArray[Any] | None, threads: int) -> Rows:
+        """Align a new batch afresh. A row of none, or of a small one, takes the best known shift."""
+        batches = [] if batch is None else _large_batches(batch, known=self.shifts)
+        if not batches and len(self.shifts) < 2:
+            return rows
+        points = {key: values.copy() for key, values in rows.coordinates.items()}
+        is_left = np.ones(len(rows.positions), dtype=bool)
+        for name, members in batches:
+            shift = self.shifts.get(name) or self._align(_thinned(points, members), threads)
+            is_left[members] = False
+            for key in points:
+                points[key][members] += shift[key]
+        if is_left.any() and self.shifts:
+            known, left = list(self.shifts.values()), points[self.space][is_left]
+            best = np.argmin([self._gaps(left + one[self.space], threads) for one in known], axis=0)
+            for key in points:
+                points[key][is_left] += np.array([one[key] for one in known])[best]
+        return replace(rows, coordinates=points)
+
+    def _gaps(self, points: Floats, threads: int) -> Floats:
+        return _core.find_neighbors(self.reference[self.space], points, 1, threads)[1][:, 0]
+
+    def _align(self, own: BySpace, threads: int) -> BySpace:
+        """Start from where the batch lies, or from its centre if that ends clearly closer."""
+        points, reference = own[self.space], self.reference[self.space]
+        starts = np.zeros(points.shape[1]), reference.mean(axis=0) - points.mean(axis=0)
+        found = [_match(points, reference, start, threads) for start in starts]
+        *_, ours, theirs, weights = found[found[1][0] < 0.9 * found[0][0]]
+        return {key: weights @ (self.reference[key][theirs] - own[key][ours]) for key in own}
+
+
+def _match(
+    points: Floats, reference: Floats, shift: Floats, threads: int
+) -> tuple[float, Ints, Ints, Floats]:
+    """Return the gap that is left between the two sets, and their mutual pairs with weights."""
+    k = max(1, min(_NEIGHBORS, len(points) // 4, len(reference) // 4))
+    for _ in range(_ROUNDS):
+        moved = points + shift
+        outward, gaps = _core.find_neighbors(reference, moved, k, threads)
+        inward, gaps_back = _core.find_neighbors(moved, reference, k, threads)
+        is_mutual = (inward[outward] == np.arange(len(points))[:, None, None]).any(axis=2)
+        ours, theirs = np.nonzero(is_mutual)[0], outward[is_mutual]
+        differences = reference[theirs] - points[ours]
+        # Two classes that each only one side holds may pair up, but from far.
+        misfits = squared_lengths(differences - shift)
+        weights = 1 / (1 + (misfits / (2 * np.median(misfits) + 1e-12)) ** 2)
+        weights /= weights.sum()
+        shift = weights @ differences
+    return float(np.mean(gaps[:, 0] ** 2) + np.mean(gaps_back[:, 0] ** 2)), ours, theirs, weights
+
+
+def _large_batches(batch: NDArray[Any], known: Any = ()) -> list[tuple[str, Ints]]:
+    """Return the name and rows of each batch that is known or large enough, the largest first."""
+    names, first, codes, sizes = np.unique(batch, True, True, True)
+    by_size = np.lexsort((first, -sizes))
+    kept = [at for at in by_size if sizes[at] >= FEWEST_ROWS or names[at] in known]
+    return [(str(names[at]), np.flatnonzero(codes == at)) for at in kept]
+
+
+def _thinned(coordinates: BySpace, rows: Any) -> BySpace:
+    positions = np.arange(len(coordinates["standard"]))[rows]
+    kept = positions[np.linspace(0, len(positions) - 1, min(len(positions), _MOST_ROWS), dtype=int)]
+    return {key: points[kept] for key, points in coordinates.items()}
+
+
+def coinciding(labels: Labels) -> list[list[str]]:
+    """Return the sets of batches that share no labelled class, if there are several such sets."""
+    if labels.batch is None:
+        return []
+    names, codes, sizes = np.unique(labels.batch[~labels.blank], False, True, True)
+    held = (codes == np.arange(len(names))[:, None]) @ labels.candidates[~labels.blank]
+    set_of = connected_components(held @ held.T)[1]
+    sets = [names[set_of == at].tolist() for at in np.flatnonzero(np.bincount(set_of, sizes) > 1)]
+    return sets if len(sets) > 1 else []

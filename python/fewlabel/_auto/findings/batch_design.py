@@ -1,0 +1,50 @@
+"""Batches whose effect cannot be measured."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from fewlabel._auto.batches import FEWEST_ROWS, coinciding
+from fewlabel._auto.findings.base import Finding, FitResults
+from fewlabel._base.types import Ints
+from fewlabel._base.wording import counted, listed
+
+
+@dataclass(frozen=True)
+class ConfoundedBatches(Finding):
+    batches: list[list[str]]
+    warns = True
+
+    @classmethod
+    def find(cls, results: FitResults) -> Self | None:
+        return cls(sets) if (sets := coinciding(results.data.labels)) else None
+
+    def __str__(self) -> str:
+        first, second = (listed(names, 3) for names in self.batches[:2])
+        return (
+            f"Batch and class cannot be told apart: no class is labelled both in {first} and in "
+            f"{second}. So no batch was corrected, and the labels and their estimated accuracy may "
+            "reflect only the batch. Label rows of one class in several batches."
+        )
+
+
+@dataclass(frozen=True)
+class SmallBatches(Finding):
+    rows: Ints
+    warns = True
+
+    @classmethod
+    def find(cls, results: FitResults) -> Self | None:
+        if (batch := results.data.labels.batch) is None:
+            return None
+        _, codes, sizes = np.unique(batch, return_inverse=True, return_counts=True)
+        rows = np.flatnonzero(sizes[codes] < FEWEST_ROWS)
+        return cls(rows) if len(rows) and len(sizes) > 1 else None
+
+    def __str__(self) -> str:
+        return (
+            f"A batch of under {FEWEST_ROWS} rows is too small to correct on its own. In such "
+            f"batches, {counted(len(self.rows), 'row')} got the correction of the larger batch "
+            "that fits best, if there is one. Join small batches that were processed alike."
+        )

@@ -1,0 +1,29 @@
+"""Which class each chosen feature marks, and in which direction."""
+
+import numpy as np
+
+from fewlabel._base.types import Floats, Ints
+
+_PREFERENCE_FOR_HIGH = 1.25  # "High in T cells" says more than "low in all the others".
+_CLEAR_LINK = 3.0  # In standard errors.
+
+
+def marked_classes(links: Floats) -> Ints:
+    """Take the links of ``class_links``, by class and feature."""
+    return np.where(links > 0, _PREFERENCE_FOR_HIGH * links, -links).argmax(axis=0)
+
+
+def with_every_class(chosen: Ints, links: Floats) -> Ints:
+    """Give each class that lacks one its best marker, in place of the last that can be spared."""
+    marked, chosen = marked_classes(links), chosen.tolist()
+    strengths = np.abs(links[marked, np.arange(len(marked))])
+    # With two classes, whatever marks one marks the other.
+    lacking = (
+        np.setdiff1d(marked[strengths > _CLEAR_LINK], marked[chosen]) if len(links) > 2 else []
+    )
+    for code in lacking:
+        counts = np.bincount(marked[chosen])
+        if spare := [feature for feature in chosen if counts[marked[feature]] > 1]:
+            chosen.remove(spare[-1])
+            chosen.append(np.where(marked == code, strengths, 0).argmax())
+    return np.array(chosen)

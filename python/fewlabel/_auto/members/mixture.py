@@ -1,0 +1,62 @@
+"""A Gaussian for each class, fitted by EM to the labelled and the blank rows together."""
+
+import numpy as np
+from scipy.special import softmax
+
+from fewlabel._auto.members.base import Member
+from fewlabel._auto.members.expansion import Expansion, LinearBasis, denoising
+from fewlabel._auto.training import TrainingSet
+from fewlabel._base.types import Floats, Ints
+
+_STEPS = 12
+_SPHERE = 0.5  # How far the shared covariance is moved towards a sphere.
+_BLANK_WEIGHT = 1.5  # The most that the blank rows weigh together, in times the labelled ones.
+_SOFTENING = 1.5  # Firm guesses at the blank rows would lock in the first errors.
+_TRUST_IN_LABELLED_SHARES = 0.7
+_MOST_ROWS = 20_000
+
+
+class Mixture(Member):
+    """Each fold starts afresh, so a hidden label cannot return through the rows it pulled over."""
+
+    reads_shares = False
+
+    def __init__(self, data: TrainingSet, space: str):
+        super().__init__(data)
+        self._space, self._points = space, data.rows.coordinates[space]
+        self._basis = LinearBasis(denoising(self._points[data.landmarks]))
+        self._axes = np.flatnonzero(self._basis.factors)
+        self._spread_out = np.arange(0, len(self._points), len(self._points) // _MOST_ROWS + 1)
+
+    def fit(self, rows: Ints, shares: Floats) -> Expansion:
+        others = np.setdiff1d(self._spread_out, rows, assume_unique=True)
+        X = self._points[np.ix_(np.r_[rows, others], self._axes)] * self._basis.factors[self._axes]
+        weights = np.zeros((len(self._basis.factors) + 1, shares.shape[1]))
+        weights[np.r_[self._axes, -1]] = fit_mixture(X, self.data.labels.candidates[rows]) / 2
+        return Expansion(self._space, self._basis, weights, gives_shares=True)
+
+
+def fit_mixture(X: Floats, candidates: Floats) -> Floats:
+    """Return the slopes and intercepts of the logits. The labelled rows lead X."""
+    (n_labelled, n_classes), n_axes = candidates.shape, X.shape[1]
+    row_weights = np.full(len(X), min(1, _BLANK_WEIGHT * n_labelled / max(len(X) - n_labelled, 1)))
+    row_weights[:n_labelled] = 1
+    weighted = X * row_weights[:, None]
+    scatter, barred = weighted.T @ X, np.where(candidates, 0, -np.inf)
+    # By class and row, since NumPy is slow to reduce along a short last axis.
+    memberships = np.zeros((n_classes, len(X)))
+    memberships[:, :n_labelled] = softmax(barred.T, axis=0)
+    for step in range(_STEPS):
+        sizes = memberships @ row_weights + 1e-3
+        means = memberships @ weighted / sizes[:, None]
+        within = (scatter - (step > 0) * (means.T * sizes) @ means) / row_weights.sum()
+        sphere = _SPHERE * np.trace(within) / n_axes + 1e-9
+        slopes = np.linalg.solve((1 - _SPHERE) * within + sphere * np.eye(n_axes), means.T)
+        labelled = memberships[:, :n_labelled].sum(axis=1) + 1
+        priors = _TRUST_IN_LABELLED_SHARES * labelled / labelled.sum()
+        priors += (1 - _TRUST_IN_LABELLED_SHARES) * (sizes + 1) / (sizes + 1).sum()
+        intercepts = np.log(priors) - np.einsum("ij,ji->i", means, slopes) / 2
+        logits = (slopes.T @ X.T + intercepts[:, None]) / _SOFTENING
+        logits[:, :n_labelled] += barred.T
+        memberships = softmax(logits, axis=0)
+    return np.vstack([slopes, intercepts]) / _SOFTENING

@@ -1,0 +1,79 @@
+"""How much each member counts. ``bench/tune_auto.py`` fits the constants."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from fewlabel import _core
+from fewlabel._auto.members.base import centred
+from fewlabel._auto.minimise import minimise
+from fewlabel._base.types import Flags, Floats
+
+# A member's log odds before any label is seen: on a narrow table, on a wide one, and what it gains
+# with the log of the number of classes. Any other member has zeros.
+PRIORS = {
+    "mixture of ranks": (0.6, -0.5, -0.2),
+    "mixture of variable columns": (-1.6, -0.5, 0.0),
+    "main axes of ranks": (0.5, -0.2, 0.2),
+    "main axes of variable columns": (-0.7, 0.3, 0.0),
+    "Gaussian kernel": (0.7, 0.4, -0.2),
+    "graph of variable columns": (0.5, 0.3, 0.4),
+    "graph of directions": (0.6, 1.2, 0.1),
+    "trees": (0.0, 0.0, 0.0),
+    "centred logistic regression": (-0.1, 0.0, -0.2),
+    "logistic regression": (-0.5, -1.0, 0.0),
+}
+TRUST_IN_ERRORS = 0.16, 0.81  # Its size at 20 labels over their root, and their exponent.
+SCALE = 1.0, 0.52  # The log of the weights' sum with one class, and the classes' exponent.
+_TRUST_IN_RULE = 30.0
+
+
+@dataclass(frozen=True)
+class Rule:
+    names: list[str]
+    is_wide: bool
+
+    def weights(self, log_errors: Floats, n_labels: int, n_classes: int) -> Floats:
+        narrow, wide, by_classes = np.transpose(
+            [PRIORS.get(name, (0, 0, 0)) for name in self.names]
+        )
+        odds = (wide if self.is_wide else narrow) + by_classes * np.log(n_classes / 4)
+        trust = TRUST_IN_ERRORS[0] * np.sqrt(20) * (n_labels / 20) ** TRUST_IN_ERRORS[1]
+        return np.exp(SCALE[0]) * n_classes ** SCALE[1] * softmax(odds - trust * log_errors)
+
+
+def informative(shares: Floats) -> Flags:
+    """Mark the rows that test a member. A class's only label is bound to be missed out of fold."""
+    classes = shares.argmax(axis=1)
+    return np.bincount(classes)[classes] > 1
+
+
+def log_errors(out_of_fold: Floats, shares: Floats) -> Floats:
+    """Return the log of the variance that each member leaves unexplained, whatever its scale."""
+    targets = centred(shares)
+    sizes = np.einsum("mic,mic->m", out_of_fold, out_of_fold) * np.sum(targets**2)
+    correlations = np.tensordot(out_of_fold, targets, 2) / np.sqrt(sizes + 1e-300)
+    return np.log(1.01 - correlations * np.abs(correlations))
+
+
+def stack_weights(rule: Rule, out_of_fold: Floats, candidates: Flags, shares: Floats) -> Floats:
+    """Move the rule's weights towards those that fit the labels best, as far as labels warrant.
+
+    ``out_of_fold`` holds centred scores by member, tested row and class.
+    """
+    tests = informative(shares)
+    out_of_fold, candidates = out_of_fold.compress(tests, axis=1), candidates[tests]
+    weights = rule.weights(log_errors(out_of_fold, shares[tests]), *candidates.shape)
+    total = weights.sum()
+
+    def loss(parts: Floats) -> tuple[float, Floats]:
+        value, slopes = _core.candidate_loss(
+            np.tensordot(total * parts, out_of_fold, 1), candidates
+        )
+        moved = parts - weights / total
+        slopes = total * np.tensordot(out_of_fold, slopes, 2) + 2 * _TRUST_IN_RULE * moved
+        return value + _TRUST_IN_RULE * float(moved @ moved), slopes
+
+    refined = total * minimise(loss, weights / total, least=0) if tests.any() else weights
+    return refined if refined.any() else weights

@@ -1,0 +1,126 @@
+"""Recognises counts, compositions and intensities, and puts them on a log scale."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from fewlabel import _core
+from fewlabel._base.types import Floats, Matrix
+from fewlabel._preprocessing.matrix import WIDE, moments_of, sample_of, stored, with_stored
+
+TREATMENTS = {
+    "counts": "Each row was scaled to the median depth, and logs were taken.",
+    "compositions": "Each row was scaled to one total, and logs were taken.",
+    "intensities": "Logs were taken, on a scale that stays straight around zero.",
+}
+# Where a typical value that is not 0 lands before its log is taken. Far below 1, logs do nothing.
+_TYPICAL = {"compositions": 2.0, "intensities": 4.0}
+
+
+@dataclass(frozen=True)
+class Normalisation:
+    """``sign(x) * log(1 + |x| * factor)`` on the numeric columns, which come first."""
+
+    kind: str
+    n_columns: int
+    scale: float  # The factor; or, if there is a profile, the factor times the row's depth.
+    profile: Floats | None  # Each column's usual share of the depth, to allow for gaps.
+    log_base: float | None  # Of counts that came as log(1 + x).
+
+    @classmethod
+    def fit(cls, X: Matrix, n_columns: int, kind: str, threads: int) -> Self | None:
+        """Return None for a table that is best left as it is."""
+        if kind == "none" or (kind == "auto" and n_columns < WIDE):
+            return None
+        sample = np.nan_to_num(sample_of(X)[:, :n_columns])
+        if not sample.any():
+            return None
+        log_base = _base_of_logged_counts(sample) if kind == "auto" else None
+        if log_base:
+            X, sample = _unlogged(X, n_columns, log_base), _unlogged(sample, n_columns, log_base)
+        if (found := recognise(sample) if kind == "auto" else kind) is None:
+            return None
+        if found == "intensities":
+            return cls(found, n_columns, _TYPICAL[found] / _typical(sample), None, log_base)
+        moments = moments_of(X, threads)
+        if kind != "auto" and moments.low[:n_columns].min() < 0:
+            raise ValueError(
+                f"X holds negative values, so it cannot be {kind}. If it is already normalised, "
+                "choose the preprocessing 'none'."
+            )
+        profile = np.where(np.arange(X.shape[1]) < n_columns, moments.mean.clip(0), 0)
+        profile /= profile.sum()
+        depths = _depths(X, n_columns, profile, threads)
+        scale = float(np.median(depths[depths > 0]))
+        if found == "compositions" or _typical(sample) < 1:
+            scale *= _TYPICAL["compositions"] / _typical(sample)
+        return cls(found, n_columns, scale, profile, log_base)
+
+    def __call__(self, X: Matrix, threads: int) -> Matrix:
+        X = _unlogged(X, self.n_columns, self.log_base) if self.log_base else X
+        factors = np.full(X.shape[0], self.scale)
+        if self.profile is not None:
+            depths = _depths(X, self.n_columns, self.profile, threads)
+            factors /= np.where(depths > 0, depths, self.scale)
+        return with_stored(X, _core.take_logs(X, factors, self.n_columns, threads))
+
+    def __str__(self) -> str:
+        if self.log_base:
+            return "The table was taken as logged counts, and each row scaled to the median depth."
+        return f"The table was taken as {self.kind}: {TREATMENTS[self.kind].lower()}"
+
+
+def recognise(sample: Floats) -> str | None:
+    """All three kinds have columns with long upper tails, unlike images and logged values."""
+    varying = sample[:, np.ptp(sample, axis=0) > 0]
+    if varying.size == 0:
+        return None
+    unit = varying / np.abs(varying).max(axis=0)
+    unit -= unit.mean(axis=0)
+    squares = unit * unit
+    skew = np.median((squares * unit).mean(axis=0) / (squares.mean(axis=0) ** 1.5 + 1e-300))
+    values, typical = sample[sample != 0], _typical(sample)
+    low, high = np.quantile(values, [0.01, 0.99])
+    if skew < 0.3 or values.max() / 20 < typical:
+        return None
+    # A few other measurements, such as a score or an age, may stand beside the genes.
+    if np.mean(values < 0) < 0.01 and (shares := sample / np.abs(values).max()).sum() > 0:
+        depths = shares.sum(axis=1)[shares.any(axis=1)]
+        has_depth = shares.sum(axis=0).max() < 0.6 * shares.sum()  # No one column makes the total.
+        if has_depth and np.mean(values == np.round(values)) > 0.5:
+            return "counts"
+        if depths.std() < 0.01 * depths.mean():
+            return "compositions"
+    return "intensities" if high / 6 > typical and high / 4 > -low else None
+
+
+def _typical(sample: Floats) -> float:
+    return float(np.median(np.abs(sample[sample != 0])))
+
+
+def _depths(X: Matrix, n_columns: int, profile: Floats, threads: int) -> Floats:
+    """Return what each row would sum to if it had no gaps."""
+    totals, n_gaps = _core.row_sums(X, (np.arange(X.shape[1]) < n_columns).astype(float), threads)
+    if n_gaps.any():
+        totals /= np.maximum(1 - _core.row_sums(X, profile, threads)[1], 0.01)
+    return totals
+
+
+def _base_of_logged_counts(sample: Floats) -> float | None:
+    values = np.unique(sample[sample != 0][:100_000])
+    if len(values) < 10 or values[0] < 0 or values[-1] > 30:
+        return None
+    for base in (np.e, 2.0, 10.0):
+        counts = base ** values[:10] - 1
+        if (np.abs(counts - np.round(counts)) < 0.02).all() and 0.5 < counts[0] < counts[-1] < 200:
+            return None if (values == np.round(values)).all() else float(base)
+    return None
+
+
+def _unlogged(X: Matrix, n_columns: int, base: float) -> Matrix:
+    values = stored(X)
+    is_numeric = (X.indices if sparse.issparse(X) else np.arange(X.shape[1])) < n_columns
+    counts = np.expm1(np.minimum(values * values.dtype.type(np.log(base)), 60))
+    return with_stored(X, np.where(is_numeric, np.round(counts), values))
