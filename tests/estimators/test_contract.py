@@ -101,7 +101,8 @@ def test_a_far_new_row_gets_a_distribution(classifier):
 def test_a_row_that_overflows_gets_a_distribution_or_an_error(classifier):
     classifier.fit(X / 1000, GIVEN)
     row = np.full((1, 6), 1e308)
-    if cause := OVERFLOW_ERRORS.get(type(classifier).__name__):
+    reads_ranks = getattr(classifier, "variant", None) == "tuned"
+    if not reads_ranks and (cause := OVERFLOW_ERRORS.get(type(classifier).__name__)):
         with pytest.raises(ValueError, match=cause):
             classifier.predict_proba(row)
     else:

@@ -12,15 +12,18 @@ from fewlabel._base.estimators import CandidateClassifier, CandidateSelector, as
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.runtime import thread_count
 from fewlabel._base.types import Floats, Ints
-from fewlabel._base.validation import check_count, check_number, check_table
+from fewlabel._base.validation import check_choice, check_count, check_number, check_table
 from fewlabel._base.workers import run_tasks
 from fewlabel._preprocessing.scaling import unit_range, varying_columns
 from fewlabel._roughset.disambiguation import resolve_rows
 from fewlabel._roughset.knn import PartialLabelKNN
+from fewlabel._roughset.mixture import fit_mixture
+from fewlabel._roughset.ranks import VARIANTS, NormalisedRanks
 from fewlabel._roughset.reduct import NeighborhoodReduct, check_measure
 from fewlabel._roughset.views import VIEWS, Views
 
 _SWEPT = ("measure", "radius", "selector", "vote_neighbors")
+_PART = 25  # The fewest columns in a part of a view, for the tuned variant.
 
 
 @dataclass(eq=False, repr=False)
@@ -44,6 +47,10 @@ class MultiViewReductEnsemble(CandidateClassifier):
     selector : feature selector, optional
         Any estimator with ``fit`` and ``get_support``. It gets the disambiguated labels, as class
         numbers. Only fewlabel's own selectors see the blank rows too.
+    variant : {"paper", "tuned"}, default="paper"
+        ``"tuned"`` is ours, and more accurate on wide tables. It reads normalised ranks, joins the
+        reducts of many parts of each view, and refines each voter with a Gaussian mixture of all
+        rows. It keeps far more features. The other parameters mean the same in both.
     vote_neighbors : int, default=3
         The neighbours of each voter.
     n_jobs : int, optional
@@ -74,18 +81,22 @@ class MultiViewReductEnsemble(CandidateClassifier):
     (5, True)
     """
 
+    _ranks = None  # The paper's form reads X itself.
+
     measure: str = "entropy"
     radius: float = 0.15
     alpha: float = 3.0
     n_neighbors: int = 15
     selector: Any = None
     _: KW_ONLY
+    variant: str = "paper"
     vote_neighbors: int = 3
     n_jobs: int | None = None
     verbose: bool = False
 
     def _check_parameters(self) -> None:
         check_measure(self.measure, self.radius)
+        check_choice("variant", self.variant, VARIANTS)
         check_number("alpha", self.alpha, least=0)
         check_count("n_neighbors", self.n_neighbors, least=2)
         check_count("vote_neighbors", self.vote_neighbors)
@@ -125,7 +136,9 @@ class MultiViewReductEnsemble(CandidateClassifier):
         models = [self._copy_with(setting) for setting in given]
         values = check_table(X)
         labels = parse_labels(y, len(values))
+        values = models[0]._learn_ranks(values)
         for model, reducts in zip(models, self._find_reducts(values, labels, models), strict=True):
+            model._ranks = models[0]._ranks
             validate_data(model, X, skip_check_array=True)
             model._keep_scores(model._fit_voters(values, labels, reducts), labels)
         return models
@@ -146,7 +159,14 @@ class MultiViewReductEnsemble(CandidateClassifier):
         return model
 
     def _fit(self, X: Floats, labels: Labels) -> Floats:
+        X = self._learn_ranks(X)
         return self._fit_voters(X, labels, self._find_reducts(X, labels, [self])[0])
+
+    def _learn_ranks(self, X: Floats) -> Floats:
+        """Return the table that the views and the voters read."""
+        is_tuned = self.variant == "tuned"
+        self._ranks = NormalisedRanks.fit(X, thread_count(self.n_jobs)) if is_tuned else None
+        return self._ranks(X) if self._ranks else X
 
     def _find_reducts(self, X: Floats, labels: Labels, models: list[Self]) -> list[list[Ints]]:
         """Return the five reducts of each model."""
@@ -160,6 +180,7 @@ class MultiViewReductEnsemble(CandidateClassifier):
             resolve_rows(scaled, labels, labels.ambiguous, self.n_neighbors, threads),
             len(labels.classes),
             [model._selector() for model in models],
+            max(1, len(varying) // _PART) if self.variant == "tuned" else 1,
             self.n_jobs,
         )
         by_view = run_tasks(_Search.choose, search, VIEWS, "Choosing features", self.verbose)
@@ -172,15 +193,24 @@ class MultiViewReductEnsemble(CandidateClassifier):
 
     def _fit_voters(self, X: Floats, labels: Labels, reducts: list[Ints]) -> Floats:
         self.reducts_ = reducts
-        self._voters = [
+        voters = [
             PartialLabelKNN(self.vote_neighbors, n_jobs=self.n_jobs)._fit_checked(
                 X[:, kept], labels
             )
             for kept in reducts
         ]
-        return _vote([voter.label_distributions_ for voter in self._voters])
+        ballots = [voter.label_distributions_ for voter in voters]
+        self._voters: list[Any] = voters
+        if self._ranks:
+            starts = zip(reducts, ballots, strict=True)
+            self._voters = [fit_mixture(X, kept, labels, start) for kept, start in starts]
+            ballots = [as_distributions(v.shares(X), labels.candidates) for v in self._voters]
+        return _vote(ballots)
 
     def _score_rows(self, X: Floats) -> Floats:
+        if self._ranks:
+            X = self._ranks(X)
+            return _vote([mixture.shares(X) for mixture in self._voters])
         pairs = zip(self._voters, self.reducts_, strict=True)
         return _vote([as_distributions(voter._score_rows(X[:, kept])) for voter, kept in pairs])
 
@@ -191,12 +221,22 @@ class _Search:
     codes: Ints
     n_classes: int
     selectors: list[Any]
+    n_parts: int
     n_jobs: int | None
 
     def choose(self, view: int) -> list[Ints]:
         """Return each selector's columns on one view."""
         X = self.views.make(view, thread_count(self.n_jobs))
-        return [self._columns(clone(selector), X) for selector in self.selectors]
+        return [self._joined(clone(selector), X) for selector in self.selectors]
+
+    def _joined(self, selector: Any, X: Floats) -> Ints:
+        """Deal the columns into parts, and return each part's first choice, then its second..."""
+        n = self.n_parts
+        chosen = [
+            self._columns(selector, np.ascontiguousarray(X[:, p::n])) * n + p for p in range(n)
+        ]
+        places = np.concatenate([np.arange(len(columns)) for columns in chosen])
+        return np.concatenate(chosen)[np.argsort(places, kind="stable")]
 
     def _columns(self, selector: Any, X: Floats) -> Ints:
         codes, classes = self.codes, np.arange(self.n_classes)

@@ -19,11 +19,13 @@ from fewlabel._base.learners import (
     seeded_clone,
 )
 from fewlabel._base.runtime import thread_count
-from fewlabel._base.types import Flags, Floats, Ints, Seed
+from fewlabel._base.types import Floats, Ints, Seed
 from fewlabel._base.validation import check_choice, check_count, check_flag, check_number
 from fewlabel._base.workers import run_tasks
-from fewlabel._preprocessing.scaling import unit_variance, varying_columns
+from fewlabel._preprocessing.scaling import Scaling, unit_range, unit_variance, varying_columns
 from fewlabel._roughset.disambiguation import class_codes
+from fewlabel._roughset.mixture import Mixture, fit_mixture
+from fewlabel._roughset.ranks import VARIANTS, NormalisedRanks
 from fewlabel._subspace.bases import BUILT_IN, fitted
 from fewlabel._subspace.pearson import two_class_codes
 from fewlabel._subspace.s3vm import S3VM
@@ -36,8 +38,11 @@ _FEWEST_FEATURES = 10  # A share of a narrow table would leave a member one or t
 class _Member:
     columns: Ints
     models: list[Any]
+    mixture: Mixture | None = None  # In the tuned variant it takes the models' place.
 
     def ballot(self, X: Floats, weights: Floats) -> Floats:
+        if self.mixture:
+            return among_candidates(self.mixture.shares(X), weights)
         seen = X.take(self.columns, axis=1)
         scores = [class_scores(model, seen, weights.shape[1]) for model in self.models]
         return _majority([among_candidates(shares, weights) for shares in scores])
@@ -64,6 +69,10 @@ class SafeSubspaceEnsemble(CandidateClassifier):
         The built-in bases are updated in place. Any other classifier is fitted again for every
         fold of every trial label, which is hundreds of times slower. It must be able to learn
         from as few rows as a fold leaves.
+    variant : {"paper", "tuned"}, default="paper"
+        ``"tuned"`` is ours, and more accurate on wide tables. It reads normalised ranks, and the
+        vote of a subspace's groups starts a Gaussian mixture of all rows on the whole subspace,
+        which then votes in their place. The other parameters mean the same in both.
     n_subspaces : int, default=20
     subspace_share : float, default=0.3
         The share of the features in a subspace, which has at least 10 if X does.
@@ -109,6 +118,7 @@ class SafeSubspaceEnsemble(CandidateClassifier):
 
     estimator: Any = "ridge"
     _: KW_ONLY
+    variant: str = "paper"
     n_subspaces: int = 20
     subspace_share: float = 0.3
     kept_share: float = 0.2
@@ -123,6 +133,7 @@ class SafeSubspaceEnsemble(CandidateClassifier):
 
     def _check_parameters(self) -> None:
         check_classifier(self.estimator, built_in=BUILT_IN)
+        check_choice("variant", self.variant, VARIANTS)
         for name in ("n_subspaces", "n_groups", "max_group_size"):
             check_count(name, getattr(self, name))
         for name in ("subspace_share", "kept_share"):
@@ -133,14 +144,18 @@ class SafeSubspaceEnsemble(CandidateClassifier):
 
     def _fit(self, X: Floats, labels: Labels) -> Floats:
         threads = thread_count(self.n_jobs)
-        self._scaling = unit_variance(X)
+        is_tuned = self.variant == "tuned"
+        self._scaling: Scaling | NormalisedRanks = (
+            NormalisedRanks.fit(X, threads) if is_tuned else unit_variance(X)
+        )
         scaled = self._scaling(X)
+        weights = candidate_weights(scaled, labels, self.n_jobs)
         plan = _Plan(
             clone(self),  # Workers need the parameters, but not an earlier fit.
             scaled,
-            varying_columns(self._scaling),
-            _starting_codes(X, labels, threads),
-            labels.candidates,
+            varying_columns(unit_range(scaled)),
+            _starting_codes(scaled if is_tuned else X, labels, threads),
+            labels,
             threads if effective_n_jobs(self.n_jobs) == 1 else 1,
         )
         seeds = check_random_state(self.random_state).randint(2**31, size=self.n_subspaces).tolist()
@@ -148,7 +163,6 @@ class SafeSubspaceEnsemble(CandidateClassifier):
             _fit_member, plan, seeds, "Fitting subspaces", self.verbose, local_workers=self.n_jobs
         )
         self.subspaces_ = [member.columns for member in self._members]
-        weights = candidate_weights(scaled, labels, self.n_jobs)
         return _majority([member.ballot(scaled, weights) for member in self._members])
 
     def _score_rows(self, X: Floats) -> Floats:
@@ -181,14 +195,16 @@ class _Plan(NamedTuple):
     X: Floats
     varying: Ints
     codes: Ints
-    candidates: Flags
+    labels: Labels
     threads: int
 
 
 def _fit_member(plan: _Plan, seed: int) -> _Member:
-    settings, X, varying, codes, candidates, threads = plan
+    settings, X, varying, codes, labels, threads = plan
+    candidates = labels.candidates
     random = np.random.RandomState(seed)
-    columns = np.sort(random.choice(varying, _part(len(varying), settings.subspace_share), False))
+    drawn = np.sort(random.choice(varying, _part(len(varying), settings.subspace_share), False))
+    columns = drawn
     if settings.reduce:
         size = _part(len(columns), settings.kept_share)
         columns = columns[
@@ -216,4 +232,8 @@ def _fit_member(plan: _Plan, seed: int) -> _Member:
             found = label_safely(base, X[rows], held, len(labelled), settings.n_folds, strict)
         kept = found >= 0
         models.append(fitted(base, X[rows[kept]], found[kept]))
-    return _Member(columns, models)
+    member = _Member(columns, models)
+    if settings.variant == "paper":
+        return member
+    start = member.ballot(plan.X, candidates.astype(float))
+    return _Member(columns, [], fit_mixture(plan.X, drawn, labels, start))

@@ -18,6 +18,8 @@ from fewlabel._graph.metric import Metric
 from fewlabel._preprocessing.scaling import Scaling
 from fewlabel._preprocessing.stage import Preprocessing
 from fewlabel._roughset.knn import PartialLabelKNN
+from fewlabel._roughset.mixture import Mixture
+from fewlabel._roughset.ranks import NormalisedRanks
 from fewlabel._subspace.ensemble import _Member
 
 _Types = dict[str, Any]
@@ -63,12 +65,18 @@ ATTRIBUTES: dict[str, _Types] = {
     "MultiViewReductEnsemble": {
         **_CLASSIFIER,
         "reducts_": list[Ints],
-        "_voters": list[PartialLabelKNN],
+        "_voters": list[PartialLabelKNN | Mixture],
+        "_ranks": NormalisedRanks | None,
     },
     "NeighborhoodReduct": _REDUCT,
     "PartialLabelKNN": _SCALED | {"_points": Floats, "_candidates": Flags},
     "PearsonSelector": _SELECTOR | {"selected_": Ints, "scores_": Floats},
-    "SafeSubspaceEnsemble": _SCALED | {"subspaces_": list[Ints], "_members": list[_Member]},
+    "SafeSubspaceEnsemble": {
+        **_CLASSIFIER,
+        "subspaces_": list[Ints],
+        "_scaling": Scaling | NormalisedRanks,
+        "_members": list[_Member],
+    },
     "StableSelector": {
         **_SELECTOR,
         "selected_": Ints,

@@ -1,0 +1,65 @@
+"""The tuned ensembles' final classifier: a Gaussian for each class, fitted to blank rows too."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from fewlabel._base.estimators import as_distributions
+from fewlabel._base.labels import Labels
+from fewlabel._base.types import Floats, Ints
+
+_AXES, _ROWS_FOR_AXES, _STEPS = 50, 1000, 12
+_SPHERE = 0.5  # How far the classes' shared covariance is moved towards a sphere.
+_BLANK_WEIGHT = 1.5  # The most that the blank rows weigh together, in times the labelled ones.
+_SOFTENING = 1.5  # Firm guesses at the blank rows would lock in the first errors.
+
+
+@dataclass(frozen=True)
+class Mixture:
+    columns: Ints
+    weights: Floats
+    intercept: Floats
+
+    def shares(self, X: Floats) -> Floats:
+        return softmax(X.take(self.columns, axis=1) @ self.weights + self.intercept, axis=1)
+
+
+def main_axes(X: Floats) -> Floats:
+    """Return the principal axes of centred rows, each shortened by its share of noise."""
+    X = X[:: len(X) // _ROWS_FOR_AXES + 1]
+    is_wide = X.shape[1] > len(X)
+    values, vectors = np.linalg.eigh(X @ X.T if is_wide else X.T @ X)
+    kept = np.flatnonzero(values > 1e-10 * values[-1])[::-1]
+    values, axes = values[kept], vectors[:, kept[:_AXES]]
+    axes = X.T @ axes / np.sqrt(values[:_AXES]) if is_wide else axes
+    noise = values[: _AXES + 1][-1] if is_wide or len(values) > _AXES else 0
+    return axes * (1 - 0.999 * noise / values[:_AXES])
+
+
+def fit_mixture(X: Floats, columns: Ints, labels: Labels, start: Floats) -> Mixture:
+    """Run EM from the class shares ``start``, holding each row to its candidates."""
+    X = X.take(columns, axis=1)
+    centre = X.mean(axis=0)
+    axes = main_axes(X - centre)
+    points = (X - centre) @ axes
+    n_blank = labels.blank.sum()
+    blank_weight = min(1, _BLANK_WEIGHT * (len(X) - n_blank) / max(n_blank, 1))
+    row_weights = np.where(labels.blank, blank_weight, 1)
+    row_weights = row_weights / row_weights.sum()
+    scatter = (points.T * row_weights) @ points
+    shares, barred = (
+        as_distributions(start, labels.candidates),
+        np.where(labels.candidates, 0, -np.inf),
+    )
+    for _ in range(_STEPS):
+        masses = shares.T * row_weights
+        sizes = masses.sum(axis=1) + 1e-9
+        means = masses @ points / sizes[:, None]
+        within = scatter - (means.T * sizes) @ means
+        sphere = (_SPHERE * np.trace(within) / len(within) + 1e-9) * np.eye(len(within))
+        slopes = np.linalg.solve((1 - _SPHERE) * within + sphere, means.T) / _SOFTENING
+        counts = shares[~labels.blank].sum(axis=0) + 1
+        intercept = np.log(counts) / _SOFTENING - np.einsum("ij,ji->i", means, slopes) / 2
+        shares = softmax(points @ slopes + intercept + barred, axis=1)
+    return Mixture(columns, axes @ slopes, intercept - centre @ axes @ slopes)

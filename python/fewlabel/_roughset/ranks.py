@@ -1,0 +1,32 @@
+"""What the tuned ensembles read in place of X: each value's rank in its column."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from fewlabel import _core
+from fewlabel._base.types import Floats
+from fewlabel._preprocessing.matrix import sample_of
+from fewlabel._preprocessing.normalisation import Normalisation
+
+VARIANTS = ("paper", "tuned")
+
+
+@dataclass(frozen=True)
+class NormalisedRanks:
+    """Of variance 1, or less where values tie: a column of nearly all zeros counts little."""
+
+    normalisation: Normalisation | None
+    ordered: Floats  # Training values, by column.
+
+    @classmethod
+    def fit(cls, X: Floats, threads: int) -> Self:
+        normalisation, sample = Normalisation.fit(X, X.shape[1], "auto", threads), sample_of(X)
+        sample = normalisation(sample.copy(), threads) if normalisation else sample
+        return cls(normalisation, np.sort(np.array(sample.T, order="C")))
+
+    def __call__(self, X: Floats) -> Floats:
+        X = X.copy()  # The core overwrites it.
+        X = self.normalisation(X, 1) if self.normalisation else X
+        return _core.mid_ranks(X, self.ordered, 1) * np.sqrt(12)
