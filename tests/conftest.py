@@ -12,6 +12,7 @@ SLOW = (
     "baselines/test_shared_rules.py",
     "bench/",
     "cli/test_commands.py",
+    "cli/test_omics.py",
     "cli/test_predict.py",
     "cluster/",
     "core/test_memory.py",

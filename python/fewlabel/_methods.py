@@ -5,6 +5,8 @@ from typing import Any
 
 import fewlabel
 
+PREPROCESSORS = ("auto", "counts", "compositions", "intensities", "none")
+
 
 @dataclass(frozen=True)
 class Method:
@@ -18,12 +20,12 @@ class Method:
         is_random = "random_state" in classifier.get_params()
         return classifier.set_params(random_state=0) if is_random else classifier
 
-    def assessed(self, verbose: bool) -> Any:
+    def assessed(self, preprocessor: str | None = None, **settings: Any) -> Any:
         """Return it as an ``AutoClassifier``, which calibrates and assesses it."""
         if self.estimator == "AutoClassifier":
-            return self.classifier(verbose=verbose)
+            return self.classifier(preprocessor=preprocessor or "auto", **settings)
         return METHODS["auto"].classifier(
-            members=[self.classifier()], preprocessor="none", verbose=verbose
+            members=[self.classifier()], preprocessor=preprocessor or "none", **settings
         )
 
 

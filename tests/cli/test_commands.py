@@ -72,8 +72,10 @@ def test_select_prints_the_features(tmp_path, capsys):
     command = ["select", str(tmp_path / "table.csv"), "--target", "dx", "--id", "name", "-k"]
     assert main([*command, "6"]) == 0
     printed = capsys.readouterr()
-    assert printed.out.startswith("feature,frequency\n")
-    assert sorted(printed.out.splitlines()[1:]) == [f"gene {n},1.0" for n in range(6)]
+    assert printed.out.startswith("feature,frequency,class,direction\n")
+    assert sorted(line[:10] for line in printed.out.splitlines()[1:]) == [
+        f"gene {n},1.0" for n in range(6)
+    ]
     assert "Stability 1.00" in printed.err
     assert main([*command, "0"]) == 2
     assert "-k must be" in capsys.readouterr().err
@@ -95,7 +97,7 @@ def test_compare_prints_a_line_for_each_method(tmp_path, capsys):
 def test_progress_is_shown_only_on_a_terminal(tmp_path, capsys, monkeypatch, terminal):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     label(tmp_path, "--method", "multiview")
-    assert ("100%" in capsys.readouterr().err) == terminal
+    assert ("100%|" in capsys.readouterr().err) == terminal
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,9 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import RidgeClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import fewlabel as fl
 from fewlabel._cli.main import METHODS, main
@@ -76,6 +79,47 @@ def test_a_model_without_names_needs_a_file_without_names(tmp_path, predict):
 def test_a_selector_is_no_model(tmp_path, predict):
     fl.save(fl.PearsonSelector(2).fit(X, GIVEN), tmp_path / "model.npz")
     assert "holds a PearsonSelector" in predict(FRAME)[1]
+
+
+@pytest.mark.parametrize(
+    ("last", "columns"),
+    [
+        (fl.AutoClassifier(), ["confidence", "unsupported"]),
+        (make_pipeline(fl.PartialLabelKNN()), ["confidence", "p_a"]),
+        (RidgeClassifier(), []),
+    ],
+)
+def test_a_pipeline_that_ends_in_a_classifier(tmp_path, predict, last, columns):
+    model = make_pipeline("passthrough", StandardScaler(), fl.PearsonSelector(4), last)
+    fl.save(model.fit(FRAME.iloc[:, :6], TRUTH), tmp_path / "model.npz")
+    table, _ = predict(FRAME.iloc[:, ::-1])
+    assert table["label"].tolist() == TRUTH.tolist()
+    assert table.columns[2:4].tolist() == columns
+    fl.save(model[:-1], tmp_path / "model.npz")
+    assert "holds a PearsonSelector, which chooses" in predict(FRAME)[1]
+
+
+def test_batches_are_corrected_in_training_and_in_new_rows(tmp_path, train, predict):
+    frame = FRAME.assign(run=["01"] * 45 + ["02"] * 45)
+    frame.iloc[45:, :6] += 20
+    train(frame, "--batch", "run")
+    assert pd.read_csv(tmp_path / "labels.csv")["label"].tolist() == TRUTH.tolist()
+    assert "2 batches (&#39;01&#39;, &#39;02&#39;)" in (tmp_path / "report.html").read_text("utf-8")
+
+    table, messages = predict(frame)
+    assert table["label"].tolist() == TRUTH.tolist()
+    assert "the known batch that fits it best" in messages
+
+    unseen = FRAME.assign(run="03")
+    unseen.iloc[:, :6] -= 30
+    table, messages = predict(unseen, "--batch", "run")
+    assert table["label"].tolist() == TRUTH.tolist()
+    assert "known batch" not in messages
+
+
+def test_a_papers_model_refuses_batches(train, predict):
+    train(FRAME, "--method", "graph")
+    assert "cannot correct batches" in predict(FRAME.assign(run="a"), "--batch", "run")[1]
 
 
 def test_rows_in_other_units_are_marked(train, predict):

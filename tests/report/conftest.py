@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from fewlabel._base.labels import parse_labels
-from fewlabel._report.page import Run
+from fewlabel._report.run import Feature, Run
 
 
 @pytest.fixture(scope="session")
@@ -17,7 +17,7 @@ def make_run():
             "ids": [f"{row:03}" for row in range(len(X))],
             "labels": parse_labels(y),
             "model": model.fit(np.asarray(X), y),
-            "features": [("TP53", 0.9), ("MYC", 0.25)],
+            "features": [Feature("TP53", 0.9, "a", "high"), Feature("MYC", 0.25, "b", "low")],
             "feature_column": "frequency",
             "stability": None,
             "suggestions": [],

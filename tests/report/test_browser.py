@@ -11,6 +11,7 @@ import pytest
 
 import fewlabel as fl
 from fewlabel._report.page import report_html
+from fewlabel._report.run import Feature
 from tables import clusters
 
 PHONE_WIDTH = 360
@@ -28,7 +29,6 @@ LONG_NAME = "W" * 300
 VIEWER = """<!DOCTYPE html><meta charset="utf-8">
 <script>
 function look(page) {
-  page.querySelector("details").open = true;
   const all = selector => [...page.querySelectorAll(selector)];
   const texts = selector => all(selector).map(node => node.textContent);
   const box = node => node.getBoundingClientRect();
@@ -78,7 +78,7 @@ def seen(chromium, make_run, tmp_path_factory):
         source=NAMES[0],
         command=["fewlabel", "label", NAMES[0], "--target", LONG_NAME],
         ids=[names[code] for code in codes],
-        features=[(name, 0.5) for name in names],
+        features=[Feature(name, 0.5, name, f"high: {name}") for name in names],
         suggestions=range(14, 21),
     )
     folder = tmp_path_factory.mktemp("browser")

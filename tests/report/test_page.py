@@ -13,7 +13,10 @@ import sklearn
 from sklearn.exceptions import NotFittedError
 
 import fewlabel as fl
+from fewlabel._auto.findings.batch_design import SmallBatches
+from fewlabel._auto.findings.unsupported_rows import UnsupportedRows
 from fewlabel._report.page import report_html
+from fewlabel._report.run import Feature
 from tables import clusters, weak_names
 
 X, CODES = clusters()
@@ -50,7 +53,7 @@ def test_the_page_tells_what_the_run_found(run):
     assert section(page, "map").endswith("a 5 25 30 b 5 25 30 c 5 25 30")
     confident = (run.model.label_distributions_[15:].max(axis=1) >= 0.9).sum()
     assert f"for {confident} of the 75 rows" in section(page, "confidence")
-    assert section(page, "features").endswith("TP53 90% MYC 25%")
+    assert section(page, "features").endswith("TP53 a high 90% MYC b low 25%")
     assert re.search("040 blank b .*% 016 b or c b .*%$", section(page, "suggestions"))
     settings = section(page, "settings")
     assert "fewlabel label 'my table.csv' --target class" in settings
@@ -67,8 +70,9 @@ def test_a_warning_comes_before_the_numbers(run):
 @pytest.mark.slow
 def test_a_papers_method_gets_a_verdict_and_shows_its_parameters(make_run):
     run = make_run(fl.AutoClassifier(members=[fl.GraphPropagation(verbose=True)]), X, GIVEN)
-    run.model.unsupported_[:] = np.arange(len(X)) >= 88
+    run.model.findings_ = [SmallBatches(np.arange(3)), UnsupportedRows(np.arange(2))]
     page = report_html(run)
+    assert "too small to correct" not in page  # It comes as a warning.
     assert re.search("Expect about .*say little about 2 rows", section(page, "verdict"))
     assert "about eight in ten should be right" in section(page, "confidence")
     assert re.search(r"members=\[GraphPropagation\(.*n_neighbors=10", section(page, "settings"))
@@ -80,7 +84,7 @@ def test_text_from_the_user_stays_text(make_run):
     texts = {"command": [text], "notes": [text], "warnings": [text], "ids": [text] * len(X)}
     given = [f"{text}{code}" if row < 15 else None for row, code in enumerate(CODES)]
     run = make_run(fl.AutoClassifier(), X, given, source=text, method=text, **texts)
-    page = report_html(replace(run, features=[(text, 0.5)], suggestions=[0, 40]))
+    page = report_html(replace(run, features=[Feature(text, 0.5, text, text)], suggestions=[0, 40]))
     assert "<x-y" not in page
     for name in ("warnings", "input", "map", "features", "suggestions", "settings"):
         assert text in section(page, name)
@@ -91,6 +95,12 @@ def test_text_from_the_user_stays_text(make_run):
 def test_stability_is_put_in_words(run, stability, word):
     page = report_html(replace(run, stability=stability))
     assert re.search(f"{word} steady.*stability is {stability:.2f}", section(page, "features"))
+
+
+def test_a_list_is_never_steady_where_the_labels_may_be_guesses(run):
+    words = section(report_html(replace(run, stability=0.94, beats_guessing=False)), "features")
+    assert "may be no better than guessing" in words
+    assert "steady" not in words
 
 
 def test_six_exact_rows_of_one_feature(make_run):
@@ -106,7 +116,7 @@ def test_six_exact_rows_of_one_feature(make_run):
 def test_a_large_run_makes_a_small_page(make_run):
     rows, codes = clusters(100_000, 2, n_classes=30)
     y = np.where(np.arange(len(codes)) < 60, codes, -1)
-    features = [(f"gene {rank}", 1 / rank) for rank in range(1, 20_001)]
+    features = [Feature(f"gene {rank}", 1 / rank, "1", "low") for rank in range(1, 20_001)]
     model = fl.AutoClassifier(members=[fl.PartialLabelKNN(1)])
     page = report_html(make_run(model, rows, y, features=features))
     assert len(page) < 400_000

@@ -7,11 +7,17 @@ import pandas as pd
 
 from fewlabel._cli.messages import emit, say
 from fewlabel._cli.reading import read_input
+from fewlabel._io.readers.sparse_features import is_sparse
 from fewlabel.evaluation._compare import BASELINE, compare
 
 
 def run(options: Namespace) -> None:
-    table = read_input(options)
+    table = read_input(options, keeps_sparse=False)
+    if is_sparse(table.X):
+        raise ValueError(
+            f"{options.file} is too large to be dense, as the papers' methods need it. "
+            "Compare them on fewer rows or columns."
+        )
     results = compare(table.X, table.y, verbose=sys.stderr.isatty())
     lines = [f"{'method':14}{'accuracy':>9}{'gain':>7}{'90% interval':>17}{'seconds':>9}"]
     for row in results.itertuples():

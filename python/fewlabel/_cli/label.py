@@ -9,11 +9,12 @@ import numpy as np
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._cli.labels_csv import labels_csv, yes_or_no
-from fewlabel._cli.messages import say, warnings_said
+from fewlabel._cli.messages import say, warnings_said, with_overruling
+from fewlabel._cli.priors import read_priors
 from fewlabel._cli.rankings import RANKINGS
-from fewlabel._cli.reading import describe_cells, input_paths, read_input
+from fewlabel._cli.reading import describe_batches, describe_cells, input_paths, read_input
 from fewlabel._io.models.api import model_bytes
-from fewlabel._io.output import check_folder, csv_text, write_files
+from fewlabel._io.output import check_folder, write_files
 from fewlabel._io.readers.table import Table
 from fewlabel._methods import METHODS
 from fewlabel._report.page import Run, report_html
@@ -34,10 +35,19 @@ def label_file(options: Namespace) -> AutoClassifier:
 
 
 def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
+    if options.batch is not None and options.method != "auto":
+        raise ValueError(
+            f"--method {options.method} cannot correct batches. Use --method auto, or leave the "
+            "column out with --drop in place of --batch."
+        )
     table = read_input(options)
     labels, method = parse_labels(table.y), METHODS[options.method]
-    model = method.assessed(verbose=sys.stderr.isatty()).fit(table.X, table.y)
-    for message in (model.assessment_, *(found for found in model.findings_ if not found.warns)):
+    priors = read_priors(options.priors, labels.classes.tolist()) if options.priors else None
+    model = method.assessed(options.preprocess, priors=priors, verbose=sys.stderr.isatty())
+    model.fit(table.X, table.y, batch=table.batch)
+    preprocessing = with_overruling(model.preprocessing_)
+    unsaid = (finding for finding in model.findings_ if not finding.warns)
+    for message in (preprocessing, model.assessment_, *unsaid):
         say(message)
     ranking = RANKINGS[method.ranking](model, table)
     suggestions = model.suggest(_SUGGESTIONS).tolist()
@@ -52,13 +62,15 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
         features=ranking.features,
         feature_column=ranking.measure,
         stability=ranking.stability,
+        beats_guessing=ranking.beats_guessing,
+        has_batches=len(set(table.batch or ())) > 1,
         suggestions=suggestions,
-        notes=describe_cells(table.X),
+        notes=[*describe_cells(table.X), *describe_batches(table), preprocessing],
         warnings=warned,
     )
     contents: list[str | bytes] = [
         _labels_csv(table, labels, model, suggestions),
-        csv_text(["feature", ranking.measure], ranking.features),
+        ranking.csv(),
         model_bytes(model),
         report_html(report),
     ]

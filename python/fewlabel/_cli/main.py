@@ -8,9 +8,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
-from fewlabel._cli.messages import say, warnings_said
+from fewlabel._cli.messages import in_own_words, say, warnings_said
 from fewlabel._cli.reading_options import add_reading_options
-from fewlabel._methods import METHODS
+from fewlabel._methods import METHODS, PREPROCESSORS
 
 
 class _Parser(argparse.ArgumentParser):
@@ -28,6 +28,15 @@ def _add_method(parser: argparse.ArgumentParser) -> None:
     choices = "; ".join(f"{name}: {method.summary}" for name, method in METHODS.items())
     parser.add_argument(
         "--method", choices=METHODS, default="auto", help=f"{choices} (default: %(default)s)"
+    )
+
+
+def _add_preprocess(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--preprocess",
+        choices=PREPROCESSORS,
+        help="what the table holds, which decides whether logs are taken and rows scaled to one "
+        f"depth; auto tells that from the values (default: {default})",
     )
 
 
@@ -67,6 +76,13 @@ def build_parser() -> argparse.ArgumentParser:
         "--out", type=Path, required=True, metavar="DIR", help="the folder for the results"
     )
     _add_method(label)
+    _add_preprocess(label, "auto for --method auto, and none for the others")
+    label.add_argument(
+        "--priors",
+        action="append",
+        metavar="CLASS=SHARE,...",
+        help="each class's share of the blank rows, if you know it; repeatable",
+    )
     _add_scheduler(label)
     add_reading_options(label)
 
@@ -74,6 +90,7 @@ def build_parser() -> argparse.ArgumentParser:
     select.add_argument(
         "-k", type=int, metavar="N", help="how many (default: 30, or a third of them if fewer)"
     )
+    _add_preprocess(select, "auto")
     _add_scheduler(select)
     add_reading_options(select)
 
@@ -83,7 +100,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     compare = command("compare", "cross-validate the methods side by side on a table")
     _add_scheduler(compare)
-    add_reading_options(compare)
+    add_reading_options(compare, batch=False)
     return parser
 
 
@@ -96,7 +113,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}." if error.filename else error)
     except ValueError as error:
-        return _fail(error)
+        return _fail(in_own_words(str(error)))
     except MemoryError:
         return _fail("There is not enough memory for this table. Use fewer rows or columns.")
     except KeyboardInterrupt:

@@ -1,9 +1,28 @@
 """What the commands print."""
 
+import re
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+# What the library says to a programmer, and what that is on the command line.
+_RESPELLINGS = {
+    r"^X holds": "The table holds",
+    r"^Every column of X": "Every column",
+    r"^This method makes a sparse X": "This method makes a sparse table",
+    r"choose the preprocessing 'none'\.$": "pass --preprocess none.",
+}
+
+
+def in_own_words(message: str) -> str:
+    for theirs, ours in _RESPELLINGS.items():
+        message = re.sub(theirs, ours, message)
+    return message
+
+
+def with_overruling(preprocessing: str) -> str:
+    return f"{preprocessing} To choose another treatment, pass --preprocess."
 
 
 def say(message: object) -> None:

@@ -2,54 +2,96 @@
 
 import warnings
 from argparse import Namespace
+from typing import Any
 
-from fewlabel._base.estimators import CandidateClassifier
+from sklearn.base import BaseEstimator, is_classifier
+from sklearn.pipeline import Pipeline
+
+from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._base.wording import counted, listed
 from fewlabel._cli.labels_csv import labels_csv, yes_or_no
-from fewlabel._cli.messages import emit
+from fewlabel._cli.messages import emit, say
 from fewlabel._cli.reading import read_input
 from fewlabel._io.models.api import load
+from fewlabel._io.output import csv_text
+from fewlabel._io.readers.sparse_features import is_sparse
 from fewlabel._io.readers.table import Table
-from fewlabel._preprocessing.encoding import category_names
+from fewlabel._preprocessing.encoding import as_table, category_names
+from fewlabel._preprocessing.matrix import dense
 
 
 def run(options: Namespace) -> None:
     if options.file.suffix == ".npz" and options.model.suffix in (".csv", ".tsv", ".xlsx"):
         raise ValueError("Give the model first, and then the table.")
-    model = load(options.model / "model.npz" if options.model.is_dir() else options.model)
-    if not isinstance(model, CandidateClassifier):
+    steps = _steps(load(options.model / "model.npz" if options.model.is_dir() else options.model))
+    if not is_classifier(model := steps[-1]):
+        job = "chooses" if hasattr(model, "get_support") else "transforms"
         raise ValueError(
-            f"{options.model} holds a {type(model).__name__}, which chooses features and gives no "
+            f"{options.model} holds a {type(model).__name__}, which {job} features and gives no "
             "labels. Pass the model.npz that 'fewlabel label' wrote."
         )
-    has_names = hasattr(model, "feature_names_in_")
-    if not (has_names or options.no_header):
-        raise ValueError(
-            f"The model in {options.model} was fitted without feature names. Fit it on a "
-            "DataFrame, or give its columns in order, in a file that you read with --no-header."
-        )
-    numbers = [str(number + 1) for number in range(model.n_features_in_)]
-    features = list(model.feature_names_in_) if has_names else numbers
-    known = _categories(model)
-    table = read_input(options, features=features, categorical=[features[at] for at in known])
-    _warn_of_new_categories(table, known)
-    X = table.X if has_names else table.X.to_numpy()
-    shares, notes = model.predict_proba(X), {}
-    if hasattr(model, "is_unsupported"):
-        notes["unsupported"] = yes_or_no(far := model.is_unsupported(X))
-        if far.any():
+    _check_batches(model, options)
+    table, X = _read_for(steps[0], options)
+    for step in steps[:-1]:
+        X = step.transform(X)
+    if isinstance(model, AutoClassifier):
+        shares = model.predict_proba(X, batch=table.batch)
+        if (far := model.is_unsupported(X, batch=table.batch)).any():
             warnings.warn(
                 f"The labels of {counted(far.sum(), 'row')} of {len(far):,} are guesses, marked as "
                 "unsupported: no labelled row is like them. Check their units and missing cells.",
                 stacklevel=1,
             )
-    emit(labels_csv({"id": table.ids}, model.classes_, shares, notes))
+        emit(labels_csv({"id": table.ids}, model.classes_, shares, {"unsupported": yes_or_no(far)}))
+    elif hasattr(model, "predict_proba"):
+        emit(labels_csv({"id": table.ids}, model.classes_, model.predict_proba(X), {}))
+    else:
+        say(f"A {type(model).__name__} gives no probabilities, so there is no confidence.")
+        emit(csv_text(["id", "label"], zip(table.ids, model.predict(X), strict=True)))
 
 
-def _categories(model: CandidateClassifier) -> dict[int, list[str]]:
-    """Return the categories that the model knows, by the position of their column."""
-    stage = getattr(model, "_preprocessing", None)
-    return stage.encoding.categories if stage and stage.transformer is None else {}
+def _steps(model: Any) -> list[Any]:
+    if not isinstance(model, Pipeline):
+        return [model] if isinstance(model, BaseEstimator) else []  # Or it is "passthrough".
+    return [inner for _, step in model.steps for inner in _steps(step)] or [model]
+
+
+def _check_batches(model: Any, options: Namespace) -> None:
+    # Only the built-in members read the corrected rows.
+    is_auto = isinstance(model, AutoClassifier)
+    corrects = is_auto and len(model.members_) < len(model._stack.predictors)
+    if options.batch is not None and not corrects:
+        raise ValueError(
+            f"The model in {options.model} cannot correct batches, as only --method auto does. "
+            "Omit --batch."
+        )
+    if options.batch is None and corrects and len(model._batches.shifts) > 1:
+        say(
+            "The model was fitted with batches. Without --batch, each row takes the correction of "
+            "the known batch that fits it best."
+        )
+
+
+def _read_for(first: Any, options: Namespace) -> tuple[Table, Any]:
+    """Return the table, and its features in the form that the model's first step takes."""
+    has_names = hasattr(first, "feature_names_in_")
+    if not (has_names or options.no_header):
+        raise ValueError(
+            f"The model in {options.model} was fitted without feature names. Fit it on a "
+            "DataFrame, or give its columns in order, in a file that you read with --no-header."
+        )
+    numbers = [str(number + 1) for number in range(first.n_features_in_)]
+    features = list(first.feature_names_in_) if has_names else numbers
+    stage = first._preprocessing if isinstance(first, AutoClassifier) else None
+    is_own = stage is not None and stage.transformer is None
+    known = stage.encoding.categories if stage and is_own else {}
+    categorical = [features[at] for at in known]
+    table = read_input(options, features=features, categorical=categorical, keeps_sparse=is_own)
+    _warn_of_new_categories(table, known)
+    if not is_sparse(table.X) or (has_names and is_own):
+        return table, table.X if has_names else table.X.to_numpy()
+    values = as_table(table.X, BaseEstimator(), reset=True)
+    return table, values if is_own else dense(values)  # Which says that it is too large.
 
 
 def _warn_of_new_categories(table: Table, known: dict[int, list[str]]) -> None:

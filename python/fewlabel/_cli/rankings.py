@@ -9,14 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._auto.markers import marked_classes
 from fewlabel._auto.selector import StableSelector
-from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.labels import parse_labels
 from fewlabel._base.types import Floats
+from fewlabel._io.output import csv_text
 from fewlabel._io.readers.table import Table
 from fewlabel._preprocessing.encoding import as_table
-from fewlabel._preprocessing.matrix import dense
-from fewlabel._preprocessing.scaling import unit_variance
+from fewlabel._preprocessing.matrix import moments_of
+from fewlabel._report.run import Feature
 from fewlabel._roughset.multiview import MultiViewReductEnsemble
 from fewlabel._subspace.ensemble import SafeSubspaceEnsemble
 
@@ -27,17 +29,22 @@ _LABELS_FOR_STABILITY = 5  # With fewer, resamples hold nearly the same labels, 
 @dataclass(frozen=True)
 class Ranking:
     measure: str
-    features: list[tuple[str, float]]  # Best first.
+    features: list[Feature]  # Best first.
+    beats_guessing: bool  # Whether the labels that they explain clearly do.
     stability: float | None = None
 
+    def csv(self) -> str:
+        return csv_text(["feature", self.measure, "class", "direction"], self.features)
 
-def stable_ranking(table: Table, n_features: int | None = None) -> Ranking:
-    selector = StableSelector(n_features, verbose=sys.stderr.isatty()).fit(table.X, table.y)
-    columns = [(column, selector.frequencies_[column]) for column in selector.selected_]
+
+def stable_ranking(table: Table, preprocessor: str, n_features: int | None = None) -> Ranking:
+    selector = StableSelector(n_features, preprocessor=preprocessor, verbose=sys.stderr.isatty())
+    selector.fit(table.X, table.y, batch=table.batch)
+    markers = selector.markers_[["feature", "frequency", "class", "direction"]]
+    features = [_feature(*marker) for marker in markers.itertuples(index=False)]
     is_measured = np.sum(~parse_labels(table.y).blank) >= _LABELS_FOR_STABILITY
-    return Ranking(
-        "frequency", _named(columns, table), selector.stability_ if is_measured else None
-    )
+    stability = selector.stability_ if is_measured else None
+    return Ranking("frequency", features, selector.assessment_.beats_guessing, stability)
 
 
 def _own_ranking(
@@ -46,20 +53,37 @@ def _own_ranking(
     """Rank by the model's only member. A categorical feature has its best column's value."""
 
     def ranking(model: Any, table: Table) -> Ranking:
-        (member,), stage = model.members_.values(), model._preprocessing
-        best: dict[int, float] = {}
-        sources = stage.encoding.sources
-        for column, value in rank(
-            member, dense(stage.transform(as_table(table.X, model, reset=False), 1).values)
-        ):
-            best.setdefault(sources[column], value)
-        return Ranking(measure, _named(list(best.items()), table))
+        (member,), encoding = model.members_.values(), model._preprocessing.encoding
+        classes, links, explained = _class_differences(model, table)
+        marked, sources = marked_classes(links), encoding.sources
+        suffixes = [f": {name}" for names in encoding.categories.values() for name in names]
+        suffixes = [""] * (len(sources) - len(suffixes)) + suffixes
+        best: dict[int, Feature] = {}
+        for column, value in rank(member, explained):
+            link = links[marked[column], column]
+            direction = ("high" if link > 0 else "low") + suffixes[column]
+            marker = (classes[marked[column]], direction) if link else ("", "")
+            name = table.X.columns[sources[column]]
+            best.setdefault(sources[column], _feature(name, value, *marker))
+        return Ranking(measure, list(best.values()), model.assessment_.beats_guessing)
 
     return ranking
 
 
-def _named(columns: list[tuple[int, float]], table: Table) -> list[tuple[str, float]]:
-    return [(table.X.columns[column], float(f"{value:.4g}")) for column, value in columns]
+def _class_differences(model: AutoClassifier, table: Table) -> tuple[list[str], Floats, Floats]:
+    """Return the classes, their correlation with each column, and its explained variance."""
+    values = model._preprocessing.transform(as_table(table.X, model, reset=False), 1).values
+    classes, moments = np.unique(model.transduction_), moments_of(values, 1)
+    members = model.transduction_ == classes[:, None]
+    shares = members.mean(axis=1, keepdims=True)
+    means = (members / members.sum(axis=1, keepdims=True)) @ values
+    gaps = (means - moments.mean) / np.where(moments.high > moments.low, moments.deviation, np.inf)
+    links = gaps * np.sqrt(shares / np.maximum(1 - shares, 1e-9))
+    return classes.tolist(), links, (shares * gaps**2).sum(axis=0)
+
+
+def _feature(name: str, value: float, marked_class: str, direction: str) -> Feature:
+    return Feature(name, float(f"{value:.4g}"), marked_class, direction)
 
 
 def _reduct_frequencies(model: MultiViewReductEnsemble, _: Floats) -> list[tuple[int, float]]:
@@ -74,16 +98,9 @@ def _largest(values: Floats) -> list[tuple[int, float]]:
     return [(int(column), values[column]) for column in columns if values[column] > 0]
 
 
-def _explained_variance(model: CandidateClassifier, X: Floats) -> list[tuple[int, float]]:
-    """Rank features by how far the fitted classes differ in them, since a graph uses all alike."""
-    members = model.transduction_ == np.unique(model.transduction_)[:, None]
-    sums = members @ unit_variance(X)(X)
-    return _largest((sums**2 / members.sum(axis=1, keepdims=True)).sum(axis=0) / len(X))
-
-
-def _priorities(model: SafeSubspaceEnsemble, X: Floats) -> list[tuple[int, float]]:
+def _priorities(model: SafeSubspaceEnsemble, explained: Floats) -> list[tuple[int, float]]:
     """Rank features by their mean place in the reduced subspaces that hold them: 1 is first."""
-    places, counts = np.zeros((2, X.shape[1]))
+    places, counts = np.zeros((2, len(explained)))
     for columns in model.subspaces_:
         places[columns] += np.linspace(1, 0, len(columns), endpoint=False)
         counts[columns] += 1
@@ -91,9 +108,10 @@ def _priorities(model: SafeSubspaceEnsemble, X: Floats) -> list[tuple[int, float
 
 
 RANKINGS: dict[str, Callable[[Any, Table], Ranking]] = {
-    "resamples": lambda _, table: stable_ranking(table),
+    "resamples": lambda model, table: stable_ranking(table, model.preprocessor),
     "reducts": _own_ranking("frequency", _reduct_frequencies),
-    "variance": _own_ranking("explained_variance", _explained_variance),
+    # A graph uses all features alike, so they go by how far the fitted classes differ in them.
+    "variance": _own_ranking("explained_variance", lambda _, explained: _largest(explained)),
     "metric": _own_ranking("weight", lambda model, _: _largest(model.feature_importances_)),
     "subspaces": _own_ranking("priority", _priorities),
 }

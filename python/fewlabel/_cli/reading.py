@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from fewlabel._base.labels import parse_labels
@@ -15,6 +16,7 @@ from fewlabel._cli.messages import say
 from fewlabel._cli.reading_options import with_flags
 from fewlabel._io.readers.label_file import label_path
 from fewlabel._io.readers.request import Request
+from fewlabel._io.readers.sparse_features import is_sparse
 from fewlabel._io.readers.table import Table, read_request
 
 
@@ -24,10 +26,14 @@ def input_paths(options: Namespace) -> list[Path]:
 
 
 def read_input(
-    options: Namespace, *, features: Sequence[str] | None = None, categorical: Sequence[str] = ()
+    options: Namespace,
+    *,
+    features: Sequence[str] | None = None,
+    categorical: Sequence[str] = (),
+    keeps_sparse: bool = True,
 ) -> Table:
     """Read a table with labels to learn from or, given a model's ``features``, rows to predict."""
-    request = _request(options)
+    request = replace(_request(options), keeps_sparse=keeps_sparse)
     if features is not None:
         request = replace(request, features=list(features), categorical=list(categorical))
     with _mends_as_flags():
@@ -35,7 +41,7 @@ def read_input(
     sentences = [_describe_features(table.X)]
     if features is None:
         sentences.append(_describe_labels(table, request))
-    say(" ".join([*sentences, *describe_cells(table.X)]))
+    say(" ".join([*sentences, *describe_cells(table.X), *describe_batches(table)]))
     return table
 
 
@@ -76,10 +82,20 @@ def _describe_labels(table: Table, request: Request) -> str:
 
 def describe_cells(X: pd.DataFrame) -> list[str]:
     sentences = []
-    if names := list(X.select_dtypes("category").columns):
+    if names := [name for name, dtype in X.dtypes.items() if dtype.name == "category"]:
         sentences.append(f"{counted(len(names), 'categorical column')} ({listed(names, 3)}).")
-    if (gaps := X.isna().to_numpy()).any():
-        names = list(X.columns[gaps.any(axis=0)])
+    if is_sparse(X):
+        gaps = np.array([np.isnan(column.array.sp_values).sum() for _, column in X.items()])
+    else:
+        gaps = X.isna().to_numpy().sum(axis=0)
+    if gaps.any():
+        names = list(X.columns[gaps > 0])
         columns = f"{counted(len(names), 'column')} ({listed(names, 3)})"
         sentences.append(f"{counted(gaps.sum(), 'missing cell')}, in {columns}.")
     return sentences
+
+
+def describe_batches(table: Table) -> list[str]:
+    names = list(dict.fromkeys(table.batch or ()))
+    noun = "batch" if len(names) == 1 else "batches"
+    return [f"{len(names):,} {noun} ({listed(names, 3)})."] if names else []

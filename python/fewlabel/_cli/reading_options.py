@@ -31,7 +31,7 @@ def with_flags(message: str) -> str:
     return _ARGUMENT.sub(respell, message)
 
 
-def add_reading_options(parser: ArgumentParser, *, labels: bool = True) -> None:
+def add_reading_options(parser: ArgumentParser, *, labels: bool = True, batch: bool = True) -> None:
     """Add FILE and its options. Without ``labels``, leave out those that only training needs."""
     parser.add_argument(
         "file", type=Path, metavar="FILE", help="CSV, TSV, .xlsx, ARFF, libsvm, GCT, .mat or .npz"
@@ -40,6 +40,8 @@ def add_reading_options(parser: ArgumentParser, *, labels: bool = True) -> None:
     if labels:
         add("--target", metavar="COL", help="the column of labels: A, or A|B, or empty")
     add("--id", metavar="COL", help="the rows' names (default: number them from 1)")
+    if batch:
+        add("--batch", metavar="COL", help="each row's run or site, whose effect is removed")
     add("--drop", action="append", default=[], metavar="COL", help="ignore a column; repeatable")
     if labels:
         add(

@@ -13,10 +13,10 @@ from matplotlib.figure import Figure
 from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import Affine2D
 
-from fewlabel._report.run import Run
+from fewlabel._report.run import Feature, Run
 from fewlabel.plot._confidence import draw_confidence
 from fewlabel.plot._features import draw_bars, height_of_bars
-from fewlabel.plot._row_map import draw_map, kind_handles, training_values
+from fewlabel.plot._row_map import draw_map, kind_handles, training_table
 from fewlabel.plot._style import class_symbol
 
 _WIDTH = 4.6  # In inches. Narrow, so that the text is still legible when a phone shrinks it.
@@ -33,7 +33,7 @@ _STYLE = {
 
 def row_map(run: Run) -> Markup:
     def draw(ax: Axes) -> None:
-        draw_map(ax, run.model, training_values(run.model, run.X), run.labels)
+        draw_map(ax, run.model, training_table(run.model, run.X), run.labels)
         ax.legend(
             handles=kind_handles(run.labels),
             loc="lower center",
@@ -52,9 +52,9 @@ def confidence(run: Run) -> Markup:
     return _svg(lambda ax: draw_confidence(ax, run.model, run.labels), 2.5, description)
 
 
-def feature_bars(features: Sequence[tuple[str, float]], quantity: str) -> Markup:
+def feature_bars(features: Sequence[Feature], quantity: str) -> Markup:
     def draw(ax: Axes) -> None:
-        draw_bars(ax, [name for name, _ in features], [share for _, share in features])
+        draw_bars(ax, [each.name for each in features], [each.value for each in features])
         ax.set(xlabel=quantity, xlim=(0, 1 if quantity == "Frequency" else None))
 
     return _svg(draw, height_of_bars(len(features)), f"{quantity} of each chosen feature")

@@ -2,11 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._base.labels import Labels
+
+
+class Feature(NamedTuple):
+    name: str
+    value: float  # By the ranking's measure.
+    marked_class: str
+    direction: str  # In that class: "high" or "low", and for a category "high: north".
 
 
 @dataclass(frozen=True)
@@ -20,9 +28,11 @@ class Run:
     ids: Sequence[str]
     labels: Labels
     model: AutoClassifier  # Fitted to X and labels.
-    features: Sequence[tuple[str, float]]  # Best first.
+    features: Sequence[Feature]  # Best first.
     feature_column: str  # "frequency", "weight", "priority" or "explained_variance".
     stability: float | None
     suggestions: Sequence[int]  # The positions of the rows to label next.
-    notes: Sequence[str] = ()  # Sentences on categorical columns and missing cells.
+    beats_guessing: bool = True  # Whether the labels that the features explain clearly do.
+    has_batches: bool = False
+    notes: Sequence[str] = ()  # Sentences on categories, missing cells, batches and preprocessing.
     warnings: Sequence[str] = ()

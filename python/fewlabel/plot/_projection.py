@@ -1,13 +1,32 @@
 """Places the rows of a table on a plane."""
 
+from typing import Any
+
 import numpy as np
+from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
-from fewlabel._base.types import Floats
+from fewlabel._base.estimators import CandidateClassifier
+from fewlabel._base.types import Floats, Ints
+from fewlabel._preprocessing.matrix import dense, moments_of
 from fewlabel._preprocessing.scaling import unit_variance
+from fewlabel._preprocessing.stage import Preprocessing
 
 _FARTHEST = 5  # In deviations. One wild cell would otherwise squeeze all other rows into a dot.
 _NO_SPREAD = 1e-9
+_MOST_COLUMNS = 2000  # Of a table whose columns share a unit: a normalised or a sparse one.
+
+
+def mapped_values(model: CandidateClassifier, table: Any, rows: Ints) -> Floats:
+    """Return those rows as the model preprocessed them. No other row is made dense."""
+    sample = getattr(table, "iloc", table)[rows]
+    if (stage := getattr(model, "_preprocessing", None)) is None:
+        stage, _ = Preprocessing.fit(sample, "none", np.zeros(len(rows), dtype=bool), 1)
+    values = stage.transform(sample, 1).values
+    if values.shape[1] > _MOST_COLUMNS and (stage.normalisation or sparse.issparse(values)):
+        by_spread = np.argsort(-moments_of(values, 1).deviation, kind="stable")
+        values = values[:, np.sort(by_spread[:_MOST_COLUMNS])]
+    return dense(values)
 
 
 def principal_plane(values: Floats) -> tuple[Floats, Floats]:

@@ -11,9 +11,9 @@ from sklearn.base import BaseEstimator
 from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.types import Flags, Floats, Ints
-from fewlabel._preprocessing.stage import as_numbers
+from fewlabel._preprocessing.encoding import as_table
 from fewlabel.plot._checks import check_classifier
-from fewlabel.plot._projection import principal_plane
+from fewlabel.plot._projection import mapped_values, principal_plane
 from fewlabel.plot._style import AS_TYPED, N_SYMBOLS, axes_or_new, class_symbol, shortened
 
 _MOST_ROWS_OF_A_KIND = 1000
@@ -30,12 +30,13 @@ def row_map(model: CandidateClassifier, X: Any, y: Any, *, ax: Axes | None = Non
     """Draw the training rows in two dimensions, by fitted class and by kind of given label.
 
     The axes are the first two principal components of the standardised columns, so labels move no
-    row. Of a kind of label with over 1,000 rows, a fixed sample of about 1,000 is drawn.
+    row. The values are those that an ``AutoClassifier`` preprocessed, such as the logs of counts.
+    Of a kind of label with over 1,000 rows, a fixed sample of about 1,000 is drawn.
 
     Parameters
     ----------
     model : fitted fewlabel classifier
-    X : array-like of shape (n_rows, n_features)
+    X : array-like or sparse matrix of shape (n_rows, n_features)
         The rows that it was fitted to. Missing cells and categorical columns are allowed.
     y : array-like of shape (n_rows,), or boolean matrix of shape (n_rows, n_classes)
         The labels that it was fitted to.
@@ -57,10 +58,10 @@ def row_map(model: CandidateClassifier, X: Any, y: Any, *, ax: Axes | None = Non
     """
     labels = parse_labels(y)
     check_classifier(model, labels)
-    values = training_values(model, X)
+    table = training_table(model, X)
     n_columns = ceil((len(labels.classes) + len(_KINDS)) / _LEGEND_ROWS)
     ax = axes_or_new(ax, (5.5 + 2 * n_columns, 4.8))
-    draw_map(ax, model, values, labels)
+    draw_map(ax, model, table, labels)
 
     classes = [_marks(_NOWHERE, *class_symbol(code)) for code in range(len(labels.classes))]
     legend = ax.legend(
@@ -76,38 +77,37 @@ def row_map(model: CandidateClassifier, X: Any, y: Any, *, ax: Axes | None = Non
     return ax
 
 
-def training_values(model: CandidateClassifier, X: Any) -> Floats:
-    """Return X as numbers, if it has the shape that ``model`` was fitted to."""
-    reader = BaseEstimator()
-    values = as_numbers(X, reader)
-    if (len(values), reader.n_features_in_) != (len(model.transduction_), model.n_features_in_):
+def training_table(model: CandidateClassifier, X: Any) -> Any:
+    """Return X as a table, if it has the shape that ``model`` was fitted to."""
+    table = as_table(X, BaseEstimator(), reset=True)
+    if table.shape != (len(model.transduction_), model.n_features_in_):
         raise ValueError(
             f"The model was fitted to {len(model.transduction_):,} rows and "
-            f"{model.n_features_in_:,} features, but X has {len(values):,} and "
-            f"{reader.n_features_in_:,}. Pass the table that it was fitted to."
+            f"{model.n_features_in_:,} features, but X has {table.shape[0]:,} and "
+            f"{table.shape[1]:,}. Pass the table that it was fitted to."
         )
-    return values
+    return table
 
 
-def draw_map(ax: Axes, model: CandidateClassifier, values: Floats, labels: Labels) -> None:
+def draw_map(ax: Axes, model: CandidateClassifier, table: Any, labels: Labels) -> None:
     symbols = model.label_distributions_.argmax(axis=1) % N_SYMBOLS
     groups = _groups_to_draw(symbols, labels)
     rows = np.sort(np.concatenate(list(groups.values())))
-    points = np.zeros((len(values), 2))
-    points[rows], shares = principal_plane(values[rows])
+    points = np.zeros((len(symbols), 2))
+    points[rows], shares = principal_plane(mapped_values(model, table, rows))
     names = [
         f"Component {k} ({share:.0%} of the variation)" for k, share in enumerate(shares, start=1)
     ]
     if not shares[1]:
-        points[:, 1], names[1] = np.arange(len(values)), "Place in the table"
+        points[:, 1], names[1] = np.arange(len(symbols)), "Place in the table"
 
     size = float(np.interp(len(rows), [100, 2000], [7, 4]))
     for (kind, symbol), members in groups.items():
         style = {"markersize": size * (0.75 if kind == "blank" else 1), **_KINDS[kind]}
         ax.add_line(_marks(points[members], *class_symbol(symbol), **style))
     ax.autoscale_view()
-    sampled = f"\nA sample of {len(rows):,} of the {len(values):,} rows"
-    ax.set_xlabel(names[0] + (sampled if len(rows) < len(values) else ""))
+    sampled = f"\nA sample of {len(rows):,} of the {len(symbols):,} rows"
+    ax.set_xlabel(names[0] + (sampled if len(rows) < len(symbols) else ""))
     ax.set(ylabel=names[1], xticks=[], yticks=[])
 
 

@@ -1,23 +1,33 @@
 """Finds the table and the labels among the named arrays of a MATLAB or NumPy file."""
 
 from collections.abc import Callable, Collection
+from math import prod
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from fewlabel._base.wording import listed
 from fewlabel._io.readers import limits
 from fewlabel._io.readers.cells import as_text, cleaned
 from fewlabel._io.readers.matrix import Matrix
 from fewlabel._io.readers.request import Request
-from fewlabel._io.readers.source import numbered
+from fewlabel._io.readers.source import LabelCells, numbered
 
 _TABLES = ("X", "x", "data", "fea")
 # Candidates come first: a file that also holds exact labels keeps those as the hidden truth.
 _LABELS = ("partial_target", "candidates", "Y", "y", "gnd", "labels", "target")
 
-Loader = Callable[[str], NDArray[Any]]
+Loader = Callable[[str], Any]  # Gives an array, or a sparse matrix from ``checked_sparse``.
+
+
+def checked_sparse(matrix: Any) -> sparse.csr_array:
+    """Take CSR or CSC, whose wrong indices would make SciPy write outside its arrays."""
+    matrix.check_format()
+    if (matrix.indptr[1:] < matrix.indptr[:-1]).any():  # SciPy skips this if the last one is 0.
+        raise ValueError("a sparse matrix has its rows or columns out of order")
+    return sparse.csr_array(matrix)
 
 
 def read_arrays(names: Collection[str], load: Loader, request: Request, first_class: int) -> Matrix:
@@ -25,15 +35,25 @@ def read_arrays(names: Collection[str], load: Loader, request: Request, first_cl
     if (table := next((name for name in _TABLES if name in names), None)) is None:
         raise ValueError(f"{request.path} has no table. {held} Save the table as X.")
     X = load(table)
-    if X.ndim != 2 or X.dtype.kind not in "biuf" or not X.size:
+    if X.ndim != 2 or X.dtype.kind not in "biuf" or not prod(X.shape):
         raise ValueError(
             f"{table} in {request.path} must be a matrix of real numbers, but it has shape "
             f"{X.shape} and type {X.dtype.name}. Save other tables as CSV."
         )
     X = X.T if request.features_in_rows else X
-    limits.check_shape(request.path, *X.shape)
-    values = np.asarray(X, dtype=np.float64)
-    matrix = Matrix(request, numbered(values.shape[1]), is_numbered=True, values=values)
+    n_rows, n_columns = X.shape
+    limits.check_shape(request.path, n_rows, n_columns, X.size)
+    if sparse.issparse(X):
+        values = sparse.csr_array(X, dtype=np.float32 if X.dtype == np.float32 else np.float64)
+        values.sum_duplicates()
+    else:
+        values = np.asarray(X, dtype=np.float64)
+    matrix = Matrix(request, numbered(n_columns), is_numbered=True, values=values)
+
+    def load_dense(name: str) -> NDArray[Any]:
+        array = load(name)
+        limits.check_shape(request.path, prod(array.shape[:1]), prod(array.shape[1:]))
+        return array.toarray() if sparse.issparse(array) else array
 
     def texts(name: str, array: NDArray[Any], count: int) -> list[str]:
         if array.dtype.names:
@@ -41,30 +61,41 @@ def read_arrays(names: Collection[str], load: Loader, request: Request, first_cl
         if array.size != count or count not in array.shape:
             raise ValueError(
                 f"{name} in {request.path} has shape {array.shape}, which does not fit "
-                f"{values.shape[0]:,} rows by {values.shape[1]:,} features. Mend it, or if the "
+                f"{n_rows:,} rows by {n_columns:,} features. Mend it, or if the "
                 "table is the other way round, change `features_in_rows`."
             )
         return [as_text(value).strip() for value in array.ravel().tolist()]
 
     if "feature_names" in names:
-        features = texts("feature_names", load("feature_names"), X.shape[1])
+        features = texts("feature_names", load_dense("feature_names"), n_columns)
         matrix.header, matrix.is_numbered = list(map(cleaned, features)), False
     if "ids" in names:
-        matrix.ids = texts("ids", load("ids"), len(values))
+        matrix.ids = texts("ids", load_dense("ids"), n_rows)
+    if (batch := request.batch) is not None and batch in names:
+        cells = texts(batch, load_dense(batch), n_rows)
+        matrix.batch = LabelCells(cells, lambda row: f"row {row + 1} of the array {batch!r}")
+    elif batch is not None and request.labels is None and not matrix.find(batch):
+        raise ValueError(f"{request.path} has no array or column named {batch!r}. {held}")
     target = request.target or next((name for name in _LABELS if name in names), None)
-    if target is None or not request.wants_own_labels:
+    target = target if request.wants_own_labels else None
+    if matrix.batch is not None and batch in (target, "ids"):
+        raise ValueError(
+            f"The array {batch!r} holds the labels or the ids, so it cannot also be `batch`. "
+            "Name the array that gives each row's run, site or protocol."
+        )
+    if target is None:
         return matrix
     if target not in names:
         if matrix.find(target):
             return matrix
         raise ValueError(f"{request.path} has no array or column named {target!r}. {held}")
-    y = load(target)
-    if y.ndim == 2 and min(y.shape) > 1 and len(values) in y.shape:
+    y = load_dense(target)
+    if y.ndim == 2 and min(y.shape) > 1 and n_rows in y.shape:
         # MATLAB's label matrices are classes by rows, which only matters if they are square.
-        by_class = len(y) != len(values) or (y.shape[1] == len(y) and target.endswith("target"))
+        by_class = len(y) != n_rows or (y.shape[1] == len(y) and target.endswith("target"))
         cells = _candidate_cells(y.T if by_class else y, target, request, first_class)
     else:
-        cells = texts(target, y, len(values))
+        cells = texts(target, y, n_rows)
     matrix.set_labels(cells)
     return matrix
 

@@ -6,12 +6,13 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from fewlabel._base.types import Floats
+from fewlabel._base.types import Floats, Matrix
 from fewlabel._base.wording import listed
 from fewlabel._io.readers import suspects
 from fewlabel._io.readers.categories import not_a_number, read_categories
 from fewlabel._io.readers.cells import folded, is_missing
 from fewlabel._io.readers.source import Source, distinct
+from fewlabel._io.readers.sparse_features import sparse_frame, stored_numbers
 
 
 def read_features(source: Source, taken: set[int], ids: list[str]) -> pd.DataFrame:
@@ -24,14 +25,19 @@ def read_features(source: Source, taken: set[int], ids: list[str]) -> pd.DataFra
     else:
         names, categorical = _named_columns(source, taken), set(request.categorical)
         stated = {at for at, name in names.items() if name in categorical}
-    undecided = [at for at in names if at not in stated]
-    numbers, numeric = _numbers(source, undecided)
-    texts = read_categories(source, sorted({*undecided} - {*numeric}), are_declared=False)
-    declared = read_categories(source, [at for at in names if at in stated], are_declared=True)
-
-    X = pd.DataFrame(numbers, columns=pd.Index(numeric, dtype="int64"), copy=False)
-    if texts or declared:
-        X = pd.concat([X, pd.DataFrame(texts | declared, copy=False)], axis=1)[list(names)]
+    texts: dict[int, pd.Categorical] = {}
+    numeric = list(names)
+    numbers: Matrix = stored_numbers(source, numeric, stated)
+    if numbers is not None:
+        X = sparse_frame(numbers)
+    else:
+        undecided = [at for at in names if at not in stated]
+        numbers, numeric = _numbers(source, undecided)
+        texts = read_categories(source, sorted({*undecided} - {*numeric}), are_declared=False)
+        declared = read_categories(source, [at for at in names if at in stated], are_declared=True)
+        X = pd.DataFrame(numbers, columns=pd.Index(numeric, dtype="int64"), copy=False)
+        if texts or declared:
+            X = pd.concat([X, pd.DataFrame(texts | declared, copy=False)], axis=1)[list(names)]
     X.columns = list(names.values())
     if request.features is None:
         suspects.warn_of_repeated_names([source.header[at] for at in names])
@@ -70,7 +76,7 @@ def _named_columns(source: Source, taken: set[int]) -> dict[int, str]:
     if missing := [name for name in wanted if name not in positions]:
         advice = source.advice_on(missing[0])
         if source.find(missing[0]):
-            advice = "A feature cannot also be `id_column`, `target` or `drop`."
+            advice = "A feature cannot also be `id_column`, `target`, `batch` or `drop`."
         raise ValueError(
             f"{request.path} lacks {len(missing):,} of the {len(wanted):,} features that are "
             f"needed: {listed(missing, 10)}. {advice}"

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from fewlabel._base.wording import listed
+from fewlabel._io.readers.batches import check_role
 from fewlabel._io.readers.cells import tidied
 from fewlabel._io.readers.formats import read_source
 from fewlabel._io.readers.genepattern import read_cls
@@ -22,17 +23,23 @@ def label_path(request: Request) -> Path | None:
     return request.labels
 
 
-def read_label_file(path: Path, ids: list[str] | None, n_rows: int, request: Request) -> LabelCells:
+def read_label_file(
+    path: Path, ids: list[str] | None, n_rows: int, request: Request
+) -> tuple[LabelCells, LabelCells | None]:
+    """Return the labels, and the batches if the file has the column that was named for them."""
     if extension(path) == ".cls":
-        return read_cls(path, n_rows, request)
+        return read_cls(path, n_rows, request), None
     if ids is None:
         raise ValueError(
-            f"The labels in {path} are matched by id. Name the id column with `id_column`."
+            f"The labels in {path} are matched by id. Name the id column with `id_column`, or "
+            "give a CLS file, which is matched by order."
         )
     keys = list(map(tidied, ids))
     known = set(keys) - {""}
     source = _read_pairs(path, known, request)
-    id_at, target_at = _roles(source, request, path)
+    wanted = None if source.is_numbered else request.batch
+    batch_at = source.column(wanted) if wanted and source.find(wanted) else None
+    id_at, target_at = _roles(source, request, path, batch_at)
     rows: dict[str, int] = {}
     names, cells = list(map(tidied, source.texts(id_at))), source.texts(target_at)
     for row, name in enumerate(names):
@@ -53,11 +60,23 @@ def read_label_file(path: Path, ids: list[str] | None, n_rows: int, request: Req
             f"are not used: {listed(strangers)}. Check their case and leading zeros."
         )
     matched = [cells[rows[key]] if key and key in rows else "" for key in keys]
-    return LabelCells(
+    labels = LabelCells(
         matched,
         lambda row: f"{source.place(rows[keys[row]], target_at)} of {path}",
         name=None if source.is_numbered else source.header[target_at],
     )
+    if batch_at is None:
+        return labels, None
+    batches = source.texts(check_role(source, batch_at, target_at, id_at))
+    batch_of: dict[str, str] = {}
+    for row, (name, batch) in enumerate(zip(names, batches, strict=True)):
+        if name and batch_of.setdefault(name, batch) != batch:
+            raise ValueError(
+                f"{path} gives the id {name!r} a second batch on {source.place(row, batch_at)}. "
+                "Keep one."
+            )
+    matched = [batch_of.get(key, "") for key in keys]
+    return labels, LabelCells(matched, lambda row: f"the row of {path} for the id {ids[row]!r}")
 
 
 def _read_pairs(path: Path, known: set[str], request: Request) -> Source:
@@ -73,10 +92,12 @@ def _read_pairs(path: Path, known: set[str], request: Request) -> Source:
     return read_source(own)
 
 
-def _roles(source: Source, request: Request, path: Path) -> tuple[int, int]:
+def _roles(source: Source, request: Request, path: Path, batch_at: int | None) -> tuple[int, int]:
     """Return the columns of the ids and of the labels."""
     columns = source.used_columns()
     target_at = None if request.target is None else source.column(request.target)
+    if len(columns) > 2:
+        columns = [at for at in columns if at != batch_at]
     if len(columns) < 2 or (request.target is None and len(columns) > 2):
         raise ValueError(
             f"{path} needs a column of ids and one of labels. It has {listed(source.header)}: "

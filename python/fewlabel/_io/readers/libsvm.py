@@ -3,7 +3,7 @@
 import io
 import re
 
-import numpy as np
+from scipy import sparse
 
 from fewlabel._io.readers import limits
 from fewlabel._io.readers.cells import as_text
@@ -45,12 +45,12 @@ def read(file: InputFile, request: Request) -> Matrix:
     if request.features is not None:  # A column that no row mentions holds zeros.
         indices = [int(name) for name in request.features if name.isdecimal()]
         first, end = min(indices, default=1), max(indices, default=1) + 1
-    limits.check_shape(path, X.shape[0], end - first)
+    limits.check_shape(path, X.shape[0], end - first, X.nnz)
     X.resize(X.shape[0], end)
     header = list(map(str, range(first, end)))
     if not header:
         raise ValueError(f"{path} has labels but no index:value pairs.")
-    matrix = Matrix(request, header, is_numbered=True, values=np.asarray(X[:, first:].toarray()))
+    matrix = Matrix(request, header, is_numbered=True, values=sparse.csr_array(X[:, first:]))
     cells = [request.separator.join(map(as_text, label)) for label in labels]
     if request.wants_own_labels and any(cells):
         matrix.set_labels(cells)

@@ -25,10 +25,11 @@ def check_limit(path: Path, count: int, limit: int, unit: str) -> None:
         )
 
 
-def check_shape(path: Path, n_rows: int, n_columns: int) -> None:
+def check_shape(path: Path, n_rows: int, n_columns: int, n_stored: int | None = None) -> None:
+    """Of a sparse table, only the ``n_stored`` cells count."""
     check_limit(path, n_rows, MAX_ROWS, "rows")
     check_limit(path, n_columns, MAX_COLUMNS, "columns")
-    check_limit(path, n_rows * n_columns, MAX_CELLS, "cells")
+    check_limit(path, n_rows * n_columns if n_stored is None else n_stored, MAX_CELLS, "cells")
 
 
 def check_bytes(path: Path, count: int) -> None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.io import matlab
 
-from fewlabel._io.readers.arrays import read_arrays
+from fewlabel._io.readers.arrays import checked_sparse, read_arrays
 from fewlabel._io.readers.cells import as_text
 from fewlabel._io.readers.limits import check_shape
 from fewlabel._io.readers.matlab_checks import check_variable, measure_variables
@@ -33,34 +33,27 @@ def read(file: InputFile, request: Request) -> Matrix:
         variables = matlab.whosmat(stream, chars_as_strings=False)
     names = [name for name, _, _ in variables]
 
-    def load(name: str) -> NDArray[Any]:
+    def load(name: str) -> Any:
         _, shape, kind = variables[names.index(name)]
         if kind in ("struct", "object", "function", "opaque", "unknown"):
             raise ValueError(
                 f"{name} in {path} is a MATLAB {kind}. Save it as a matrix or a cell array."
             )
-        check_shape(path, prod(shape[:1]), prod(shape[1:]))
+        may_be_sparse = kind in ("sparse", "logical")  # Its size is then checked once it is known.
+        check_shape(path, prod(shape[:1]), prod(shape[1:]), 0 if may_be_sparse else None)
         with reported_as_damage(path, _KIND), warnings.catch_warnings():
             warnings.filterwarnings("ignore", category=DeprecationWarning, module=_READERS)
             if version == 1:
                 check_variable(stream, starts[names.index(name)])
             array = matlab.loadmat(stream, variable_names=[name])[name]
             if sparse.issparse(array):
-                return _dense(array.tocsc())
+                return checked_sparse(array.tocsc())
             if kind == "cell":
                 cells = [request.separator.join(_contents(cell)) for cell in array.ravel()]
                 return np.array(cells, dtype=object).reshape(array.shape)
             return array
 
     return read_arrays(names, load, request, first_class=1)
-
-
-def _dense(matrix: Any) -> NDArray[Any]:
-    """Wrong indices would write outside the dense array."""
-    matrix.check_format()
-    if (matrix.indptr[1:] < matrix.indptr[:-1]).any():  # SciPy skips this if the last one is 0.
-        raise ValueError("a sparse matrix has its columns out of order")
-    return matrix.toarray()
 
 
 def _contents(cell: NDArray[Any]) -> Iterator[str]:

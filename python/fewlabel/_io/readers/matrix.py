@@ -3,23 +3,44 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from scipy import sparse
+
 from fewlabel._base.types import Floats
+from fewlabel._base.types import Matrix as Values
 from fewlabel._io.readers.cells import as_text
 from fewlabel._io.readers.source import LabelCells, Source
 from fewlabel._io.readers.suspects import warn
+from fewlabel._preprocessing.matrix import blocks
 
 
 @dataclass(kw_only=True)
 class Matrix(Source):
-    values: Floats
+    values: Values
 
     def __len__(self) -> int:
-        return len(self.values)
+        return self.values.shape[0]
 
     def cells(self, columns: Sequence[int]) -> Iterator[list[str]]:
-        return (list(map(as_text, row[list(columns)].tolist())) for row in self.values)
+        if sparse.issparse(self.values):
+            picked = self._columns(list(columns))
+            rows = (
+                row
+                for block in blocks(len(self), len(columns) + 1)
+                for row in picked[block].toarray()
+            )
+        else:
+            rows = (row[list(columns)] for row in self.values)
+        return (list(map(as_text, row.tolist())) for row in rows)
 
     def numbers(self, columns: list[int]) -> Floats:
+        values = self._columns(columns)
+        return np.asarray(values.toarray() if sparse.issparse(values) else values, dtype=float)
+
+    def sparse_numbers(self, columns: list[int]) -> sparse.csr_array | None:
+        return self._columns(columns) if sparse.issparse(self.values) else None
+
+    def _columns(self, columns: list[int]) -> Values:
         return self.values if columns == list(range(len(self.header))) else self.values[:, columns]
 
     def set_labels(self, cells: list[str]) -> None:

@@ -12,6 +12,7 @@ class Request:
     path: Path
     target: str | None = None
     id_column: str | None = None
+    batch: str | None = None
     drop: Sequence[str] = ()
     categorical: Sequence[str] = ()
     features: Sequence[str] | None = None
@@ -23,6 +24,7 @@ class Request:
     decimal: str | None = None
     unlabeled: str | None = None
     separator: str = "|"
+    keeps_sparse: bool = False  # Even if the table is small enough to be dense.
     is_for_labels: bool = False  # This is the second file, so messages must say which is meant.
 
     @property
@@ -32,7 +34,7 @@ class Request:
             return [self.id_column] if self.id_column else []
         target = self.target if self.labels is None else None
         features = self.features or ()
-        names = [target, self.id_column, *features[:: len(features) // 8 + 1]]
+        names = [target, self.id_column, self.batch, *features[:: len(features) // 8 + 1]]
         return [name for name in names if name]
 
     @property

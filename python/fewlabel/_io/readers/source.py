@@ -7,6 +7,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 
+from scipy import sparse
+
 from fewlabel._base.types import Floats
 from fewlabel._base.wording import listed
 from fewlabel._io.readers.cells import folded, looks_numeric
@@ -34,6 +36,7 @@ class Source(ABC):
     target_at: int | None = None
     ids: list[str] | None = None
     labels: LabelCells | None = None
+    batch: LabelCells | None = None
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -46,6 +49,10 @@ class Source(ABC):
     def numbers(self, columns: list[int]) -> Floats:
         """Return those columns, with NaN where a cell is missing and infinity where it is text."""
 
+    def sparse_numbers(self, columns: list[int]) -> sparse.csr_array | None:
+        """Return the same without its zeros, if the file holds those columns that way."""
+        return None
+
     def place(self, row: int, column: int) -> str:
         """Say where a cell is."""
         return f"row {row + 1}"
@@ -55,6 +62,9 @@ class Source(ABC):
 
     def texts(self, column: int) -> list[str]:
         return [cell.strip() for (cell,) in self.cells([column])]
+
+    def placed_texts(self, column: int) -> LabelCells:
+        return LabelCells(self.texts(column), lambda row: self.place(row, column))
 
     def find(self, name: str) -> list[int]:
         """Return the columns of that name. Case matters only if some column matches exactly."""

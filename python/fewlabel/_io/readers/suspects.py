@@ -7,11 +7,13 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from fewlabel._base.types import Floats
+from fewlabel._base.types import Floats, Matrix
 from fewlabel._base.wording import listed
 from fewlabel._io.readers.cells import gist
 from fewlabel._io.readers.source import Source
+from fewlabel._preprocessing.matrix import with_stored
 
 MANY_CATEGORIES = 20
 
@@ -26,9 +28,14 @@ _ID_NAME = re.compile(
 )
 
 
-def warn_of_rows(source: Source, X: pd.DataFrame, numbers: Floats, ids: list[str]) -> None:
-    gaps = np.isnan(numbers)
-    last, sums = numbers[-1], numbers[:-1].sum(axis=0, where=~gaps[:-1])
+def warn_of_rows(source: Source, X: pd.DataFrame, numbers: Matrix, ids: list[str]) -> None:
+    if sparse.issparse(numbers):
+        last = numbers[-1:].toarray()[0]
+        sums = with_stored(numbers, np.nan_to_num(numbers.data)).sum(axis=0) - last
+        is_empty = with_stored(numbers, np.isnan(numbers.data)).sum(axis=1) == X.shape[1]
+    else:
+        last, sums = numbers[-1], numbers[:-1].sum(axis=0, where=~np.isnan(numbers[:-1]))
+        is_empty = X.isna().to_numpy().all(axis=1)
     summaries = [row for row in range(len(X))[-8:] if _TOTAL.fullmatch(ids[row])]
     if len(X) > 5 and last.any() and np.allclose(last, sums, atol=0):
         summaries.append(len(X) - 1)
@@ -37,7 +44,7 @@ def warn_of_rows(source: Source, X: pd.DataFrame, numbers: Floats, ids: list[str
             f"{source.place(summaries[0], 0).capitalize()} looks like totals or averages, but is "
             "used as a sample. If it is not one, delete it."
         )
-    if X.shape[1] > 1 and len(empty := np.flatnonzero(X.isna().to_numpy().all(axis=1))):
+    if X.shape[1] > 1 and len(empty := np.flatnonzero(is_empty)):
         more = f" and {len(empty) - 1:,} more have" if len(empty) > 1 else " has"
         warn(
             f"{source.place(empty[0], 0).capitalize()}{more} no feature's value, so any label for "
@@ -67,12 +74,17 @@ def warn_of_spellings(source: Source, texts: Mapping[int, pd.Categorical]) -> No
 
 
 def warn_of_ids(
-    source: Source, numbers: Floats, numeric: list[int], texts: Mapping[int, pd.Categorical]
+    source: Source, numbers: Matrix, numeric: list[int], texts: Mapping[int, pd.Categorical]
 ) -> None:
     suspects = {at for at in (*numeric, *texts) if _ID_NAME.fullmatch(source.header[at])}
     for at, values in texts.items():
         if len(values.categories) > min(MANY_CATEGORIES, len(values) - 1):
             suspects.add(at)
+    if sparse.issparse(numbers):  # Ids are seldom 0, so only well filled columns can hold them.
+        is_filled = 2 * np.bincount(numbers.indices, minlength=len(numeric)) > len(source)
+        is_filled[:2] = True
+        kept = np.flatnonzero(is_filled)
+        numbers, numeric = numbers[:, kept].toarray(), [numeric[at] for at in kept]
     if len(numbers) >= 8 and numeric:
         suspects.update(numeric[at] for at in _serial_columns(numbers))
     suspects.update(_padded_columns(source, numbers, numeric))

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fewlabel._base.wording import listed
+from fewlabel._io.readers.batches import batch_column, read_batches
 from fewlabel._io.readers.cells import folded
 from fewlabel._io.readers.features import read_features
 from fewlabel._io.readers.formats import read_source
@@ -28,6 +29,7 @@ class Table:
     y: NDArray[np.object_] | None
     ids: list[str]
     given: list[str] | None
+    batch: list[str] | None = None
 
     def __repr__(self) -> str:
         labels = "no labels" if self.y is None else "labels"
@@ -39,6 +41,7 @@ def read_table(
     target: str | None = None,
     *,
     id_column: str | None = None,
+    batch: str | None = None,
     drop: Sequence[str] = (),
     categorical: Sequence[str] = (),
     features: Sequence[str] | None = None,
@@ -63,6 +66,8 @@ def read_table(
         their own labels need none.
     id_column : str, optional
         The column that names the rows. A first column without a name is the default.
+    batch : str, optional
+        The column or array that names each row's batch. It may be in the file of ``labels``.
     drop : list of str, default=()
         Columns to ignore.
     categorical : list of str, default=()
@@ -95,6 +100,7 @@ def read_table(
 
         X : DataFrame
             ``float64`` columns with NaN for missing cells, and ``category`` columns of strings.
+            A sparse file that is too large for those gives columns of ``SparseDtype``.
         y : ndarray of shape (n_rows,) and dtype object, or None
             For each row a frozen set of strings, or ``None`` where it is blank. Every estimator
             takes it. ``None`` in place of the array if no labels were marked or asked for.
@@ -102,6 +108,8 @@ def read_table(
             The ids as the file spells them, or the rows' numbers from 1.
         given : list of str, or None
             The labels as the file spells them.
+        batch : list of str, or None
+            The batches as the file spells them, for ``fit(batch=)``.
 
     Raises
     ------
@@ -132,6 +140,7 @@ def read_table(
         path=Path(path),
         target=_text(target),
         id_column=_text(id_column),
+        batch=_text(batch),
         drop=_names(drop),
         categorical=_names(categorical),
         features=None if features is None else _names(features),
@@ -170,13 +179,23 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
             raise ValueError(f"{source.header[id_at]!r} cannot be both `target` and `id_column`.")
         id_at = None
     ids = source.ids if id_at is None else source.texts(id_at)
-    labels = source.labels
+    batch_at = batch_column(source, target_at, id_at)
+    labels, batch = (
+        source.labels,
+        source.batch if batch_at is None else source.placed_texts(batch_at),
+    )
     if (path := label_path(request)) is not None:
-        labels = read_label_file(path, ids, len(source), request)
+        labels, listed_batch = read_label_file(path, ids, len(source), request)
+        batch = batch or listed_batch
     elif target_at is not None:
         unlabeled = "?" if target_at in source.categorical else None  # A declared -1 is a class.
         labels = LabelCells(
             source.texts(target_at), lambda row: source.place(row, target_at), unlabeled
+        )
+    if request.batch is not None and batch is None:
+        raise ValueError(
+            f"No column of {request.path} or {path} is named {request.batch!r}. "
+            f"{source.advice_on(request.batch)}"
         )
     if labels is None and needs_labels:
         raise ValueError(
@@ -185,11 +204,12 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
         )
     y = None if labels is None else read_labels(labels, request)
     ids = ids or numbered(len(source))
-    taken = {at for at in (target_at, id_at, source.id_at) if at is not None}
+    taken = {at for at in (target_at, id_at, batch_at, source.id_at) if at is not None}
     # A column named like a second file's labels would give the answers away.
     if labels is not None and labels.name and not source.is_numbered and source.find(labels.name):
         taken.update(source.find(labels.name))
         if folded(labels.name) not in map(folded, request.drop):
             warn(f"Column {labels.name!r} of {request.path} is ignored: the labels are in {path}.")
+    batches = None if batch is None else read_batches(batch)
     X = read_features(source, taken, ids)
-    return Table(X, y, ids, None if labels is None else labels.cells)
+    return Table(X, y, ids, None if labels is None else labels.cells, batches)

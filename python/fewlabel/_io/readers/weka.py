@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 
 import arff
+import numpy as np
 
 from fewlabel._io.readers.cells import cleaned, packed
 from fewlabel._io.readers.grid import Grid
 from fewlabel._io.readers.limits import TooLargeError, check_bytes, check_shape
 from fewlabel._io.readers.request import Request
+from fewlabel._io.readers.sparse_grid import SparseGrid
 from fewlabel._io.readers.streams import InputFile
 
 # These are read as text, as in a CSV file: liac-arff refuses dates and cuts 1.5 to an integer.
@@ -19,7 +21,7 @@ _PLAIN_ATTRIBUTE = re.compile(
 _DECLARATION = re.compile(r"\s*(@\w+)\s+")
 
 
-def read(file: InputFile, request: Request) -> Grid:
+def read(file: InputFile, request: Request) -> Grid | SparseGrid:
     lines, number = list(file.lines), 0
 
     def followed() -> Iterator[str]:
@@ -34,16 +36,24 @@ def read(file: InputFile, request: Request) -> Grid:
                 yield line
 
     n_attributes = sum(line.lstrip()[:10].lower() == "@attribute" for line in lines)
-    check_shape(request.path, len(lines) - n_attributes, n_attributes)
-    grid = Grid(request, [], rows=[], lines=[])
-    size = 0
+    is_sparse = all(line.lstrip()[:1] in "{@%" for line in lines)
+    check_shape(request.path, len(lines) - n_attributes, n_attributes, 0 if is_sparse else None)
+    rows, positions, ends = [], [], []
+    size = n_stored = 0
     try:
-        content = arff.load(followed(), return_type=arff.DENSE_GEN)
+        content = arff.load(followed(), return_type=arff.LOD_GEN if is_sparse else arff.DENSE_GEN)
+        # A cell that a sparse row omits holds its attribute's first value, or 0.
+        firsts = [kind[0] if isinstance(kind, list) else None for _, kind in content["attributes"]]
+        defaults = ["0" if first is None else first for first in firsts]
+        implied = sum(len(first) for first in firsts if first) if is_sparse else 0
         for values in content["data"]:
-            grid.rows.append(packed([value or "" for value in values]))
-            grid.lines.append(number)
-            size += len(grid.rows[-1])  # A sparse row repeats each attribute's first value.
-            check_bytes(request.path, size)
+            if is_sparse:
+                positions.append(np.fromiter(values, np.int32))
+                check_shape(request.path, 0, 0, n_stored := n_stored + len(values))
+            cells = values.values() if is_sparse else values
+            rows.append(packed([cell or "" for cell in cells]))
+            ends.append(number)
+            check_bytes(request.path, size := size + len(rows[-1]) + implied)
     except TooLargeError:
         raise
     except (arff.ArffException, ValueError, IndexError, TypeError) as error:
@@ -54,10 +64,15 @@ def read(file: InputFile, request: Request) -> Grid:
         }
         cause = causes.get(type(error), "is not valid ARFF, or the file ends too soon")
         raise ValueError(f"Line {number} of {request.path} {cause}. Mend it.") from None
-    if not grid.rows:
+    if not rows:
         raise ValueError(f"{request.path} has a header but no rows.")
     names, kinds = zip(*content["attributes"], strict=True)
-    grid.header = list(map(cleaned, names))
+    header = list(map(cleaned, names))
+    grid = (
+        SparseGrid(request, header, rows=rows, positions=positions, lines=ends, defaults=defaults)
+        if is_sparse
+        else Grid(request, header, rows=rows, lines=ends)
+    )
     grid.categorical = {at for at, kind in enumerate(kinds) if isinstance(kind, list)}
     if request.features is None:  # Beside labels from a second file, it would give them away.
         last = len(names) - 1
