@@ -12,8 +12,9 @@ from sklearn.datasets import dump_svmlight_file
 from fewlabel import load
 from fewlabel._cli.main import METHODS, main
 from fewlabel._io.readers import limits
-from fewlabel._methods import PREPROCESSORS
+from fewlabel._methods import PREPROCESSORS, VARIANTS
 from fewlabel._preprocessing import matrix, stage
+from fewlabel._roughset import ranks
 
 TYPES = np.array(["B", "NK", "T"])[np.arange(90) % 3]
 
@@ -40,7 +41,7 @@ def page():
 
 
 def test_the_choices_are_the_librarys():
-    assert PREPROCESSORS == stage.PREPROCESSORS
+    assert (PREPROCESSORS, VARIANTS) == (stage.PREPROCESSORS, ranks.VARIANTS)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -87,6 +88,24 @@ def test_mistakes_are_put_in_the_words_of_the_command_line(cells, capsys):
     assert error.endswith("pass --preprocess none.")
     assert label("--method", "graph", "--batch", "g0") == 2
     assert "--method graph cannot correct batches" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("method", ["multiview", "subspace"])
+def test_the_tuned_variant_labels_raw_counts(method, capsys):
+    assert label("--method", method, "--variant", "tuned") == 0
+    assert pd.read_csv("labels.csv")["label"].tolist() == TYPES.tolist()
+    assert [member.variant for member in load("model.npz").members_.values()] == ["tuned"]
+    assert "reads their ranks" in capsys.readouterr().err
+    assert label("--method", method, "--variant", "tuned", "--preprocess", "none") == 2
+    assert "Omit --preprocess" in capsys.readouterr().err
+
+
+def test_the_demo_hands_on_the_variant(capsys):
+    assert main(["demo", "--variant", "paper", "--out", "demo"]) == 2
+    assert "--variant needs --method multiview or subspace" in capsys.readouterr().err
+    assert not Path("demo").exists()
+    assert main(["demo", "--method", "multiview", "--variant", "tuned", "--out", "demo"]) == 0
+    assert load("demo/model.npz").variant == "tuned"
 
 
 def test_priors_reach_the_model():

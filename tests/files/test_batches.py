@@ -65,6 +65,12 @@ def test_mistakes_in_a_file_of_labels(write, text, batch, cause):
         read_table(write("t.csv", PLAIN), "dx", id_column="id", batch=batch, labels=labels)
 
 
+def test_an_unseen_space_does_not_split_a_batch(write):
+    text = CSV.replace("01", "run\N{NO-BREAK SPACE}A", 1).replace("01", "run A")
+    table = read_table(write("t.csv", text), "dx", id_column="id", batch="run")
+    assert table.batch == ["run A", "1.0", "run A"]
+
+
 def test_two_spellings_get_a_warning(write):
     with pytest.warns(UserWarning, match="'01' and '1' are two batches"):
         read_table(write("t.csv", CSV.replace("1.0", "1")), "dx", id_column="id", batch="run")

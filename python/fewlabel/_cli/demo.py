@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
 from fewlabel._base.labels import parse_labels
-from fewlabel._cli.label import OUTPUTS, label_file
+from fewlabel._cli.label import OUTPUTS, check_method, label_file
 from fewlabel._cli.main import build_parser
 from fewlabel._cli.messages import say
 from fewlabel._io.output import check_folder, csv_text, write_files
@@ -20,17 +20,18 @@ _TABLE = "demo-wine.csv"
 
 
 def run(options: Namespace) -> None:
+    check_method(options)
     if options.out is None:
         with TemporaryDirectory() as folder:
-            _demonstrate(Path(folder), options.method)
+            _demonstrate(Path(folder), options.method, options.variant)
         say("Add --out DIR to keep the table, the results and the report.")
         return
     check_folder(options.out, [_TABLE, *OUTPUTS], [])
-    command = shlex.join(["fewlabel", *_demonstrate(options.out, options.method)])
+    command = shlex.join(["fewlabel", *_demonstrate(options.out, options.method, options.variant)])
     say(f"Open {options.out / 'report.html'}. This makes the results again:\n  {command}")
 
 
-def _demonstrate(folder: Path, method: str) -> list[str]:
+def _demonstrate(folder: Path, method: str, variant: str | None) -> list[str]:
     """Return the arguments of the ``label`` command that it ran."""
     wine = load_wine()
     truth = wine.target_names[wine.target]
@@ -42,6 +43,7 @@ def _demonstrate(folder: Path, method: str) -> list[str]:
     write_files(folder, {_TABLE: csv_text(["wine", "cultivar", *wine.feature_names], rows)})
     say("The UCI wine table (Forina and others), with most of its labels hidden or blurred.")
     arguments = ["label", "--target=cultivar", "--id=wine", f"--method={method}", f"--out={folder}"]
+    arguments += [f"--variant={variant}"] if variant else []
     arguments += ["--", str(folder / _TABLE)]
     options = build_parser().parse_args(arguments, Namespace(arguments=arguments))
     right = label_file(options).transduction_ == truth

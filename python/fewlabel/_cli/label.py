@@ -21,6 +21,7 @@ from fewlabel._report.page import Run, report_html
 
 OUTPUTS = ["labels.csv", "features.csv", "model.npz", "report.html"]
 _SUGGESTIONS = 10
+_TUNED = "The tuned variant takes logs where the values call for them, and then reads their ranks."
 
 
 def run(options: Namespace) -> None:
@@ -29,23 +30,37 @@ def run(options: Namespace) -> None:
     say(f"Wrote {', '.join(OUTPUTS[:-1])} and {OUTPUTS[-1]} in {options.out}.")
 
 
+def check_method(options: Namespace) -> None:
+    """Refuse the options that the method would pass over."""
+    if options.variant is not None and not METHODS[options.method].has_variants:
+        names = " or ".join(name for name, method in METHODS.items() if method.has_variants)
+        raise ValueError(f"--variant needs --method {names}; {options.method} has only one form.")
+    if options.variant == "tuned" and getattr(options, "preprocess", None) not in (None, "auto"):
+        raise ValueError("--variant tuned does its own preprocessing. Omit --preprocess.")
+    if getattr(options, "batch", None) is not None and options.method != "auto":
+        raise ValueError(
+            f"--method {options.method} cannot correct batches. Use --method auto, or leave the "
+            "column out with --drop in place of --batch."
+        )
+
+
 def label_file(options: Namespace) -> AutoClassifier:
     with warnings_said() as warned:
         return _label(options, warned)
 
 
 def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
-    if options.batch is not None and options.method != "auto":
-        raise ValueError(
-            f"--method {options.method} cannot correct batches. Use --method auto, or leave the "
-            "column out with --drop in place of --batch."
-        )
+    check_method(options)
     table = read_input(options)
     labels, method = parse_labels(table.y), METHODS[options.method]
     priors = read_priors(options.priors, labels.classes.tolist()) if options.priors else None
-    model = method.assessed(options.preprocess, priors=priors, verbose=sys.stderr.isatty())
+    is_tuned = options.variant == "tuned"
+    preprocessor = "none" if is_tuned else options.preprocess
+    model = method.assessed(
+        preprocessor, options.variant, priors=priors, verbose=sys.stderr.isatty()
+    )
     model.fit(table.X, table.y, batch=table.batch)
-    preprocessing = with_overruling(model.preprocessing_)
+    preprocessing = _TUNED if is_tuned else with_overruling(model.preprocessing_)
     unsaid = (finding for finding in model.findings_ if not finding.warns)
     for message in (preprocessing, model.assessment_, *unsaid):
         say(message)

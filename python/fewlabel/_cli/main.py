@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from fewlabel._cli.messages import in_own_words, say, warnings_said
 from fewlabel._cli.reading_options import add_reading_options
-from fewlabel._methods import METHODS, PREPROCESSORS
+from fewlabel._methods import METHODS, PREPROCESSORS, VARIANTS
 
 
 class _Parser(argparse.ArgumentParser):
@@ -28,6 +28,11 @@ def _add_method(parser: argparse.ArgumentParser) -> None:
     choices = "; ".join(f"{name}: {method.summary}" for name, method in METHODS.items())
     parser.add_argument(
         "--method", choices=METHODS, default="auto", help=f"{choices} (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--variant",
+        choices=VARIANTS,
+        help="for multiview and subspace: the paper's form (the default), or our tuned one",
     )
 
 

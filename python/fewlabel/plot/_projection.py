@@ -20,8 +20,10 @@ _MOST_COLUMNS = 2000  # Of a table whose columns share a unit: a normalised or a
 def mapped_values(model: CandidateClassifier, table: Any, rows: Ints) -> Floats:
     """Return those rows as the model preprocessed them. No other row is made dense."""
     sample = getattr(table, "iloc", table)[rows]
-    if (stage := getattr(model, "_preprocessing", None)) is None:
-        stage, _ = Preprocessing.fit(sample, "none", np.zeros(len(rows), dtype=bool), 1)
+    is_tuned = getattr(model, "variant", None) == "tuned"  # It normalises for itself.
+    if (stage := getattr(model, "_preprocessing", None)) is None or is_tuned:
+        kind = "auto" if is_tuned else "none"
+        stage, _ = Preprocessing.fit(sample, kind, np.zeros(len(rows), dtype=bool), 1)
     values = stage.transform(sample, 1).values
     if values.shape[1] > _MOST_COLUMNS and (stage.normalisation or sparse.issparse(values)):
         by_spread = np.argsort(-moments_of(values, 1).deviation, kind="stable")

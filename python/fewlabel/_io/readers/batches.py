@@ -1,6 +1,8 @@
 """Finds and checks the name of each row's batch."""
 
-from fewlabel._io.readers.cells import gist, is_missing
+from functools import cache
+
+from fewlabel._io.readers.cells import cleaned, gist, is_missing
 from fewlabel._io.readers.source import LabelCells, Source
 from fewlabel._io.readers.suspects import warn
 
@@ -26,18 +28,19 @@ def check_role(source: Source, at: int, target_at: int | None, id_at: int | None
 
 
 def read_batches(batch: LabelCells) -> list[str]:
-    names = dict.fromkeys(batch.cells)
+    cells = list(map(cache(cleaned), batch.cells))  # An unseen space must not split a batch.
+    names = dict.fromkeys(cells)
     if gaps := set(filter(is_missing, names)):
-        first, *more = (row for row, cell in enumerate(batch.cells) if cell in gaps)
-        marker = f" ({batch.cells[first]!r} marks a gap)" if batch.cells[first] else ""
+        first, *more = (row for row, cell in enumerate(cells) if cell in gaps)
+        marker = f" ({cells[first]!r} marks a gap)" if cells[first] else ""
         others = f", and in {len(more):,} more" if more else ""
         raise ValueError(
-            f"The batch is missing on {batch.place(first)}{marker}{others}. Fill it in, or give "
-            "such rows a batch of their own, such as 'other'."
+            f"The batch is missing on {batch.place(first)}{marker}{others}. Fill it in, with a "
+            "name such as 'other' if it is unknown, or delete the row if it is no sample."
         )
     spellings: dict[str, str] = {}
     for name in names:
         if (earlier := spellings.setdefault(gist(name), name)) != name:
             warn(f"{earlier!r} and {name!r} are two batches. If they are one, spell them alike.")
             break
-    return batch.cells
+    return cells
