@@ -43,3 +43,24 @@ def weak_names(y):
     wrong = np.array(list("bca"))[y]
     given = [*truth[:15], *map("|".join, zip(truth[15:30], wrong[15:30], strict=True))]
     return truth, given + [None] * (len(y) - 30)
+
+
+def cell_counts(n_cells=240, shares=(0.25,) * 4, n_genes=300, seed=0):
+    """Counts at very different depths. Type k has genes 10k to 10k + 9 six times as high."""
+    rng = np.random.default_rng(seed)
+    kinds = rng.choice(len(shares), n_cells, p=shares)
+    is_marker = np.arange(n_genes) // 10 == np.arange(len(shares))[:, None]
+    levels = np.exp(rng.normal(-1, 1.3, n_genes))
+    levels[is_marker.any(axis=0)] = 0.7
+    depths = np.exp(rng.normal(0, 0.7, (n_cells, 1)))
+    return rng.poisson(depths * levels * (1 + 5 * is_marker)[kinds]), kinds
+
+
+def few_of_each(y, count):
+    """Keep the first labels of each class."""
+    return np.where(
+        (y[:, None] == np.unique(y)).cumsum(0)[np.arange(len(y)), np.searchsorted(np.unique(y), y)]
+        <= count,
+        y,
+        -1,
+    )

@@ -4,7 +4,8 @@ import pytest
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from fewlabel._preprocessing.encoding import Encoding, as_table
+from fewlabel._preprocessing.encoding import as_table
+from fewlabel._preprocessing.stage import Preprocessing
 
 FRAME = pd.DataFrame(
     {
@@ -19,13 +20,13 @@ FRAME = pd.DataFrame(
 
 def learn(table):
     estimator = BaseEstimator()
-    encoding, values = Encoding.learn(as_table(table, estimator, reset=True))
-    fill = encoding.filled
-    return (
-        fill(values),
-        lambda new: fill(encoding.apply(as_table(new, estimator, reset=False))),
-        encoding,
-    )
+    table = as_table(table, estimator, reset=True)
+    stage, found = Preprocessing.fit(table, "auto", np.zeros(table.shape[0], dtype=bool), 1)
+
+    def apply(new):
+        return stage.transform(as_table(new, estimator, reset=False), 1).values
+
+    return found.values, apply, stage.encoding
 
 
 def test_gaps_get_medians_and_shares():
@@ -49,7 +50,7 @@ def test_lists_with_text_and_gaps_work():
         (pd.DataFrame({"name": list("abcdefghijk")}), "'name' .* a different text in most rows"),
         (FRAME.assign(age=[1, 2, np.inf, 3, 4]), "infinity in column 'age', row 2"),
         (FRAME.assign(age=[1, 2, "old", 3, 4]), "'age' .* the string 'old'"),
-        (sparse.coo_array((100_000, 100_000)), "TruncatedSVD"),
+        (sparse.coo_array([[0, 1], [np.inf, 0]]), "infinity in column 0, row 1"),
     ],
 )
 def test_bad_tables_name_their_cause(table, cause):

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "common.hpp"
+#include "scoring/forest.hpp"
 #include "scoring/pearson.hpp"
-#include "scoring/ranks.hpp"
 #include "scoring/safe_labels.hpp"
 
 namespace fewlabel::scoring {
@@ -56,14 +56,10 @@ JOB(select_50_of_10000) {
           [&] { select_features(context, {values.data(), kRows, 10'000}, labels.data(), {50}); });
 }
 
-JOB(ranks_200x10000) {
-  constexpr Index kColumns = 10'000;
-  const auto values = bench::uniform_values(kRows * kColumns);
-  std::vector<double> sorted = values, ranks(values.size());
-  for (auto at = sorted.begin(); at != sorted.end(); at += kRows) std::sort(at, at + kRows);
-  measure(state, kRows * kColumns, [&] {
-    mid_ranks(context, {sorted.data(), kColumns, kRows}, {values.data(), kRows, kColumns},
-              ranks.data());
+JOB(forest_200x20) {
+  const auto values = bench::uniform_values(kRows * 20);
+  measure(state, kRows, [&] {
+    grow_forest(context, {values.data(), kRows, 20}, {values.data(), kRows, 4}, {100, 10});
   });
 }
 

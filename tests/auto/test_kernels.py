@@ -1,17 +1,22 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.spatial.distance import cdist
+from scipy import sparse
+from scipy.spatial.distance import cdist, pdist
 from scipy.stats import rankdata
+from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge as ReferenceRidge
 from sklearn.preprocessing import scale
 
+from fewlabel._auto import representation
 from fewlabel._auto.forward import _PENALTY, forward_selection
 from fewlabel._auto.members import ridge
+from fewlabel._auto.members.kernels import KernelRidge
 from fewlabel._auto.members.registry import MEMBERS
 from fewlabel._auto.representation import Representation
 from fewlabel._auto.training import training_set
 from fewlabel._base.labels import parse_labels
+from fewlabel._preprocessing.matrix import Shifted
 
 rng = np.random.default_rng(0)
 SHAPES = [(40, 5), (20, 90)]
@@ -20,25 +25,36 @@ SHAPES = [(40, 5), (20, 90)]
 @pytest.mark.parametrize("shape", SHAPES)
 def test_coordinates_keep_distances_to_the_sample(shape):
     sample, new = np.exp(rng.normal(size=shape)), np.exp(rng.normal(size=(4, shape[1])))
-    representation = Representation.fit(sample, 1)
+    fitted = Representation.fit(sample, 0, 1)[0]
     scaled = (np.r_[sample, new] - sample.mean(axis=0)) / sample.std(axis=0) / np.sqrt(shape[1])
-    places = representation.transform(np.r_[sample, new], 1).coordinates["standard"]
+    places = fitted.transform(np.r_[sample, new], 1).coordinates["standard"]
     rows = slice(len(sample))
     assert_allclose(cdist(places, places[rows]), cdist(scaled, scaled[rows]), atol=1e-8)
-    ranks = representation.spaces["ranks"].scaling(sample, 1)
-    assert_allclose(ranks, (rankdata(sample, axis=0) - 0.5) / shape[0] - 0.5)
+    ranks = fitted.transform(sample, 1).coordinates["ranks"]
+    expected = pdist(rankdata(sample, axis=0))
+    assert_allclose(pdist(ranks) / pdist(ranks).sum(), expected / expected.sum())
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_subspace_iteration_finds_the_main_axes(monkeypatch, form):
+    monkeypatch.setattr(representation, "_MOST_EXACT_SIDE", 10)
+    X = (rng.normal(size=(200, 3)) * [9, 6, 3] @ rng.normal(size=(3, 80))).clip(0)
+    axes = representation.principal_axes(Shifted(form(X), -X.mean(axis=0), 1), 3, 0)
+    assert_allclose(np.abs(PCA(3).fit(X).components_ @ axes), np.eye(3), atol=1e-3)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("name", [name for name in MEMBERS if "logistic" not in name])
+@pytest.mark.parametrize(
+    "name", [name for name in MEMBERS if issubclass(MEMBERS[name].func, KernelRidge)]
+)
 def test_a_kernel_is_centred_and_follows_from_its_basis(name, shape):
     rows = rng.normal(size=shape)
     rows[3] = rows[7]
     data = training_set(rows, parse_labels(np.arange(len(rows)) % 2), np.random.RandomState(0), 1)
     member = MEMBERS[name](data)
     kernel = member._kernel
-    assert_allclose(kernel.mean(axis=0), 0.1)
-    assert_allclose(kernel.diagonal().mean(), 1.1)
+    assert_allclose(kernel.mean(axis=0), member._constant, atol=1e-9)
+    assert_allclose(kernel.diagonal().mean(), 1 + member._constant)
     assert np.linalg.eigvalsh(kernel).min() > -1e-9
     assert_allclose(member._basis(member._points, 1) @ member._dual, kernel, atol=1e-7)
 
@@ -91,7 +107,10 @@ def test_forward_selection_adds_the_feature_that_lowers_the_ridge_loss_most():
         chosen.append(min(set(range(25)) - set(chosen), key=lambda j: loss([*chosen, j])))
     table = np.r_[np.ones((3, 25)), rows[::-1]]
     places = np.arange(len(table))[:2:-1]
-    assert forward_selection(table, places, shares, np.arange(25), 8).tolist() == chosen
+    found = forward_selection(
+        Shifted(table, np.zeros(25), 1), places, shares, np.zeros(30), np.arange(25), 8
+    )
+    assert found.tolist() == chosen
 
 
 @pytest.mark.parametrize("size", [1, 64, 65, 301])

@@ -15,7 +15,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.semi_supervised import LabelSpreading
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import fewlabel as fl
@@ -72,6 +72,9 @@ def test_a_method_takes_gaps_and_categories_as_a_member():
     frame.iloc[::7, 0] = np.nan
     model = fl.AutoClassifier(members=[fl.MultiViewReductEnsemble()]).fit(frame, GIVEN)
     assert_array_equal(model.predict(frame), TRUTH)
+    assert not hasattr(model, "reducts_")  # They count encoded columns.
+    model.fit(X, GIVEN)
+    assert not hasattr(model, "sweep")
     assert model.reducts_ is model.members_["MultiViewReductEnsemble"].reducts_
 
 
@@ -90,6 +93,19 @@ def test_a_better_member_gets_the_weight():
     model = fl.AutoClassifier(members=members).fit(table, np.where(np.arange(400) < 150, truth, -1))
     assert next(iter(model.assessment_.weights)) == "tree"
     assert np.mean(model.transduction_ == truth) > 0.97
+
+
+def test_a_poor_member_is_told_that_the_baseline_is_better():
+    wine, cultivar = load_wine(return_X_y=True)
+    given = np.where(np.arange(178) % 6 == 0, cultivar, -1)
+    assessment = fl.AutoClassifier(members=[SVC()]).fit(wine, given).assessment_
+    assert assessment.baseline_accuracy > assessment.accuracy + 0.15
+
+
+def test_a_member_that_cannot_be_tested_is_reported():
+    model = fl.AutoClassifier(members=[KNeighborsClassifier(6)])
+    with pytest.warns(UserWarning, match="'KNeighborsClassifier' failed .*n_neighbors"):
+        model.fit(X, np.where(np.arange(90) < 6, y, -1))
 
 
 def test_an_unseeded_member_is_repeatable():

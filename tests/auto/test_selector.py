@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from fewlabel import MultiViewReductEnsemble, StableSelector
-from tables import clusters, weak_names
+from fewlabel._auto.markers import with_every_class
+from tables import cell_counts, clusters, few_of_each, weak_names
 
 X, y = clusters()
 TRUTH, GIVEN = weak_names(y)
@@ -48,3 +49,34 @@ def test_the_default_list_is_short(width, size):
 def test_it_plugs_into_the_multi_view_ensemble():
     model = MultiViewReductEnsemble(selector=StableSelector(3, n_resamples=2)).fit(X, GIVEN)
     assert model.transduction_.tolist() == TRUTH.tolist()
+
+
+def test_each_marker_has_its_class_and_direction():
+    counts, kinds = cell_counts(shares=[0.45, 0.45, 0.05, 0.05])
+    frame = pd.DataFrame(counts).add_prefix("gene")
+    markers = StableSelector(6, n_resamples=5).fit(frame, few_of_each(kinds, 5)).markers_
+    assert markers.columns.tolist() == ["feature", "frequency", "class", "direction"]
+    assert set(markers["class"]) == {0, 1, 2, 3}
+    assert (markers["feature"].str[4:].astype(int) // 10 == markers["class"]).all()
+    assert set(markers["direction"]) == {"high"}
+
+
+def test_a_marker_can_be_low_or_a_category():
+    frame = pd.DataFrame({"dip": NOISE[:, 0] - 9 * (y == 1), "site": np.where(y == 2, "n", "s")})
+    markers = StableSelector(2, n_resamples=2).fit(frame, TRUTH).markers_.set_index("feature")
+    assert markers.loc[["dip", "site"], ["class", "direction"]].to_numpy().tolist() == [
+        ["b", "low"],
+        ["c", "high: n"],
+    ]
+
+
+def test_a_class_that_the_resamples_pass_over_gets_its_marker():
+    links = np.array([[9.0, 8, 7, -2, -1], [-4, -4, -3, 4, -1], [-4, -4, -3, -2, 2]])
+    assert with_every_class(np.array([0, 1, 2]), links).tolist() == [0, 1, 3]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_list_is_not_steady_where_the_labels_may_be_guesses(seed):
+    random = np.random.default_rng(seed)
+    given = np.where(np.arange(200) < 20, np.arange(200) % 2, -1)
+    assert StableSelector(n_resamples=10).fit(random.normal(size=(200, 6)), given).stability_ == 0

@@ -47,7 +47,7 @@ BAD_CALLS = [
     (lambda: search(most=0), "max_features"),
     (lambda: search(draw=lambda size: size), "out of range"),
     (lambda: _core.mid_ranks(X, X, 1), "for each column"),
-    (lambda: _core.mid_ranks(np.empty((3, 0)), X, 1), "for each column"),
+    (lambda: _core.mid_ranks(X, np.empty((3, 0)), 1), "for each column"),
     (lambda: _core.select_features(X, y[1:], 1, 1, 1, 1), "length 6"),
     (lambda: _core.select_features(X, 0 * y, 1, 1, 1, 1), "fewer than two classes"),
     (lambda: _core.select_features(X[:, :0], y, 1, 1, 1, 1), "no columns"),

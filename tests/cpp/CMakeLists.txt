@@ -2,6 +2,7 @@ add_executable(core_tests
   main.cpp
   exact_kernels_test.cpp
   graph_test.cpp
+  matrix_test.cpp
   neighbor_kernels_test.cpp
   parallel_test.cpp
   roughset_kernels_test.cpp

@@ -3,10 +3,10 @@
 
 #include "harness.hpp"
 #include "scoring/binning.hpp"
+#include "scoring/forest.hpp"
 #include "scoring/likelihood.hpp"
 #include "scoring/online_ridge.hpp"
 #include "scoring/pearson.hpp"
-#include "scoring/ranks.hpp"
 #include "scoring/safe_labels.hpp"
 #include "scoring/subset_search.hpp"
 
@@ -55,22 +55,17 @@ TEST(constraint_scores_are_ratios_of_sums_over_pairs) {
   }
 }
 
-TEST(mid_ranks_count_the_values_below_and_not_above) {
-  const Index rows = 1025, columns = 9;
-  const std::vector<double> X = test::grid_values(rows * columns, 12, 2);
-  for (const Index count : {1, 2, 7, 16}) {
-    std::vector<double> values = test::grid_values(columns * count, 10, 3), ranks(X.size());
-    const MatrixView<double> sorted{values.data(), columns, count};
-    for (Index a = 0; a < columns; ++a) std::sort(sorted[a], sorted[a + 1]);
-    mid_ranks(context, {values.data(), columns, count}, {X.data(), rows, columns}, ranks.data());
-    for (Index at = 0; at < rows * columns; ++at) {
-      Index sum = 0;
-      for (Index j = 0; j < count; ++j) {
-        sum += (sorted[at % columns][j] < X[at]) + (sorted[at % columns][j] <= X[at]);
-      }
-      CHECK(ranks[at] == static_cast<double>(sum) / static_cast<double>(2 * count));
-    }
-  }
+TEST(a_forest_gives_distinct_training_rows_their_own_shares) {
+  const Index rows = 130, columns = 3, trees = 5;
+  const auto X = test::real_values(rows * columns, 1), shares = test::grid_values(rows * 2, 2, 2);
+  const Forest forest =
+      grow_forest(context, {X.data(), rows, columns}, {shares.data(), rows, 2}, {trees, 2});
+  const auto n_nodes = static_cast<Index>(forest.thresholds.size());
+  const auto n_leaves = static_cast<Index>(forest.leaves.size()) / 2;
+  std::vector<double> found(shares.size());
+  forest_shares(context, {X.data(), rows, columns}, trees, {forest.links.data(), n_nodes, 2},
+                forest.thresholds.data(), {forest.leaves.data(), n_leaves, 2}, found.data());
+  for (Index at = 0; at < rows * 2; ++at) CHECK(test::close(found[at], shares[at]));
 }
 
 TEST(the_candidate_loss_is_minus_the_log_of_the_candidates_share) {

@@ -76,7 +76,7 @@ def scaling_for(space: str, X: Matrix, columns: Ints, moments: Moments) -> Scali
         return Scaling(mean, deviation)
     if space == "variable":  # Halfway to standardising, so that columns that vary more count more.
         return Scaling(mean, np.sqrt(deviation) * np.sqrt(deviation.max()))
-    ordered = np.sort(np.array(sample_of(X).T[columns], order="C"))
+    ordered = np.sort(np.array(sample_of(X, columns).T, order="C"))
     n_values = ordered.shape[1]
     levels = min(n_values, _RANK_LEVELS)
     return Ranks(ordered.take(((np.arange(levels) + 0.5) * n_values / levels).astype(int), axis=1))

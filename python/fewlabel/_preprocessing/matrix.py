@@ -9,11 +9,12 @@ from scipy import sparse
 
 from fewlabel import _core
 from fewlabel._base.distances import squared_lengths
-from fewlabel._base.types import Floats, Matrix
+from fewlabel._base.types import Floats, Ints, Matrix
 
 WIDE = 100  # From this many columns on, a table is treated as omics data may need.
 MAX_DENSE_CELLS = 250_000_000
 _BLOCK_CELLS = 4_000_000
+_FEWEST_SAMPLED = 50
 
 
 def blocks(n_rows: int, width: int) -> Iterator[slice]:
@@ -42,9 +43,10 @@ def dense(X: Matrix) -> Floats:
     return np.asarray(X.toarray() if sparse.issparse(X) else X, dtype=float)
 
 
-def sample_of(X: Matrix) -> Floats:
-    """Return evenly spaced rows, as many as make a block."""
-    return dense(X[:: X.shape[0] // max(_BLOCK_CELLS // X.shape[1], 200) + 1])
+def sample_of(X: Matrix, columns: Ints) -> Floats:
+    """Return these columns of evenly spaced rows, about as many as make a block."""
+    rows = X[:: X.shape[0] // max(_BLOCK_CELLS // max(len(columns), 1), _FEWEST_SAMPLED) + 1]
+    return dense(rows[:, columns] if sparse.issparse(X) else rows.take(columns, axis=1))
 
 
 class Moments(NamedTuple):

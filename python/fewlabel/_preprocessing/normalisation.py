@@ -17,6 +17,7 @@ TREATMENTS = {
 }
 # Where a typical value that is not 0 lands before its log is taken. Far below 1, logs do nothing.
 _TYPICAL = {"compositions": 2.0, "intensities": 4.0}
+_LONG_TAIL = 20  # The largest value, in typical ones.
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Normalisation:
         """Return None for a table that is best left as it is."""
         if kind == "none" or (kind == "auto" and n_columns < WIDE):
             return None
-        sample = np.nan_to_num(sample_of(X)[:, :n_columns])
+        sample = np.nan_to_num(sample_of(X, np.arange(n_columns)))
         if not sample.any():
             return None
         log_base = _base_of_logged_counts(sample) if kind == "auto" else None
@@ -83,17 +84,23 @@ def recognise(sample: Floats) -> str | None:
     skew = np.median((squares * unit).mean(axis=0) / (squares.mean(axis=0) ** 1.5 + 1e-300))
     values, typical = sample[sample != 0], _typical(sample)
     low, high = np.quantile(values, [0.01, 0.99])
-    if skew < 0.3 or values.max() / 20 < typical:
+    tail = values.max() / typical
+    if skew < 0.3 or tail < 5:
         return None
     # A few other measurements, such as a score or an age, may stand beside the genes.
     if np.mean(values < 0) < 0.01 and (shares := sample / np.abs(values).max()).sum() > 0:
         depths = shares.sum(axis=1)[shares.any(axis=1)]
         has_depth = shares.sum(axis=0).max() < 0.6 * shares.sum()  # No one column makes the total.
-        if has_depth and np.mean(values == np.round(values)) > 0.5:
+        # Large whole numbers without a long tail are readings on a bounded scale, as of pixels.
+        if (
+            has_depth
+            and tail > min(typical, _LONG_TAIL)
+            and np.mean(values == np.round(values)) > 0.5
+        ):
             return "counts"
         if depths.std() < 0.01 * depths.mean():
             return "compositions"
-    return "intensities" if high / 6 > typical and high / 4 > -low else None
+    return "intensities" if tail > _LONG_TAIL and high / 6 > typical and high / 4 > -low else None
 
 
 def _typical(sample: Floats) -> float:

@@ -110,7 +110,7 @@ def _transformed(output: Any, n_rows: int) -> Any:
 
 def _medians(X: Matrix, n_numeric: int, means: Floats) -> Floats:
     """Return the median of each numeric column. A category keeps its mean, which is its share."""
-    ordered = np.sort(sample_of(X)[:, :n_numeric], axis=0)  # Far quicker than nanmedian.
+    ordered = np.sort(sample_of(X, np.arange(n_numeric)), axis=0)  # Far quicker than nanmedian.
     counts = len(ordered) - np.isnan(ordered).sum(axis=0)
     medians = (np.take_along_axis(ordered, np.stack([counts - 1, counts]) // 2, 0) / 2).sum(axis=0)
     return np.r_[np.where(counts > 0, medians, means[:n_numeric]), means[n_numeric:]]

@@ -34,6 +34,12 @@ def denoising(points: Floats) -> Floats:
     return factors / np.sqrt(variances @ factors[:-1] ** 2 + 1e-300)
 
 
+def main_axes(points: Floats) -> Floats:
+    """Return factors by which an axis counts for more the more the rows vary along it."""
+    variances = axis_variances(points)
+    return np.sqrt(variances / (variances @ variances + 1e-300))
+
+
 def whitening(points: Floats) -> Floats:
     """Return factors that even out all axes but the faintest."""
     variances = axis_variances(points)

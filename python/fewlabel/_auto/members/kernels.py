@@ -5,6 +5,7 @@ centred and has a mean diagonal of 1; then a constant is added, which learns the
 """
 
 from abc import abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,7 @@ from fewlabel._auto.members.expansion import (
     GaussianBasis,
     LinearBasis,
     NeighborBasis,
-    axis_variances,
-    denoising,
     placed,
-    whitening,
 )
 from fewlabel._auto.members.ridge import Ridge, positive_inverse
 from fewlabel._auto.training import TrainingSet
@@ -29,14 +27,18 @@ from fewlabel._base.types import Floats, Ints
 from fewlabel._graph.distance_graphs import knn_graph
 from fewlabel._preprocessing.matrix import blocks
 
+# Takes the landmarks' coordinates, and gives a factor for each axis.
+Metric = Callable[[Floats], Floats]
+
 
 class KernelRidge(Member):
     """A subclass gives the kernel. Out-of-fold scores leave out one row at a time, exactly."""
 
-    def __init__(self, data: TrainingSet, space: str, constant: float = 0.1):
+    def __init__(self, data: TrainingSet, space: str, metric: Metric, constant: float = 0.1):
         super().__init__(data)
         self._space, self._points, self._constant = space, data.rows.coordinates[space], constant
-        self._basis, self._design, self._dual = self._expand(self._points[data.landmarks])
+        landmarks = self._points[data.landmarks]
+        self._basis, self._design, self._dual = self._expand(landmarks, metric(landmarks))
         self._kernel = self._design[: data.n_tested] @ self._dual
         self._ridge = Ridge(self._kernel)
         self._place = np.full(len(self._points), -1)  # Among the landmarks.
@@ -46,7 +48,7 @@ class KernelRidge(Member):
         self._penalty = self._ridge.solve(centred(candidates / candidates.sum(1)[:, None])).penalty
 
     @abstractmethod
-    def _expand(self, landmarks: Floats) -> tuple[Basis, Any, Floats]:
+    def _expand(self, landmarks: Floats, factors: Floats) -> tuple[Basis, Any, Floats]:
         """Return the basis, its values on the landmarks, and the dual."""
 
     def out_of_fold(self, rows: Ints, shares: Floats) -> Floats:
@@ -86,11 +88,9 @@ class KernelRidge(Member):
         return scores
 
 
-class MainAxes(KernelRidge):
-    """A linear kernel in which an axis counts for more the more the rows vary along it."""
-
-    def _expand(self, landmarks: Floats) -> tuple[Basis, Floats, Floats]:
-        basis = LinearBasis(np.sqrt(axis_variances(landmarks)))
+class LinearKernel(KernelRidge):
+    def _expand(self, landmarks: Floats, factors: Floats) -> tuple[Basis, Floats, Floats]:
+        basis = LinearBasis(factors)
         design = basis(landmarks, 1)
         centre = design[:, :-1].mean(axis=0)
         points = design[:, :-1] - centre
@@ -99,9 +99,8 @@ class MainAxes(KernelRidge):
 
 
 class GaussianKernel(KernelRidge):
-    def _expand(self, landmarks: Floats) -> tuple[Basis, Floats, Floats]:
-        factors, n_tested = denoising(landmarks), self.data.n_tested
-        basis = GaussianBasis(factors, landmarks * factors)
+    def _expand(self, landmarks: Floats, factors: Floats) -> tuple[Basis, Floats, Floats]:
+        basis, n_tested = GaussianBasis(factors, landmarks * factors), self.data.n_tested
         design = basis(landmarks, 1)
         means = design[:, :-1].mean(axis=0)
         spread = max(1 - means.mean(), 1e-9)
@@ -114,20 +113,13 @@ class Diffusion(KernelRidge):
     """Rows are alike if what spreads from them through the neighbour graph overlaps."""
 
     def __init__(
-        self,
-        data: TrainingSet,
-        space: str,
-        n_neighbors: int,
-        leak: float,
-        whiten: bool,
-        constant: float,
+        self, data: TrainingSet, n_neighbors: int, leak: float, by_angle: bool, **rest: Any
     ):
-        self._n_neighbors, self._leak, self._whiten = n_neighbors, leak, whiten
-        super().__init__(data, space, constant)
+        self._n_neighbors, self._leak, self._by_angle = n_neighbors, leak, by_angle
+        super().__init__(data, **rest)
 
-    def _expand(self, landmarks: Floats) -> tuple[Basis, csr_array, Floats]:
-        nodes, factors = self.data.nodes, (whitening if self._whiten else denoising)(landmarks)
-        form = factors, len(landmarks) if self._whiten else None
+    def _expand(self, landmarks: Floats, factors: Floats) -> tuple[Basis, csr_array, Floats]:
+        nodes, form = self.data.nodes, (factors, len(landmarks) if self._by_angle else None)
         points = placed(landmarks[np.unique(nodes, return_index=True)[1]], *form)
         graph = knn_graph(points, min(self._n_neighbors, len(points) - 1), self.data.threads)
         scale = 1 / np.sqrt(graph.sum(axis=0))

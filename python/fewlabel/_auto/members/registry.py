@@ -5,7 +5,8 @@ from typing import Any
 
 from fewlabel._auto.members.adapter import ClassifierMember, innermost
 from fewlabel._auto.members.base import Member
-from fewlabel._auto.members.kernels import Diffusion, GaussianKernel, MainAxes
+from fewlabel._auto.members.expansion import denoising, main_axes, whitening
+from fewlabel._auto.members.kernels import Diffusion, GaussianKernel, LinearKernel
 from fewlabel._auto.members.logistic import Logistic
 from fewlabel._auto.members.mixture import Mixture
 from fewlabel._auto.members.trees import Trees
@@ -17,14 +18,26 @@ MakeMember = partial[Member]
 MEMBERS: dict[str, MakeMember] = {
     "mixture of ranks": partial(Mixture, space="ranks"),
     "mixture of variable columns": partial(Mixture, space="variable"),
-    "main axes of ranks": partial(MainAxes, space="ranks"),
-    "main axes of variable columns": partial(MainAxes, space="variable"),
-    "Gaussian kernel": partial(GaussianKernel, space="variable"),
+    "main axes of ranks": partial(LinearKernel, space="ranks", metric=main_axes),
+    "main axes of variable columns": partial(LinearKernel, space="variable", metric=main_axes),
+    "Gaussian kernel": partial(GaussianKernel, space="variable", metric=denoising),
     "graph of variable columns": partial(
-        Diffusion, space="variable", n_neighbors=4, leak=0.01, whiten=False, constant=0
+        Diffusion,
+        space="variable",
+        metric=denoising,
+        n_neighbors=4,
+        leak=0.01,
+        by_angle=False,
+        constant=0,
     ),
     "graph of directions": partial(
-        Diffusion, space="standard", n_neighbors=10, leak=0.1, whiten=True, constant=0
+        Diffusion,
+        space="standard",
+        metric=whitening,
+        n_neighbors=10,
+        leak=0.1,
+        by_angle=True,
+        constant=0,
     ),
     "trees": partial(Trees),
     # On a wide table, the middle of all rows is a far steadier place for the border than the

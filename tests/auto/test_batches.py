@@ -1,0 +1,135 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import fewlabel as fl
+from fewlabel._base.labels import as_labels
+from tables import few_of_each
+
+WIDTH = 150
+CENTRES = np.random.default_rng(0).normal(size=(4, WIDTH)) * 0.7
+
+
+def batch_of(sizes, seed):
+    """Its effect is larger than the classes' differences, and partly along one of them."""
+    random, kinds = np.random.default_rng(seed), np.repeat(np.arange(len(sizes)), sizes)
+    effect = (seed > 0) * (random.normal(size=WIDTH) + (CENTRES[1] - CENTRES[0]))
+    return CENTRES[kinds] + effect + random.normal(size=(len(kinds), WIDTH)), kinds
+
+
+def study(*sizes):
+    tables, kinds = zip(*(batch_of(one, seed) for seed, one in enumerate(sizes)), strict=True)
+    batch = np.repeat([f"run {number}" for number in range(len(sizes))], list(map(sum, sizes)))
+    truth = np.concatenate(kinds)
+    given = np.full(len(truth), -1)
+    given[: len(kinds[0])] = few_of_each(kinds[0], 4)
+    return np.vstack(tables), truth, given, batch
+
+
+@pytest.mark.parametrize(
+    "sizes",
+    [([40, 40, 40], [40, 40, 40]), ([90, 15, 15], [10, 100, 30]), ([40, 40, 40], [70, 20, 0])],
+)
+def test_labels_reach_a_batch_without_any_whatever_its_mix(sizes):
+    X, truth, given, batch = study(*sizes)
+    model = fl.AutoClassifier().fit(X, given, batch=batch)
+    assert np.mean(model.transduction_ == truth) > 0.97
+    assert np.mean(fl.AutoClassifier().fit(X, given).transduction_ == truth) < 0.97
+    blank = given < 0
+    found = model.predict_proba(X[blank], batch=batch[blank])
+    assert_allclose(found, model.label_distributions_[blank], atol=1e-6)
+    assert np.mean(model.predict(X) == truth) > 0.95
+
+
+def test_a_class_that_only_one_batch_holds_is_kept():
+    X, truth, _, batch = study([40, 40, 40, 0], [40, 40, 0, 40])
+    given = few_of_each(truth, 4)
+    given[batch == "run 1"] = few_of_each(truth[batch == "run 1"], 2)
+    assert np.mean(fl.AutoClassifier().fit(X, given, batch=batch).transduction_ == truth) > 0.97
+
+
+@pytest.mark.parametrize("n_known", [1, 2])
+def test_a_new_batch_is_aligned_after_saving(tmp_path, n_known):
+    X, _, given, batch = study(*[[40, 40, 40]] * n_known)
+    fl.save(fl.AutoClassifier().fit(X, given, batch=batch if n_known > 1 else None), tmp_path / "m")
+    new, truth = batch_of([60, 10, 20], 7)
+    model = fl.load(tmp_path / "m")
+    assert np.mean(model.predict(new, batch=["new"] * 90) == truth) > 0.95
+    assert not model.is_unsupported(new, batch=["new"] * 90).any()
+
+
+@pytest.mark.parametrize("estimator", [fl.AutoClassifier(), fl.StableSelector(n_resamples=2)])
+def test_a_class_that_coincides_with_its_batch_is_reported(estimator):
+    X, truth, _, batch = study([60, 0], [0, 60])
+    with pytest.warns(UserWarning, match="cannot be told apart: .* 'run 0' and in 'run 1'"):
+        estimator.fit(X, few_of_each(truth, 4), batch=batch)
+
+
+def test_a_batch_of_one_row_borrows_a_correction():
+    X, truth, given, batch = study([40, 40, 40], [40, 40, 40])
+    batch[120] = "alone"
+    with pytest.warns(UserWarning, match="1 row got the correction"):
+        model = fl.AutoClassifier().fit(X, given, batch=batch)
+    assert model.findings_[0].rows.tolist() == [120]
+    assert model.transduction_[120] == truth[120]
+
+
+def test_a_batch_keeps_its_name_in_any_type():
+    X, _, given, batch = study([40, 40, 40], [40, 40, 40])
+    numbers = (batch == "run 1") + 1
+    model = fl.AutoClassifier().fit(X, given, batch=pd.Categorical(numbers))
+    expected = model.predict_proba(X[120:], batch=numbers[120:])
+    for names in (numbers[120:] * 1.0, ["2"] * 120):
+        assert_allclose(model.predict_proba(X[120:], batch=names), expected)
+
+
+@pytest.mark.parametrize(
+    ("batch", "cause"),
+    [
+        (["a"] * 7, r"each of the 120 rows of X, but its shape is \(7,\)"),
+        ("run", "not its name"),
+        (["a"] * 118 + [None, "a"], "missing for 1 row, first at position 118"),
+        ([1.0] * 119 + [np.nan], "missing for 1 row"),
+        (["a"] * 118 + [" ", ""], "missing for 2 rows"),
+    ],
+)
+def test_a_bad_batch_names_its_cause(batch, cause):
+    X, _, given, _ = study([40, 40, 40])
+    with pytest.raises(ValueError, match=cause):
+        fl.AutoClassifier().fit(X, given, batch=batch)
+
+
+def test_the_selector_passes_over_features_that_only_follow_the_batch():
+    random, batch = np.random.default_rng(0), np.arange(200) % 2
+    truth = (random.random(200) < np.where(batch, 0.9, 0.1)).astype(int)
+    X = random.normal(size=(200, 120))
+    X[:, :5] += 1.5 * truth[:, None]
+    X[:, 5:30] += 6 * batch[:, None]
+    selector = fl.StableSelector(5, n_resamples=5)
+    assert sorted(selector.fit(X, truth, batch=batch).selected_) == [0, 1, 2, 3, 4]
+    assert selector.fit(X, truth).selected_.max() > 4
+
+
+@pytest.mark.parametrize("priors", [{"a": 9, "b": 1}, [0.9, 0.1], pd.Series({"b": 1, "a": 9})])
+def test_known_priors_set_the_shares(priors):
+    truth = (np.arange(1000) % 10 == 0).astype(int)
+    X = np.random.default_rng(0).normal(size=(1000, 4)) + 0.7 * truth[:, None]
+    given = as_labels([{-1: None, 0: "a", 1: "b"}[code] for code in few_of_each(truth, 15)])
+    model, plain = (fl.AutoClassifier(priors=one).fit(X, given) for one in (priors, None))
+    blank = np.equal(given, None)
+    assert model.label_distributions_[blank].mean(axis=0) == pytest.approx([0.9, 0.1], abs=0.05)
+    right, before = (np.mean((one.predict(X) == "b") == truth) for one in (model, plain))
+    assert right > max(before + 0.05, 0.87)
+    assert model.assessment_.interval[0] < right < model.assessment_.interval[1]
+    assert model.assessment_.chance_accuracy > 0.85
+
+
+@pytest.mark.parametrize(
+    ("priors", "cause"),
+    [({0: 1, 1: 1, 2: 1, 7: 1}, "names 7, which no label does"), ({0: 1}, "each of the classes")],
+)
+def test_bad_priors_name_their_cause(priors, cause):
+    X, _, given, _ = study([40, 40, 40])
+    with pytest.raises(ValueError, match=cause):
+        fl.AutoClassifier(priors=priors).fit(X, given)

@@ -1,0 +1,110 @@
+"""The passes over dense and sparse tables, against NumPy."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+
+from fewlabel import _core
+from tables import awkward_tables
+
+TYPES = st.sampled_from([np.float32, np.float64])
+
+
+def forms(X):
+    return X.copy(), sparse.csr_array(X)
+
+
+def in_place_of(table, values):
+    if not sparse.issparse(table):
+        return values
+    return sparse.csr_array((values, table.indices, table.indptr), table.shape).toarray()
+
+
+def with_gaps(X):
+    return np.where(np.random.default_rng(0).random(X.shape) < 0.1, np.nan, X).astype(X.dtype)
+
+
+@given(awkward_tables(max_rows=300), TYPES)
+def test_column_moments_skip_gaps_and_count_unstored_zeros(table, dtype):
+    X = with_gaps(table[0].astype(dtype))
+    held = np.ma.masked_invalid(X.astype(float))
+    expected = [held.min(0), held.max(0), held.mean(0), held.std(0), np.isnan(X).sum(0)]
+    for form in forms(X):
+        found = _core.column_moments(form, 2)
+        assert_allclose(found, [np.ma.filled(row, 0) for row in expected], rtol=1e-6, atol=1e-8)
+        assert_array_equal(found, _core.column_moments(form, 1))
+
+
+@given(awkward_tables(), TYPES)
+def test_row_sums_weigh_the_values_and_the_gaps(table, dtype):
+    X = with_gaps(table[0].astype(dtype))
+    weights = np.arange(X.shape[1]) / 2
+    for form in forms(X):
+        expected = np.nan_to_num(X) @ weights, np.isnan(X) @ weights
+        assert_allclose(_core.row_sums(form, weights, 2), expected, atol=1e-9)
+
+
+@given(awkward_tables(), TYPES)
+def test_logs_keep_signs_gaps_and_the_last_columns(table, dtype):
+    X = with_gaps(table[0].astype(dtype))
+    factors, n_logged = np.arange(len(X)) / 3, (X.shape[1] + 1) // 2
+    expected = np.sign(X) * np.log1p(np.abs(X) * factors[:, None])
+    expected[:, n_logged:] = X[:, n_logged:]
+    for form in forms(X):
+        found = _core.take_logs(form, factors, n_logged, 2)
+        assert found.dtype == dtype
+        assert_allclose(in_place_of(form, found), expected, rtol=1e-6)
+
+
+@given(awkward_tables(), TYPES)
+def test_maps_of_a_sparse_table_are_less_that_of_zero(table, dtype):
+    X = table[0].astype(dtype)
+    reference, padded = X[::2].astype(float), np.r_[X, np.zeros((1, X.shape[1]))]
+    below, equal = (reference < padded[:, None]).sum(1), (reference == padded[:, None]).sum(1)
+    offsets, widths = reference[0], 1 + np.arange(X.shape[1]) / 4
+    maps = [
+        (
+            _core.mid_ranks,
+            [np.sort(reference.T.copy())],
+            (below + equal / 2) / len(reference) - 0.5,
+        ),
+        (_core.standardise, [offsets, widths, 2.0], ((padded - offsets) / widths).clip(-2, 2)),
+    ]
+    for kernel, arguments, expected in maps:
+        for form in forms(X):
+            found = in_place_of(form, kernel(form, *arguments, 2))
+            zero = expected[-1] * sparse.issparse(form)
+            assert_allclose(found + zero, expected[:-1], atol=1e-6)
+
+
+@given(awkward_tables(max_rows=600), TYPES)
+def test_products_are_those_of_numpy_on_any_thread_count(table, dtype):
+    X, random = table[0].astype(dtype), np.random.default_rng(0)
+    right, left = random.normal(size=(X.shape[1], 9)), random.normal(size=(len(X), 9))
+    shift, slack = right[:, 0].copy(), 1e-11 * np.abs(X).max()
+    for form in forms(X):
+        product, squares = _core.product(form, right, shift, 2)
+        assert_allclose(product, X @ right, atol=slack)
+        assert_allclose(squares + shift @ shift, ((X + shift) ** 2).sum(axis=1), atol=1e-9)
+        transposed = _core.transposed_product(form, left, 2)
+        assert_allclose(transposed, X.T @ left, atol=slack)
+        assert_array_equal(transposed, _core.transposed_product(form, left, 1))
+
+
+@pytest.mark.parametrize(
+    ("part", "place", "value", "cause"),
+    [
+        ("indices", 0, 3, "column that it lacks"),
+        ("indices", 0, -1, "column that it lacks"),
+        ("indptr", 1, 9, "in order"),
+        ("indptr", 3, 2, "in order"),
+    ],
+)
+def test_a_malformed_sparse_table_is_refused(part, place, value, cause):
+    X = sparse.csr_array(np.eye(3))
+    getattr(X, part)[place] = value
+    with pytest.raises(ValueError, match=cause):
+        _core.column_moments(X, 1)
