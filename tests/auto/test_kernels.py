@@ -17,20 +17,25 @@ from fewlabel._auto.representation import Representation
 from fewlabel._auto.training import training_set
 from fewlabel._base.labels import parse_labels
 from fewlabel._preprocessing.matrix import Shifted
+from fewlabel._preprocessing.stage import Preprocessed
 
 rng = np.random.default_rng(0)
 SHAPES = [(40, 5), (20, 90)]
 
 
+def whole(X):
+    return Preprocessed(X, np.zeros(len(X)))
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_coordinates_keep_distances_to_the_sample(shape):
     sample, new = np.exp(rng.normal(size=shape)), np.exp(rng.normal(size=(4, shape[1])))
-    fitted = Representation.fit(sample, 0, 1)[0]
+    fitted = Representation.fit(whole(sample), 0, 1)[0]
     scaled = (np.r_[sample, new] - sample.mean(axis=0)) / sample.std(axis=0) / np.sqrt(shape[1])
-    places = fitted.transform(np.r_[sample, new], 1).coordinates["standard"]
+    places = fitted.transform(whole(np.r_[sample, new]), 1).coordinates["standard"]
     rows = slice(len(sample))
     assert_allclose(cdist(places, places[rows]), cdist(scaled, scaled[rows]), atol=1e-8)
-    ranks = fitted.transform(sample, 1).coordinates["ranks"]
+    ranks = fitted.transform(whole(sample), 1).coordinates["ranks"]
     expected = pdist(rankdata(sample, axis=0))
     assert_allclose(pdist(ranks) / pdist(ranks).sum(), expected / expected.sum())
 
@@ -50,7 +55,9 @@ def test_subspace_iteration_finds_the_main_axes(monkeypatch, form):
 def test_a_kernel_is_centred_and_follows_from_its_basis(name, shape):
     rows = rng.normal(size=shape)
     rows[3] = rows[7]
-    data = training_set(rows, parse_labels(np.arange(len(rows)) % 2), np.random.RandomState(0), 1)
+    data = training_set(
+        whole(rows), parse_labels(np.arange(len(rows)) % 2), np.random.RandomState(0), 1
+    )
     member = MEMBERS[name](data)
     kernel = member._kernel
     assert_allclose(kernel.mean(axis=0), member._constant, atol=1e-9)

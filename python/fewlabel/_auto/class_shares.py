@@ -16,7 +16,7 @@ from fewlabel._graph.base import class_priors
 FEWEST_BLANK_ROWS = 20  # Fewer show too little of the table.
 _MOST_ROWS = 10_000
 _STEPS = 30
-_TRUST_IN_BLANK_ROWS = 0.5  # Full trust runs away wherever classes overlap.
+_TRUST_IN_BLANK_ROWS = 0.3  # Full trust runs away wherever classes overlap.
 
 
 def known_priors(priors: Any, labels: Labels) -> Floats:

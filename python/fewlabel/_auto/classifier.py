@@ -188,7 +188,7 @@ class AutoClassifier(CandidateClassifier):
                 X, self.preprocessor, labels.blank, threads
             )
             bar.update()
-            data = training_set(table.values, labels, random, threads)
+            data = training_set(table, labels, random, threads)
             bar.update()
             members = {
                 name: make(data) for name, make in resolve_members(self.members, data).items()
@@ -237,7 +237,7 @@ class AutoClassifier(CandidateClassifier):
         check_is_fitted(self, "classes_")
         X, threads = self._check_table(X, reset=False), thread_count(self.n_jobs)
         batch, table = batch_names(batch, X.shape[0]), self._preprocessing.transform(X, threads)
-        rows = self._representation.transform(table.values, threads)
+        rows = self._representation.transform(table, threads)
         rows = self._batches.apply(rows, batch, threads)
         remoteness = self._support.remoteness(rows, table.missing, threads)
         return flattened(self._stack.logits(rows, threads), remoteness), remoteness

@@ -14,6 +14,7 @@ from fewlabel import _core
 from fewlabel._base.distances import squared_lengths
 from fewlabel._base.types import Floats, Ints, Matrix
 from fewlabel._preprocessing.matrix import (
+    WIDE,
     Moments,
     Shifted,
     blocks,
@@ -22,6 +23,7 @@ from fewlabel._preprocessing.matrix import (
     with_stored,
 )
 from fewlabel._preprocessing.scaling import Scaling
+from fewlabel._preprocessing.stage import Preprocessed
 
 # For each space, the most columns and the most axes. Columns that vary most are kept.
 _SIZES = {"standard": (5000, 200), "ranks": (5000, 100), "variable": (2000, 51)}
@@ -153,17 +155,25 @@ def _leading(products: Floats, count: int) -> tuple[Floats, Floats]:
 @dataclass(frozen=True)
 class Representation:
     spaces: dict[str, Space]
+    allows_for_gaps: bool
 
     @classmethod
-    def fit(cls, X: Matrix, seed: int, threads: int) -> tuple[Self, Rows]:
-        moments = moments_of(X, threads)
+    def fit(cls, table: Preprocessed, seed: int, threads: int) -> tuple[Self, Rows]:
+        X, moments = table.values, moments_of(table.values, threads)
         if not moments.deviation.any():
             raise ValueError("Every column of X is constant or empty, so no row can be told apart.")
         spaces, coordinates = {}, {}
         for name in _SIZES:
             spaces[name], coordinates[name] = Space.fit(name, X, moments, seed, threads)
-        return cls(spaces), Rows(X, coordinates, np.arange(X.shape[0]))
+        fitted = cls(spaces, allows_for_gaps=X.shape[1] >= WIDE)
+        return fitted, fitted._rows(table, coordinates)
 
-    def transform(self, X: Matrix, threads: int) -> Rows:
-        coordinates = {name: space.project(X, threads) for name, space in self.spaces.items()}
-        return Rows(X, coordinates, np.arange(X.shape[0]))
+    def transform(self, table: Preprocessed, threads: int) -> Rows:
+        spaces = self.spaces.items()
+        return self._rows(table, {name: one.project(table.values, threads) for name, one in spaces})
+
+    def _rows(self, table: Preprocessed, coordinates: dict[str, Floats]) -> Rows:
+        """In a wide table, filled gaps pull a row to the centre by their share of its columns."""
+        for points in coordinates.values() if self.allows_for_gaps else ():
+            points /= np.maximum(1 - table.missing, 0.5)[:, None]
+        return Rows(table.values, coordinates, np.arange(len(table.missing)))

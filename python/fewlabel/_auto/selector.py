@@ -117,7 +117,7 @@ class StableSelector(CandidateSelector):
             raise ValueError(ALL_CONSTANT)
         if sets := coinciding(labels):
             warn_of_fit(str(ConfoundedBatches(sets)), stacklevel=4)
-        data, width = training_set(table.values, labels, random, threads), X.shape[1]
+        data, width = training_set(table, labels, random, threads), X.shape[1]
         size = self.n_features or min(30, -(-width // 3))
         resampler = _Resampler(data, stage.encoding.sources, size)
         draws = [resampler.draw(random) for _ in range(self.n_resamples)]
@@ -163,7 +163,7 @@ class _Resampler:
         self._data, self._n_features = data, n_features
         self.columns, self._table = _tempered(data.rows.table[data.landmarks], data.threads)
         self.sources = sources[self.columns]
-        batch = data.labels.batch if data.batches.shifts else None
+        batch = data.labels.batch if data.batches.moves else None
         names = np.zeros(len(data.landmarks)) if batch is None else batch[data.landmarks]
         self._batches = np.unique(names, return_inverse=True)[1]
         self._members = {name: make(data) for name, make in resolve_members(None, data).items()}

@@ -12,7 +12,8 @@ from fewlabel._auto.representation import Representation, Rows
 from fewlabel._base.distances import squared_distances
 from fewlabel._base.folds import deal_folds
 from fewlabel._base.labels import Labels
-from fewlabel._base.types import Flags, Floats, Ints, Matrix
+from fewlabel._base.types import Flags, Floats, Ints
+from fewlabel._preprocessing.stage import Preprocessed
 
 MAX_LANDMARKS = 2000
 _COVERING_ROUNDS = 4
@@ -54,13 +55,13 @@ class TrainingSet:
 
 
 def training_set(
-    X: Matrix, labels: Labels, random: np.random.RandomState, threads: int
+    table: Preprocessed, labels: Labels, random: np.random.RandomState, threads: int
 ) -> TrainingSet:
     """If not all rows can be landmarks, up to three quarters of those are labelled."""
     seed = random.randint(2**31 - 1)
-    representation, rows = Representation.fit(X, seed, threads)
+    representation, rows = Representation.fit(table, seed, threads)
     batches = BatchCorrection.fit(rows, labels, threads)
-    rows = batches.apply(rows, labels.batch, threads) if batches.shifts else rows
+    rows = batches.apply(rows, labels.batch, threads) if batches.moves else rows
 
     labelled, blank = (
         random.permutation(np.flatnonzero(~labels.blank)),

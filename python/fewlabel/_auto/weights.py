@@ -13,20 +13,22 @@ from fewlabel._base.types import Flags, Floats
 # A member's log odds before any label is seen: on a narrow table, on a wide one, and what it gains
 # with the log of the number of classes. Any other member has zeros.
 PRIORS = {
-    "mixture of ranks": (0.6, -0.5, -0.2),
-    "mixture of variable columns": (-1.6, -0.5, 0.0),
-    "main axes of ranks": (0.5, -0.2, 0.2),
-    "main axes of variable columns": (-0.7, 0.3, 0.0),
-    "Gaussian kernel": (0.7, 0.4, -0.2),
-    "graph of variable columns": (0.5, 0.3, 0.4),
-    "graph of directions": (0.6, 1.2, 0.1),
-    "trees": (0.0, 0.0, 0.0),
-    "centred logistic regression": (-0.1, 0.0, -0.2),
-    "logistic regression": (-0.5, -1.0, 0.0),
+    "mixture of ranks": (0.8, -0.1, -0.1),
+    "mixture of variable columns": (-1.0, -0.1, -0.2),
+    "main axes": (-0.5, 0.4, 0.1),
+    "Gaussian kernel of ranks": (0.7, -0.2, 0.0),
+    "Gaussian kernel": (0.0, 0.0, -0.1),
+    "graph of distances": (0.4, 0.3, 0.5),
+    "graph of angles": (-0.6, -0.3, 0.1),
+    "graph of directions": (0.2, 1.2, -0.1),
+    "trees": (0.7, 0.0, 0.0),
+    "centred logistic regression": (-0.3, 0.1, 0.0),
+    "logistic regression": (-0.5, -0.7, 0.1),
 }
-TRUST_IN_ERRORS = 0.16, 0.81  # Its size at 20 labels over their root, and their exponent.
-SCALE = 1.0, 0.52  # The log of the weights' sum with one class, and the classes' exponent.
-_TRUST_IN_RULE = 30.0
+# The logs of the trust in errors at 20 labels and of the weights' sum at 4 classes, each with the
+# exponent of that count.
+GROWTH = 0.0, 1.0, 1.7, 0.5
+_TRUST_IN_RULE = 60.0
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,8 @@ class Rule:
             [PRIORS.get(name, (0, 0, 0)) for name in self.names]
         )
         odds = (wide if self.is_wide else narrow) + by_classes * np.log(n_classes / 4)
-        trust = TRUST_IN_ERRORS[0] * np.sqrt(20) * (n_labels / 20) ** TRUST_IN_ERRORS[1]
-        return np.exp(SCALE[0]) * n_classes ** SCALE[1] * softmax(odds - trust * log_errors)
+        trust = np.exp(GROWTH[0]) * (n_labels / 20) ** GROWTH[1]
+        return np.exp(GROWTH[2]) * (n_classes / 4) ** GROWTH[3] * softmax(odds - trust * log_errors)
 
 
 def informative(shares: Floats) -> Flags:

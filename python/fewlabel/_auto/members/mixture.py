@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.special import softmax
 
+from fewlabel._auto.axis_weights import denoising
 from fewlabel._auto.members.base import Member
-from fewlabel._auto.members.expansion import Expansion, LinearBasis, denoising
+from fewlabel._auto.members.expansion import Expansion, LinearBasis
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.types import Floats, Ints
 

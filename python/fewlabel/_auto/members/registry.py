@@ -3,9 +3,9 @@
 from functools import partial
 from typing import Any
 
+from fewlabel._auto.axis_weights import denoising, main_axes, whitening
 from fewlabel._auto.members.adapter import ClassifierMember, innermost
 from fewlabel._auto.members.base import Member
-from fewlabel._auto.members.expansion import denoising, main_axes, whitening
 from fewlabel._auto.members.kernels import Diffusion, GaussianKernel, LinearKernel
 from fewlabel._auto.members.logistic import Logistic
 from fewlabel._auto.members.mixture import Mixture
@@ -18,10 +18,12 @@ MakeMember = partial[Member]
 MEMBERS: dict[str, MakeMember] = {
     "mixture of ranks": partial(Mixture, space="ranks"),
     "mixture of variable columns": partial(Mixture, space="variable"),
-    "main axes of ranks": partial(LinearKernel, space="ranks", metric=main_axes),
-    "main axes of variable columns": partial(LinearKernel, space="variable", metric=main_axes),
+    "main axes": partial(LinearKernel, space="variable", metric=main_axes),
+    "Gaussian kernel of ranks": partial(
+        GaussianKernel, space="ranks", metric=main_axes, constant=0
+    ),
     "Gaussian kernel": partial(GaussianKernel, space="variable", metric=denoising),
-    "graph of variable columns": partial(
+    "graph of distances": partial(
         Diffusion,
         space="variable",
         metric=denoising,
@@ -29,6 +31,9 @@ MEMBERS: dict[str, MakeMember] = {
         leak=0.01,
         by_angle=False,
         constant=0,
+    ),
+    "graph of angles": partial(
+        Diffusion, space="variable", metric=denoising, n_neighbors=10, leak=0.03, by_angle=True
     ),
     "graph of directions": partial(
         Diffusion,

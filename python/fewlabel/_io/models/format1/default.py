@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from fewlabel import _core
+from fewlabel._auto.axis_weights import axis_variances, whitening
 from fewlabel._auto.batches import BatchCorrection
 from fewlabel._auto.members.expansion import (
     Basis,
@@ -12,9 +13,7 @@ from fewlabel._auto.members.expansion import (
     GaussianBasis,
     LinearBasis,
     NeighborBasis,
-    axis_variances,
     placed,
-    whitening,
 )
 from fewlabel._auto.representation import Ranks, Representation, Space, scaled
 from fewlabel._auto.stacking import Stack
@@ -40,7 +39,7 @@ def migrate_default(state: dict[str, Any]) -> dict[str, Any]:
     labelled, shares = points["standard"][: old.n_labelled], state["label_distributions_"]
     stages = {
         "_preprocessing": Preprocessing(None, None, encoding, np.empty(0, np.int64), counted),
-        "_representation": Representation(_spaces(sample, varying, points)),
+        "_representation": Representation(_spaces(sample, varying, points), allows_for_gaps=False),
         "_batches": BatchCorrection("standard", dict(points), {}),
         "_stack": Stack(predictors, dict(old.weights), np.zeros(shares.shape[1])),
         "_temperature": 1 / state.pop("_sharpness"),
