@@ -1,78 +1,141 @@
-"""Fits the constants of the default classifier's blend and of its assessment, and prints them.
+"""Fits the constants of the default's stacking weights and of its assessment, and prints them.
 
 Keep some tables out of the folder, and judge new constants on those with auto_accuracy.py.
 """
 
-from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
-from common import data_folder, few_label_draws, table_names
+from common import data_folder, load, table_names
 from scipy.optimize import minimize
 from scipy.special import softmax
 from scipy.stats import betabinom
 
-from fewlabel._auto import blend, evidence
-from fewlabel._auto.spaces import Geometry
-from fewlabel._auto.trial import Trial
+from fewlabel._auto import calibration, weights
+from fewlabel._auto.members.base import centred
+from fewlabel._auto.members.logistic import BASELINE
+from fewlabel._auto.members.registry import MEMBERS, resolve_members
+from fewlabel._auto.training import TrainingSet, training_set
+from fewlabel._base.labels import parse_labels
+from fewlabel._preprocessing.stage import Preprocessing
 
-N_ROWS = 300  # Blank rows judged in each run.
+NAMES = list(MEMBERS)
+N_ROWS = 200  # Blank rows judged in each run.
+PER_CLASS = [3, 10] * 8
+SHARPNESS = 5  # Of the smooth stand-in for accuracy.
 
 
 class Run:
-    def __init__(self, X: np.ndarray, y: np.ndarray, given: np.ndarray):
-        candidates = np.eye(y.max() + 1, dtype=bool)[given[given >= 0]]
-        trial = Trial(Geometry(X, 1), candidates)
-        outcome, rows = trial.outcome, np.flatnonzero(given < 0)[:N_ROWS]
-        self.shape = candidates.shape
-        self.errors, self.scores, self.y = outcome.errors, outcome.scores[:, rows], y[rows]
-        logits = outcome.logits()[rows]
-        self.evidence = evidence.gather_evidence(logits, trial.tested, candidates, outcome.targets)
-        self.n_right = np.sum(logits.argmax(axis=1) == self.y)
-        self.baseline = np.mean(self.scores[-1].argmax(axis=1) == self.y)
+    """Every member's scores on one draw of labels."""
 
-    def blend_quality(self, constants: dict[str, float]) -> tuple[float, float]:
-        """Return a smooth accuracy, and the log loss as a share of that of guessing."""
-        weights = blend.weights_by_rule(self.errors, self.shape, constants)
-        logits = np.tensordot(weights, self.scores, 1)
-        truth = np.arange(len(self.y)), self.y
-        log_loss = -np.log(softmax(logits, axis=1)[truth] + 1e-30).mean() / np.log(logits.shape[1])
-        return softmax(5 * logits, axis=1)[truth].mean(), log_loss
+    def __init__(self, whole: TrainingSet, y: np.ndarray, per_class: int, seed: int):
+        order, n_classes = np.random.default_rng([seed, len(y)]).permutation(len(y)), y.max() + 1
+        first = np.unique(y[order], return_index=True)[1]
+        order = np.r_[order[first], np.delete(order, first)]
+        known = order[: min(per_class * n_classes, int(0.4 * len(y)))]
+        labels, asked = parse_labels(y).keeping(known), order[len(known) :][:N_ROWS]
+        data = replace(whole, labels=labels, landmarks=order, labelled=known, n_tested=len(known))
+        self.y, self.shares = y[asked], np.eye(n_classes)[y[known]]
+        self.scores = np.zeros((len(NAMES), len(asked), n_classes))
+        self.out_of_fold = np.zeros((len(NAMES), *self.shares.shape))
+        members = resolve_members(None, data)
+        for name, make in members.items():
+            member, at = make(data), NAMES.index(name)
+            self.out_of_fold[at] = centred(member.out_of_fold(known, self.shares))
+            self.scores[at] = centred(member.training_scores(member.fit(known, self.shares), asked))
+        self.used, self.is_wide = np.isin(NAMES, list(members)), data.is_wide
+        tests = weights.informative(self.shares)
+        self.errors = weights.log_errors(self.out_of_fold[:, tests], self.shares[tests])
+        self.log_labels = np.log(np.clip(tests.sum(), 1, weights.LABELS_IN_TUNING) / 20)
+        self.baseline = np.mean(self.scores[NAMES.index(BASELINE)].argmax(axis=1) == self.y)
 
-    def surprise(self, constants: dict[str, float]) -> float:
-        shares, right, wrong = self.evidence.belief(constants)
-        return -np.log(shares @ betabinom.pmf(self.n_right, len(self.y), right, wrong) + 1e-9)
+    def quality(self, constants: np.ndarray) -> np.ndarray:
+        """Return a smooth accuracy and a relative log loss, each followed by its slopes."""
+        priors, growth = constants[:-4].reshape(-1, 3), constants[-4:]
+        (n_rows, n_classes), truth = self.scores.shape[1:], np.eye(self.scores.shape[2])[self.y]
+        traits = np.array([not self.is_wide, self.is_wide, np.log(n_classes / 4)])
+        by_error = -np.exp(growth[0] + growth[1] * self.log_labels) * self.errors
+        shares = softmax(np.where(self.used, priors @ traits + by_error, -np.inf))
+        total = np.exp(growth[2] + growth[3] * traits[2])
+        logits = np.tensordot(total * shares, self.scores, 1)
+        firm, soft = softmax(SHARPNESS * logits, axis=1), softmax(logits, axis=1)
+        hits, losses = (firm * truth).sum(axis=1), -np.log((soft * truth).sum(axis=1) + 1e-30)
+        found = []
+        for values, slopes in (
+            (hits, SHARPNESS * hits[:, None] * (truth - firm)),
+            (losses / np.log(n_classes), (soft - truth) / np.log(n_classes)),
+        ):
+            by_share = total * np.tensordot(self.scores, slopes, 2) / n_rows
+            by_total = by_share @ shares
+            by_odds = shares * (by_share - by_total)
+            by_growth = np.outer([by_odds @ by_error, by_total], [1, 1]) * [
+                [1, self.log_labels],
+                [1, traits[2]],
+            ]
+            found.append(np.r_[values.mean(), np.outer(by_odds, traits).ravel(), by_growth.ravel()])
+        return np.array(found)
+
+    def evidence(self) -> tuple[calibration.Evidence, int]:
+        """Return what the assessment would know, and how many rows were right."""
+        rule = weights.Rule(list(np.array(NAMES)[self.used]), self.is_wide)
+        tested, candidates = self.out_of_fold[self.used], self.shares > 0
+        found = weights.stack_weights(rule, tested, candidates, self.shares)
+        logits, nested = (np.tensordot(found, one, 1) for one in (self.scores[self.used], tested))
+        n_right = np.sum(logits.argmax(axis=1) == self.y)
+        return calibration.gather_evidence(logits, nested, candidates, self.shares), n_right
 
 
-def blend_loss(tables: list[list[Run]], constants: dict[str, float]) -> float:
-    """Reward accuracy, and punish hard any table that does not stay ahead of the baseline."""
-    total = 0.01 * sum(constants[name] ** 2 for name in tables[0][0].errors)
+def runs_on(folder: Path, name: str) -> tuple[list[Run], list[Run]]:
+    """Return runs with the true labels, and with labels that say nothing about the rows."""
+    X, y = load(folder, name)
+    rows = np.random.default_rng(1).permutation(len(y))[:1000]
+    X, y = X[rows], np.unique(y[rows], return_inverse=True)[1]
+    table = Preprocessing.fit(X, "auto", np.zeros(len(y), dtype=bool), 1)[1]
+    whole = training_set(table, parse_labels(y), np.random.RandomState(0), 1)
+    runs = [Run(whole, y, per_class, seed) for seed, per_class in enumerate(PER_CLASS)]
+    return runs, [Run(whole, np.roll(y, 1), per_class, 0) for per_class in (3, 10)]
+
+
+def rule_loss(constants: np.ndarray, tables: list[list[Run]]) -> tuple[float, np.ndarray]:
+    """Reward accuracy, punish a table that falls behind the baseline, and keep priors modest."""
+    pull = 0.004 * np.array([[2, -1, 0], [-1, 2, 0], [0, 0, 8]])
+    priors = constants[:-4].reshape(-1, 3)
+    total = np.r_[np.sum(priors @ pull * priors), 2 * (priors @ pull).ravel(), np.zeros(4)]
     for runs in tables:
-        accuracy, log_loss = np.mean([run.blend_quality(constants) for run in runs], axis=0)
-        shortfall = max(np.mean([run.baseline for run in runs]) + 0.003 - accuracy, 0)
-        total += 0.3 * log_loss - accuracy + 1600 * shortfall**2
-    return total
+        accuracy, log_loss = np.mean([run.quality(constants) for run in runs], axis=0)
+        shortfall = max(np.mean([run.baseline for run in runs]) - accuracy[0], 0)
+        total += 0.3 * log_loss - accuracy
+        total += 30 * shortfall * np.r_[shortfall, -2 * accuracy[1:]]
+    return total[0], total[1:]
 
 
-def fit(loss: Callable[[dict[str, float]], float], start: dict[str, float]) -> None:
-    def named(values: np.ndarray) -> dict[str, float]:
-        return dict(zip(start, values.tolist(), strict=True))
-
-    best = minimize(
-        lambda values: loss(named(values)), list(start.values()), options={"maxiter": 25}
+def fit_rule(tables: list[list[Run]]) -> None:
+    start = np.r_[np.zeros(3 * len(NAMES)), weights.GROWTH]
+    best = minimize(rule_loss, start, (tables,), "L-BFGS-B", True, options={"maxiter": 50}).x.round(
+        2
     )
-    print(f"loss {loss(start):.3f} with the present constants, {best.fun:.3f} with")
-    print(named(best.x.round(2)), flush=True)
+    weights.PRIORS = dict(zip(NAMES, map(tuple, best[:-4].reshape(-1, 3).tolist()), strict=True))
+    weights.GROWTH = tuple(best[-4:].tolist())
+    print("PRIORS =", weights.PRIORS, "\nGROWTH =", weights.GROWTH, flush=True)
+
+
+def fit_assessment(runs: list[Run]) -> None:
+    known = [(*run.evidence(), len(run.y)) for run in runs]
+
+    def surprise(values: np.ndarray) -> float:
+        constants, total = dict(zip(calibration.CONSTANTS, values, strict=True)), 0.0
+        for evidence, n_right, n_rows in known:
+            shares, right, wrong = evidence.belief(constants)
+            total -= np.log(shares @ betabinom.pmf(n_right, n_rows, right, wrong) + 1e-9)
+        return total / len(known)
+
+    best = minimize(surprise, list(calibration.CONSTANTS.values()), options={"maxiter": 25}).x
+    print("CONSTANTS =", dict(zip(calibration.CONSTANTS, best.round(2).tolist(), strict=True)))
 
 
 if __name__ == "__main__":
-    folder = data_folder(__doc__)
-    names = table_names(folder)
-    tables = [[Run(*draw) for draw in few_label_draws(folder, name, [3, 10] * 5)] for name in names]
-    fit(lambda constants: blend_loss(tables, constants), blend.CONSTANTS)
-    # The assessment must also know labels that say nothing about the rows.
-    shuffle = np.random.default_rng(0).permutation
-    runs = [run for table in tables for run in table]
-    for name in names:
-        X, y, given = next(few_label_draws(folder, name, [3]))
-        runs.append(Run(shuffle(X), y, given))
-    fit(lambda constants: np.mean([run.surprise(constants) for run in runs]), evidence.CONSTANTS)
+    data = data_folder(__doc__)
+    real, shuffled = zip(*(runs_on(data, name) for name in table_names(data)), strict=True)
+    fit_rule(list(real))
+    fit_assessment([run for runs in real + shuffled for run in runs])

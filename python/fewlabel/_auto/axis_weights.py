@@ -33,3 +33,7 @@ def whitening(points: Floats) -> Floats:
     """Return factors that even out all axes but the faintest."""
     variances = axis_variances(points)
     return 1 / np.sqrt(variances + 0.01 * (variances @ variances))
+
+
+def plain(points: Floats) -> Floats:
+    return np.ones(points.shape[1])

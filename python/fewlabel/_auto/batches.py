@@ -1,4 +1,4 @@
-"""Moves and scales each batch as a whole, so that its rows meet their like in the other batches.
+"""Moves each batch as a whole, so that its rows meet their like in the other batches.
 
 The shift is the mean difference between mutual nearest neighbours, after Haghverdi, Lun, Morgan and
 Marioni, "Batch effects in single-cell RNA-sequencing data are corrected by matching mutual nearest
@@ -7,7 +7,6 @@ move alike, a class that only it holds stays apart from the rest.
 """
 
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +14,6 @@ from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
 from fewlabel import _core
-from fewlabel._auto.axis_weights import main_axes
 from fewlabel._auto.representation import Rows
 from fewlabel._base.distances import squared_lengths
 from fewlabel._base.labels import Labels
@@ -31,19 +29,10 @@ BySpace = dict[str, Floats]
 
 
 @dataclass(frozen=True)
-class Move:
-    gain: float  # A protocol may show the same differences more faintly.
-    shifts: BySpace
-
-    def __call__(self, space: str, points: Floats) -> Floats:
-        return self.gain * points + self.shifts[space]
-
-
-@dataclass(frozen=True)
 class BatchCorrection:
     space: str  # In which rows are matched.
     reference: BySpace  # The corrected coordinates of some training rows.
-    moves: dict[str, Move]  # By the batch's name.
+    shifts: dict[str, BySpace]  # By the batch's name.
 
     @classmethod
     def fit(cls, rows: Rows, labels: Labels, threads: int) -> Self:
@@ -54,51 +43,44 @@ class BatchCorrection:
             return cls(space, _thinned(rows.coordinates, slice(None)), {})
         (name, first), *others = batches
         unmoved = {key: np.zeros(points.shape[1]) for key, points in rows.coordinates.items()}
-        correction = cls(space, _thinned(rows.coordinates, first), {name: Move(1.0, unmoved)})
+        correction = cls(space, _thinned(rows.coordinates, first), {name: unmoved})
         for name, members in others:
             own = _thinned(rows.coordinates, members)
-            move = correction._align(own, threads)
-            joined = {key: np.r_[correction.reference[key], move(key, own[key])] for key in own}
-            correction = cls(space, _thinned(joined, slice(None)), {**correction.moves, name: move})
+            shift = correction._align(own, threads)
+            joined = {key: np.r_[correction.reference[key], own[key] + shift[key]] for key in own}
+            shifts = {**correction.shifts, name: shift}
+            correction = cls(space, _thinned(joined, slice(None)), shifts)
         return correction
 
     def apply(self, rows: Rows, batch: NDArray[Any] | None, threads: int) -> Rows:
-        """Align a new batch afresh. A row of none, or of a small one, takes the best known move."""
-        batches = [] if batch is None else _large_batches(batch, known=self.moves)
-        if not batches and len(self.moves) < 2:
+        """Align a new batch afresh. A row of none, or of a small one, takes the best known shift."""
+        batches = [] if batch is None else _large_batches(batch, known=self.shifts)
+        if not batches and len(self.shifts) < 2:
             return rows
         points = {key: values.copy() for key, values in rows.coordinates.items()}
-        planned, is_left = [], np.ones(len(rows.positions), dtype=bool)
+        is_left = np.ones(len(rows.positions), dtype=bool)
         for name, members in batches:
-            move = self.moves.get(name) or self._align(_thinned(points, members), threads)
-            planned.append((move, members))
+            shift = self.shifts.get(name) or self._align(_thinned(points, members), threads)
             is_left[members] = False
-        if is_left.any() and self.moves:
-            left, known = np.flatnonzero(is_left), self.moves.values()
-            tried = [self._gaps(move, points[self.space][left], threads) for move in known]
-            planned += [(move, left[np.argmin(tried, 0) == at]) for at, move in enumerate(known)]
-        for (move, members), key in product(planned, points):
-            points[key][members] = move(key, points[key][members])
+            for key in points:
+                points[key][members] += shift[key]
+        if is_left.any() and self.shifts:
+            known, left = list(self.shifts.values()), points[self.space][is_left]
+            best = np.argmin([self._gaps(left + one[self.space], threads) for one in known], axis=0)
+            for key in points:
+                points[key][is_left] += np.array([one[key] for one in known])[best]
         return replace(rows, coordinates=points)
 
-    def _gaps(self, move: Move, points: Floats, threads: int) -> Floats:
-        moved = move(self.space, points)
-        return _core.find_neighbors(self.reference[self.space], moved, 1, threads)[1][:, 0]
+    def _gaps(self, points: Floats, threads: int) -> Floats:
+        return _core.find_neighbors(self.reference[self.space], points, 1, threads)[1][:, 0]
 
-    def _align(self, own: BySpace, threads: int) -> Move:
-        """Start as the batch lies, then centred, then also scaled. Each must end clearly closer."""
-        reference = self.reference[self.space]
-        factors = main_axes(reference - reference.mean(axis=0))
-        points, reference = own[self.space] * factors, reference * factors
-        ratio = float(np.clip(1 / np.sqrt(points.var(axis=0).sum() + 1e-9), 0.5, 2))
-        gain, best = 1.0, _match(points, reference, np.zeros(len(factors)), threads)
-        for tried in (1.0, ratio):
-            start = reference.mean(axis=0) - tried * points.mean(axis=0)
-            if (found := _match(tried * points, reference, start, threads))[0] < 0.9 * best[0]:
-                gain, best = tried, found
-        _, ours, theirs, weights = best
-        pairs = {key: self.reference[key][theirs] - gain * own[key][ours] for key in own}
-        return Move(gain, {key: weights @ differences for key, differences in pairs.items()})
+    def _align(self, own: BySpace, threads: int) -> BySpace:
+        """Start from where the batch lies, or from its centre if that ends clearly closer."""
+        points, reference = own[self.space], self.reference[self.space]
+        starts = np.zeros(points.shape[1]), reference.mean(axis=0) - points.mean(axis=0)
+        found = [_match(points, reference, start, threads) for start in starts]
+        *_, ours, theirs, weights = found[found[1][0] < 0.9 * found[0][0]]
+        return {key: weights @ (self.reference[key][theirs] - own[key][ours]) for key in own}
 
 
 def _match(

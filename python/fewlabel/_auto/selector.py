@@ -69,6 +69,8 @@ class StableSelector(CandidateSelector):
     stability_ : float
         Nogueira's index of those lists: 1 if all are equal, about 0 if they are random. It is 0
         where the labels that the lists explain may be no better than guessing.
+    preprocessing_ : str
+        A sentence that says how the table was treated.
     assessment_ : object
         How good those labels are, as for :class:`AutoClassifier`.
 
@@ -115,6 +117,7 @@ class StableSelector(CandidateSelector):
         stage, table = Preprocessing.fit(X, self.preprocessor, labels.blank, threads)
         if len(stage.counted) == 0:
             raise ValueError(ALL_CONSTANT)
+        self.preprocessing_ = str(stage)
         if sets := coinciding(labels):
             warn_of_fit(str(ConfoundedBatches(sets)), stacklevel=4)
         data, width = training_set(table, labels, random, threads), X.shape[1]
@@ -163,7 +166,7 @@ class _Resampler:
         self._data, self._n_features = data, n_features
         self.columns, self._table = _tempered(data.rows.table[data.landmarks], data.threads)
         self.sources = sources[self.columns]
-        batch = data.labels.batch if data.batches.moves else None
+        batch = data.labels.batch if data.batches.shifts else None
         names = np.zeros(len(data.landmarks)) if batch is None else batch[data.landmarks]
         self._batches = np.unique(names, return_inverse=True)[1]
         self._members = {name: make(data) for name, make in resolve_members(None, data).items()}

@@ -15,7 +15,7 @@ from fewlabel._auto.training import TrainingSet
 from fewlabel._auto.weights import Rule, stack_weights
 from fewlabel._base.types import Flags, Floats, Ints
 
-_AMBIGUITY_ROUNDS = 6
+_AMBIGUITY_ROUNDS = 12, 5  # For the fit itself, and for each fold that tests it.
 _PRIOR_ROWS = 10
 
 
@@ -76,8 +76,8 @@ def fit_stack(
     for fold in data.folds(data.n_tested) if is_ambiguous else []:
         hidden = candidates.copy()
         hidden[fold] = True
-        nested[fold] = stacker.resolve_ambiguity(hidden).logits[fold]
-    found = stacker.with_untested(stacker.resolve_ambiguity(candidates))
+        nested[fold] = stacker.resolve_ambiguity(hidden, _AMBIGUITY_ROUNDS[1]).logits[fold]
+    found = stacker.with_untested(stacker.resolve_ambiguity(candidates, _AMBIGUITY_ROUNDS[0]))
     step()
 
     predictors = {name: member.fit(data.labelled, found.shares) for name, member in members.items()}
@@ -124,7 +124,7 @@ def _all_scores(member: Member, predictor: Predictor, out_of_fold: Floats) -> Fl
 class _Stacker:
     def __init__(self, data: TrainingSet, members: dict[str, Member]):
         self._data, self._members = data, members
-        self._rule = Rule(list(members), is_wide=data.batches.space == "variable")
+        self._rule = Rule(list(members), data.is_wide)
         self._even = _even_shares(data.labels.candidates[data.labelled])
         self._fixed = {
             name: member.out_of_fold(data.labelled, self._even)
@@ -132,10 +132,10 @@ class _Stacker:
             if not member.reads_shares
         }
 
-    def resolve_ambiguity(self, candidates: Flags) -> _Round:
+    def resolve_ambiguity(self, candidates: Flags, n_rounds: int) -> _Round:
         """Alternate fitting with sharing the ambiguous tested rows by their out-of-fold logits."""
         found = self._weigh(self._data.tested, candidates, _even_shares(candidates))
-        for _ in range(_AMBIGUITY_ROUNDS if candidates.sum() > len(candidates) else 0):
+        for _ in range(n_rounds if candidates.sum() > len(candidates) else 0):
             shares = among_candidates(found.logits, candidates, found.noise)
             found = self._weigh(self._data.tested, candidates, shares)
         return found

@@ -13,6 +13,7 @@ from fewlabel._base.distances import squared_distances
 from fewlabel._base.folds import deal_folds
 from fewlabel._base.labels import Labels
 from fewlabel._base.types import Flags, Floats, Ints
+from fewlabel._preprocessing.matrix import WIDE
 from fewlabel._preprocessing.stage import Preprocessed
 
 MAX_LANDMARKS = 2000
@@ -38,6 +39,10 @@ class TrainingSet:
     def tested(self) -> Ints:
         return self.labelled[: self.n_tested]
 
+    @property
+    def is_wide(self) -> bool:
+        return self.rows.table.shape[1] >= WIDE
+
     @cached_property
     def nodes(self) -> Ints:
         """A number for each landmark. Equal rows share one."""
@@ -61,7 +66,7 @@ def training_set(
     seed = random.randint(2**31 - 1)
     representation, rows = Representation.fit(table, seed, threads)
     batches = BatchCorrection.fit(rows, labels, threads)
-    rows = batches.apply(rows, labels.batch, threads) if batches.moves else rows
+    rows = batches.apply(rows, labels.batch, threads) if batches.shifts else rows
 
     labelled, blank = (
         random.permutation(np.flatnonzero(~labels.blank)),

@@ -28,7 +28,7 @@ PRIORS = {
 # The logs of the trust in errors at 20 labels and of the weights' sum at 4 classes, each with the
 # exponent of that count.
 GROWTH = 0.0, 1.0, 1.7, 0.5
-_TRUST_IN_RULE = 60.0
+_TRUST_IN_RULE, LABELS_IN_TUNING = 60.0, 100  # With more labels the rule is trusted less.
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Rule:
             [PRIORS.get(name, (0, 0, 0)) for name in self.names]
         )
         odds = (wide if self.is_wide else narrow) + by_classes * np.log(n_classes / 4)
-        trust = np.exp(GROWTH[0]) * (n_labels / 20) ** GROWTH[1]
+        trust = np.exp(GROWTH[0]) * (min(n_labels, LABELS_IN_TUNING) / 20) ** GROWTH[1]
         return np.exp(GROWTH[2]) * (n_classes / 4) ** GROWTH[3] * softmax(odds - trust * log_errors)
 
 
@@ -67,15 +67,15 @@ def stack_weights(rule: Rule, out_of_fold: Floats, candidates: Flags, shares: Fl
     tests = informative(shares)
     out_of_fold, candidates = out_of_fold.compress(tests, axis=1), candidates[tests]
     weights = rule.weights(log_errors(out_of_fold, shares[tests]), *candidates.shape)
-    total = weights.sum()
+    total, trust = weights.sum(), _TRUST_IN_RULE / max(len(candidates) / LABELS_IN_TUNING, 1)
 
     def loss(parts: Floats) -> tuple[float, Floats]:
         value, slopes = _core.candidate_loss(
             np.tensordot(total * parts, out_of_fold, 1), candidates
         )
         moved = parts - weights / total
-        slopes = total * np.tensordot(out_of_fold, slopes, 2) + 2 * _TRUST_IN_RULE * moved
-        return value + _TRUST_IN_RULE * float(moved @ moved), slopes
+        slopes = total * np.tensordot(out_of_fold, slopes, 2) + 2 * trust * moved
+        return value + trust * float(moved @ moved), slopes
 
     refined = total * minimise(loss, weights / total, least=0) if tests.any() else weights
     return refined if refined.any() else weights

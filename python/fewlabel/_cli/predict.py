@@ -65,7 +65,7 @@ def _check_batches(model: Any, options: Namespace) -> None:
             f"The model in {options.model} cannot correct batches, as only --method auto does. "
             "Omit --batch."
         )
-    if options.batch is None and corrects and len(model._batches.moves) > 1:
+    if options.batch is None and corrects and len(model._batches.shifts) > 1:
         say(
             "The model was fitted with batches. Without --batch, each row takes the correction of "
             "the known batch that fits it best."

@@ -32,6 +32,7 @@ class Ranking:
     features: list[Feature]  # Best first.
     beats_guessing: bool  # Whether the labels that they explain clearly do.
     stability: float | None = None
+    preprocessing: str = ""
 
     def csv(self) -> str:
         return csv_text(["feature", self.measure, "class", "direction"], self.features)
@@ -44,7 +45,13 @@ def stable_ranking(table: Table, preprocessor: str, n_features: int | None = Non
     features = [_feature(*marker) for marker in markers.itertuples(index=False)]
     is_measured = np.sum(~parse_labels(table.y).blank) >= _LABELS_FOR_STABILITY
     stability = selector.stability_ if is_measured else None
-    return Ranking("frequency", features, selector.assessment_.beats_guessing, stability)
+    return Ranking(
+        "frequency",
+        features,
+        selector.assessment_.beats_guessing,
+        stability,
+        selector.preprocessing_,
+    )
 
 
 def _own_ranking(

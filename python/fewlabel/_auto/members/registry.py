@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from fewlabel._auto.axis_weights import denoising, main_axes, whitening
+from fewlabel._auto.axis_weights import denoising, main_axes, plain, whitening
 from fewlabel._auto.members.adapter import ClassifierMember, innermost
 from fewlabel._auto.members.base import Member
 from fewlabel._auto.members.kernels import Diffusion, GaussianKernel, LinearKernel
@@ -22,7 +22,7 @@ MEMBERS: dict[str, MakeMember] = {
     "Gaussian kernel of ranks": partial(
         GaussianKernel, space="ranks", metric=main_axes, constant=0
     ),
-    "Gaussian kernel": partial(GaussianKernel, space="variable", metric=denoising),
+    "Gaussian kernel": partial(GaussianKernel, space="standard", metric=plain),
     "graph of distances": partial(
         Diffusion,
         space="variable",

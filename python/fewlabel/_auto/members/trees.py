@@ -38,7 +38,7 @@ class Trees(Member):
     def suits(cls, data: TrainingSet) -> bool:
         """They read the columns themselves, from which no batch effect is removed."""
         columns = data.representation.spaces["standard"].columns
-        return len(columns) < WIDE and len(data.batches.moves) < 2
+        return len(columns) < WIDE and len(data.batches.shifts) < 2
 
     def fit(self, rows: Ints, shares: Floats) -> Forest:
         data, columns = self.data, self.data.representation.spaces["standard"].columns

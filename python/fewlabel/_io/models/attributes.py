@@ -83,6 +83,7 @@ ATTRIBUTES: dict[str, _Types] = {
         "frequencies_": Floats,
         "stability_": float,
         "markers_": pd.DataFrame | None,
+        "preprocessing_": str | None,
         "assessment_": Assessment | None,
     },
     "BaggingConstraintScore": _SELECTOR | {"subsets_": Ints, "mean_ranks_": Floats},

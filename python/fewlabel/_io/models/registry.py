@@ -36,7 +36,6 @@ KINDS = {
     "LinearBasis": "fewlabel._auto.members.expansion:LinearBasis",
     "Metric": "fewlabel._graph.metric:Metric",
     "Mixture": "fewlabel._roughset.mixture:Mixture",
-    "Move": "fewlabel._auto.batches:Move",
     "NearestBase": "fewlabel._subspace.bases:NearestBase",
     "NeighborBasis": "fewlabel._auto.members.expansion:NeighborBasis",
     "Normalisation": "fewlabel._preprocessing.normalisation:Normalisation",
