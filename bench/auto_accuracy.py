@@ -1,12 +1,32 @@
-"""The default classifier against the baseline: accuracy, calibration, and its suggestions."""
+"""The default classifier against two rivals: accuracy, calibration, and its suggestions.
+
+The baseline is logistic regression on the standardised columns. The recipe is an analyst's.
+"""
 
 import numpy as np
 import pandas as pd
 from common import data_folder, few_label_draws, table_names
+from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
 from fewlabel import AutoClassifier
+
+
+def analysts_components(X: np.ndarray) -> np.ndarray:
+    """Normalise, standardise the 2,000 most variable columns, and take 15 principal components."""
+    are_counts = X.min() >= 0 and not (X % 1).any() and np.count_nonzero(X) < 0.7 * X.size
+    if are_counts:
+        totals = np.maximum(X.sum(axis=1), 1)
+        X = np.log1p(X / totals[:, None] * np.median(totals))
+    elif X.max() > 100:
+        X = np.log2(np.maximum(X, 1))
+    variable = scale(X[:, np.argsort(X.var(axis=0))[-2000:]])
+    return PCA(min(15, *X.shape), random_state=0).fit_transform(np.clip(variable, -10, 10))
+
+
+def logistic_accuracy(X: np.ndarray, y: np.ndarray, blank: np.ndarray) -> float:
+    return LogisticRegression(max_iter=1000).fit(X[~blank], y[~blank]).score(X[blank], y[blank])
 
 
 def with_more_labels(X: np.ndarray, y: np.ndarray, given: np.ndarray, rows: np.ndarray) -> float:
@@ -16,18 +36,16 @@ def with_more_labels(X: np.ndarray, y: np.ndarray, given: np.ndarray, rows: np.n
 
 
 def measure(X: np.ndarray, y: np.ndarray, given: np.ndarray) -> dict[str, float]:
-    blank, scaled = given < 0, scale(X)
-    model = AutoClassifier().fit(X, given)
+    blank, model = given < 0, AutoClassifier().fit(X, given)
     accuracy = np.mean(model.transduction_[blank] == y[blank])
-    baseline = LogisticRegression(max_iter=1000).fit(scaled[~blank], y[~blank])
     low, high = model.assessment_.interval
     n_more = min(max(5, 2 * len(model.classes_)), blank.sum() // 4)
     random_rows = np.flatnonzero(blank)[:n_more]  # The rows are shuffled.
     return {
         "accuracy": accuracy,
         "expected": model.assessment_.accuracy,
-        "baseline": baseline.score(scaled[blank], y[blank]),
-        "expected baseline": model.assessment_.baseline_accuracy,
+        "baseline": logistic_accuracy(scale(X), y, blank),
+        "recipe": logistic_accuracy(analysts_components(X), y, blank),
         "covered": low <= accuracy <= high,
         "width": high - low,
         "suggested": with_more_labels(X, y, given, model.suggest(n_more)),
@@ -38,12 +56,11 @@ def measure(X: np.ndarray, y: np.ndarray, given: np.ndarray) -> dict[str, float]
 if __name__ == "__main__":
     folder, means = data_folder(__doc__), {}
     for name in table_names(folder):
-        means[name] = pd.DataFrame(
-            measure(*draw) for draw in few_label_draws(folder, name, [3, 10] * 10)
-        ).mean()
+        draws = few_label_draws(folder, name, [3, 10] * 5)
+        means[name] = pd.DataFrame(measure(*draw) for draw in draws).mean()
     table = 100 * pd.DataFrame(means).T
-    table["gain"] = table["accuracy"] - table["baseline"]
+    table["over baseline"] = table["accuracy"] - table["baseline"]
+    table["over recipe"] = table["accuracy"] - table["recipe"]
     table["off"] = (table["accuracy"] - table["expected"]).abs()
-    table["baseline off"] = (table["baseline"] - table["expected baseline"]).abs()
     table.loc["mean"] = table.mean()
     print(table.round(1).to_string())

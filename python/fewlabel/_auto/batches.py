@@ -53,7 +53,7 @@ class BatchCorrection:
         return correction
 
     def apply(self, rows: Rows, batch: NDArray[Any] | None, threads: int) -> Rows:
-        """Align a new batch afresh. A row of none, or of a small one, takes the best known shift."""
+        """Align a new batch afresh. A row of none, or of a small one, borrows the best shift."""
         batches = [] if batch is None else _large_batches(batch, known=self.shifts)
         if not batches and len(self.shifts) < 2:
             return rows

@@ -14,12 +14,12 @@ from fewlabel._base.types import Flags, Floats
 # guess from the model's confidence, one around chance. ``bench/tune_auto.py`` fits the constants,
 # but the guess is kept weaker than its fit, or intervals cover too seldom on other tables.
 CONSTANTS = {
-    "guess": -2.18,
-    "guess by confidence": 0.68,
-    "guess by classes": 1.3,
-    "log strength of the guess": 1.85,
-    "log strength of chance": 3.8,
-    "log odds of chance": -0.9,
+    "guess": -1.09,
+    "guess by confidence": 1.04,
+    "guess by classes": 0.2,
+    "log strength of the guess": 2.3,
+    "log strength of chance": 3.34,
+    "log odds of chance": -0.06,
 }
 _STRENGTH_OF_A_VAGUE_GUESS = 2.5
 _WORTH_OF_A_TEST = 0.5  # Left-out tests share their training rows, so they are not independent.

@@ -15,15 +15,13 @@ def marked_classes(links: Floats) -> Ints:
 
 def with_every_class(chosen: Ints, links: Floats) -> Ints:
     """Give each class that lacks one its best marker, in place of the last that can be spared."""
-    marked, chosen = marked_classes(links), chosen.tolist()
+    if len(links) == 2:  # Whatever marks one class then marks the other.
+        return chosen
+    marked, listed = marked_classes(links), chosen.tolist()
     strengths = np.abs(links[marked, np.arange(len(marked))])
-    # With two classes, whatever marks one marks the other.
-    lacking = (
-        np.setdiff1d(marked[strengths > _CLEAR_LINK], marked[chosen]) if len(links) > 2 else []
-    )
-    for code in lacking:
-        counts = np.bincount(marked[chosen])
-        if spare := [feature for feature in chosen if counts[marked[feature]] > 1]:
-            chosen.remove(spare[-1])
-            chosen.append(np.where(marked == code, strengths, 0).argmax())
-    return np.array(chosen)
+    for code in np.setdiff1d(marked[strengths > _CLEAR_LINK], marked[chosen]):
+        counts = np.bincount(marked[listed])
+        if spare := [feature for feature in listed if counts[marked[feature]] > 1]:
+            listed.remove(spare[-1])
+            listed.append(np.where(marked == code, strengths, 0).argmax())
+    return np.array(listed)

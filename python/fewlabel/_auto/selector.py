@@ -49,7 +49,7 @@ class StableSelector(CandidateSelector):
         30, or a third of the columns if that is less.
     n_resamples : int, default=50
     preprocessor : {"auto", "counts", "compositions", "intensities", "none"}, default="auto"
-        As for :class:`AutoClassifier`. It only serves to choose: ``transform`` gives X's own values.
+        As for :class:`AutoClassifier`. It only serves to choose: ``transform`` keeps X's values.
     random_state : int, RandomState or None, default=0
     n_jobs : int, optional
         The most threads for the core. The default is all that are allowed.
@@ -63,8 +63,8 @@ class StableSelector(CandidateSelector):
     frequencies_ : ndarray of shape (n_features_in_,)
         The share of the resamples that listed each column.
     markers_ : DataFrame
-        A row for each chosen ``feature``, best first: its ``frequency``, the ``class`` that it marks
-        most clearly, and its ``direction`` there, ``"high"`` or ``"low"``. For a categorical
+        A row for each chosen ``feature``, best first: its ``frequency``, the ``class`` that it
+        marks best, and its ``direction`` there, ``"high"`` or ``"low"``. For a categorical
         feature the direction names the category, as in ``"high: north"``.
     stability_ : float
         Nogueira's index of those lists: 1 if all are equal, about 0 if they are random. It is 0

@@ -13,21 +13,21 @@ from fewlabel._base.types import Flags, Floats
 # A member's log odds before any label is seen: on a narrow table, on a wide one, and what it gains
 # with the log of the number of classes. Any other member has zeros.
 PRIORS = {
-    "mixture of ranks": (0.8, -0.1, -0.1),
-    "mixture of variable columns": (-1.0, -0.1, -0.2),
-    "main axes": (-0.5, 0.4, 0.1),
-    "Gaussian kernel of ranks": (0.7, -0.2, 0.0),
-    "Gaussian kernel": (0.0, 0.0, -0.1),
-    "graph of distances": (0.4, 0.3, 0.5),
-    "graph of angles": (-0.6, -0.3, 0.1),
-    "graph of directions": (0.2, 1.2, -0.1),
-    "trees": (0.7, 0.0, 0.0),
-    "centred logistic regression": (-0.3, 0.1, 0.0),
-    "logistic regression": (-0.5, -0.7, 0.1),
+    "mixture of ranks": (0.64, -0.66, -0.11),
+    "mixture of variable columns": (-0.85, -0.35, -0.17),
+    "main axes": (-0.46, 0.98, -0.11),
+    "Gaussian kernel of ranks": (0.97, -0.07, 0.03),
+    "Gaussian kernel": (-0.35, -0.59, -0.06),
+    "graph of distances": (0.42, 0.16, 0.37),
+    "graph of angles": (-0.51, -0.15, -0.11),
+    "graph of directions": (0.39, 1.11, 0.07),
+    "trees": (0.92, 0.0, 0.04),
+    "centred logistic regression": (-0.28, 0.31, 0.0),
+    "logistic regression": (-0.9, -1.21, 0.07),
 }
 # The logs of the trust in errors at 20 labels and of the weights' sum at 4 classes, each with the
 # exponent of that count.
-GROWTH = 0.0, 1.0, 1.7, 0.5
+GROWTH = (0.29, 1.21, 1.69, 0.47)
 _TRUST_IN_RULE, LABELS_IN_TUNING = 60.0, 100  # With more labels the rule is trusted less.
 
 

@@ -22,7 +22,10 @@ class NormalisedRanks:
 
     @classmethod
     def fit(cls, X: Floats, threads: int) -> Self:
-        normalisation, sample = Normalisation.fit(X, X.shape[1], "auto", threads), sample_of(X)
+        normalisation, sample = (
+            Normalisation.fit(X, X.shape[1], "auto", threads),
+            sample_of(X, np.arange(X.shape[1])),
+        )
         sample = normalisation(sample.copy(), threads) if normalisation else sample
         return cls(normalisation, np.sort(np.array(sample.T, order="C")))
 

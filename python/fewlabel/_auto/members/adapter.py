@@ -119,7 +119,7 @@ class ClassifierMember(Member):
 
 
 def _score_fold(member: ClassifierMember, fold: Ints, rows: Ints, shares: Floats) -> Floats | str:
-    """Return why it failed, if it did. A fault that is not the fold's ends the fit to all labels."""
+    """Return why it failed, if it did. A fault that is not the fold's also ends the last fit."""
     if len(np.unique(np.delete(shares, fold, axis=0), axis=0)) < 2:
         return ""  # Nothing can be learned from one class.
     before = IN_FOLD.set(True)

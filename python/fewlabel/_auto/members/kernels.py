@@ -40,7 +40,7 @@ class KernelRidge(Member):
         landmarks = self._points[data.landmarks]
         self._basis, self._design, self._dual = self._expand(landmarks, metric(landmarks))
         self._kernel = self._design[: data.n_tested] @ self._dual
-        self._ridge = Ridge(self._kernel)
+        self._ridge, self._last_targets = Ridge(self._kernel), np.empty(0)
         self._place = np.full(len(self._points), -1)  # Among the landmarks.
         self._place[data.landmarks] = np.arange(len(data.landmarks))
         # Fewer labels are fitted with the penalty that all get, which spares a decomposition each.
@@ -71,7 +71,7 @@ class KernelRidge(Member):
 
     def _solve_with_untested(self, rows: Ints, targets: Floats) -> tuple[Floats, Floats]:
         """Keep the result, since ``fit`` asks for what ``out_of_fold`` has just taken long over."""
-        if not np.array_equal(getattr(self, "_last_targets", None), targets):
+        if not np.array_equal(self._last_targets, targets):
             n_tested, threads = self.data.n_tested, self.data.threads
             points, others = self._points[rows[n_tested:]], targets[n_tested:]
             pieces = blocks(len(points), len(self._dual))

@@ -7,7 +7,7 @@ from fewlabel._auto.axis_weights import denoising
 from fewlabel._auto.members.base import Member
 from fewlabel._auto.members.expansion import Expansion, LinearBasis
 from fewlabel._auto.training import TrainingSet
-from fewlabel._base.types import Floats, Ints
+from fewlabel._base.types import Flags, Floats, Ints
 
 _STEPS = 12
 _SPHERE = 0.5  # How far the shared covariance is moved towards a sphere.
@@ -37,7 +37,7 @@ class Mixture(Member):
         return Expansion(self._space, self._basis, weights, gives_shares=True)
 
 
-def fit_mixture(X: Floats, candidates: Floats) -> Floats:
+def fit_mixture(X: Floats, candidates: Flags) -> Floats:
     """Return the slopes and intercepts of the logits. The labelled rows lead X."""
     (n_labelled, n_classes), n_axes = candidates.shape, X.shape[1]
     row_weights = np.full(len(X), min(1, _BLANK_WEIGHT * n_labelled / max(len(X) - n_labelled, 1)))

@@ -1,7 +1,7 @@
 """The built-in members, and what ``members=`` may hold."""
 
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from fewlabel._auto.axis_weights import denoising, main_axes, plain, whitening
 from fewlabel._auto.members.adapter import ClassifierMember, innermost
@@ -13,7 +13,7 @@ from fewlabel._auto.members.trees import Trees
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.learners import check_classifier
 
-MakeMember = partial[Member]
+MakeMember = partial[Any]  # A subclass of Member, with all its arguments but the training set.
 
 MEMBERS: dict[str, MakeMember] = {
     "mixture of ranks": partial(Mixture, space="ranks"),
@@ -72,8 +72,7 @@ def resolve_members(members: Any, data: TrainingSet | None = None) -> dict[str, 
 
 def _named(item: Any, data: TrainingSet | None) -> dict[str, MakeMember]:
     if isinstance(item, str) and item == "default":
-        kinds: dict[str, Any] = {name: make.func for name, make in MEMBERS.items()}
-        return {name: MEMBERS[name] for name, kind in kinds.items() if not data or kind.suits(data)}
+        return {name: make for name, make in MEMBERS.items() if not data or _kind(make).suits(data)}
     if isinstance(item, str) and item in MEMBERS:
         return {item: MEMBERS[item]}
     is_pair = isinstance(item, list | tuple) and len(item) == 2 and isinstance(item[0], str)
@@ -89,3 +88,7 @@ def _named(item: Any, data: TrainingSet | None) -> dict[str, MakeMember]:
         ) from None
     name = item[0] if is_pair else type(innermost(classifier)).__name__
     return {name: partial(ClassifierMember, classifier=classifier)}
+
+
+def _kind(make: MakeMember) -> type[Member]:
+    return cast(type[Member], make.func)
