@@ -1,4 +1,4 @@
-"""The experiments of Lü, Miao and Hu (2020): ML-SSL on two moons, its k, and its rivals."""
+"""The experiments of Lü, Miao and Hu (2020): ML-SSL on two moons, its k, its rivals, and German."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,15 +11,18 @@ from papers.output import (
     COLORS,
     add_legend,
     draw_lines,
+    lead,
     leads,
     means,
     panels,
     write_figure,
     write_table,
 )
-from papers.runner import Runner, Table, common_options, load_tables, positive
+from papers.runner import Record, Runner, Table, Unit, common_options, load_tables, positive
 from papers.trials import YARDSTICKS, few_label_units
+from sklearn.base import clone
 from sklearn.datasets import make_moons
+from sklearn.metrics import balanced_accuracy_score
 
 import fewlabel as fl
 
@@ -116,8 +119,49 @@ def draw_curves(results: pd.DataFrame, folder: Path) -> None:
     write_figure(figure, folder, "metric")
 
 
+def score_with_priors(model: Any, table: Table, seed: int) -> list[Record]:
+    """Fit the paper's 20 labels, without and with the table's true class shares."""
+    given, sizes = few_per_class(table.y, 10, seed), np.bincount(table.y)
+    truth, records = table.y[given < 0], []
+    for shares, priors in (("default", None), ("true", sizes / sizes.sum())):
+        found = clone(model).set_params(priors=priors).fit(table.X, given).transduction_[given < 0]
+        records.append(
+            {
+                "shares": shares,
+                "Accuracy": 100 * np.mean(found == truth),
+                "Mean of the classes": 100 * balanced_accuracy_score(truth, found),
+                "Called the larger class": 100 * np.mean(found == sizes.argmax()),
+                "larger": 100 * np.mean(truth == sizes.argmax()),
+            }
+        )
+    return records
+
+
+def priors_units(ours: Any, table: Table, repeats: int) -> list[Unit]:
+    models = {
+        OURS: ours,
+        "GFHF": fl.GraphPropagation("harmonic"),
+        "`AutoClassifier`": fl.AutoClassifier(),
+    }
+    return [
+        Unit(seed, {"method": method}, score_with_priors, (model, table, seed))
+        for seed in range(repeats)
+        for method, model in models.items()
+    ]
+
+
+def report_priors(results: pd.DataFrame, folder: Path) -> None:
+    groups = results.groupby(results["method"] + ", " + results["shares"] + " shares", sort=False)
+    columns = ["Accuracy", "Mean of the classes", "Called the larger class"]
+    table = groups[columns].mean()
+    table.loc["Always the larger class"] = [results["larger"].mean(), 50.0, 100.0]
+    table["Best draw"] = groups["Accuracy"].max()
+    gaps = {name: lead(rows["Accuracy"] - rows["larger"]) for name, rows in groups}
+    write_table(table.assign(**{"Lead over the larger class": pd.Series(gaps)}), folder, "priors")
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
-    parser = common_options(__doc__, ["moons", "picks", "rivals"])
+    parser = common_options(__doc__, ["moons", "picks", "rivals", "priors"])
     parser.add_argument("--repeats", type=positive, metavar="N", help="default: 20")
     options = parser.parse_args(arguments)
     names, repeats, step = (TABLES[:2], 2, 4) if options.quick else (TABLES, 20, 1)
@@ -133,6 +177,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         "rivals": (contest, tables, [2, 4, 6, 8, 10][::step], report_rivals),
     }
     for part in options.part:
+        if part == "priors":
+            table = tables[0 if options.quick else TABLES.index("german")]
+            units = priors_units(contest[OURS], table, options.repeats or repeats)
+            runner.run(part, units, report_priors)
+            continue
         *protocol, report = parts[part]
         runner.run(part, few_label_units(*protocol, options.repeats or repeats), report)
 

@@ -40,12 +40,16 @@ def leads(scores: pd.DataFrame, ours: str) -> pd.Series:
 def write_table(table: pd.DataFrame, folder: Path, name: str, corner: str = "Method") -> None:
     """Write NAME.csv with all digits and NAME.md with one decimal, and print the latter."""
     table.to_csv(folder / f"{name}.csv", index_label=corner)
+    text = markdown(table, corner)
+    (folder / f"{name}.md").write_text(text, encoding="utf-8")
+    print(f"\n{name}.md\n\n{text}", flush=True)
+
+
+def markdown(table: pd.DataFrame, corner: str) -> str:
     rows = [[corner, *table.columns], *table.itertuples()]
     lines = ["| " + " | ".join(map(_cell, row)) + " |" for row in rows]
     lines.insert(1, "|---" * len(rows[0]) + "|")
-    text = "\n".join(lines) + "\n"
-    (folder / f"{name}.md").write_text(text, encoding="utf-8")
-    print(f"\n{name}.md\n\n{text}", flush=True)
+    return "\n".join(lines) + "\n"
 
 
 def _cell(value: object) -> str:

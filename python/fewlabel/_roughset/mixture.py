@@ -9,8 +9,10 @@ from fewlabel._base.estimators import as_distributions
 from fewlabel._base.labels import Labels
 from fewlabel._base.types import Floats, Ints
 
-_AXES, _ROWS_FOR_AXES, _STEPS = 50, 1000, 12
-_SPHERE = 0.5  # How far the classes' shared covariance is moved towards a sphere.
+_AXES, _STEPS = 50, 12
+_ROWS_FOR_AXES, _WORK_FOR_AXES = 1000, 10**9  # A sample may be as large as either allows.
+# The classes' shared covariance is moved towards a sphere, which counts as so many labels a class.
+_SPHERE_LABELS, _MOST_SPHERE = 4, 0.5
 _BLANK_WEIGHT = 1.5  # The most that the blank rows weigh together, in times the labelled ones.
 _SOFTENING = 1.5  # Firm guesses at the blank rows would lock in the first errors.
 
@@ -27,12 +29,14 @@ class Mixture:
 
 def main_axes(X: Floats) -> Floats:
     """Return the principal axes of centred rows, each shortened by its share of noise."""
-    X = X[:: len(X) // _ROWS_FOR_AXES + 1]
+    if len(X) > (n_rows := max(_ROWS_FOR_AXES, _WORK_FOR_AXES // X.shape[1] ** 2)):
+        X = X[np.random.default_rng(0).permutation(len(X))[:n_rows]]
     is_wide = X.shape[1] > len(X)
     values, vectors = np.linalg.eigh(X @ X.T if is_wide else X.T @ X)
     kept = np.flatnonzero(values > 1e-10 * values[-1])[::-1]
     values, axes = values[kept], vectors[:, kept[:_AXES]]
     axes = X.T @ axes / np.sqrt(values[:_AXES]) if is_wide else axes
+    # The next axis, or else the last, shows the noise. If all are that faint, all are kept alike.
     noise = values[: _AXES + 1][-1] if is_wide or len(values) > _AXES else 0
     return axes * (1 - 0.999 * noise / values[:_AXES])
 
@@ -47,6 +51,7 @@ def fit_mixture(X: Floats, columns: Ints, labels: Labels, start: Floats) -> Mixt
     blank_weight = min(1, _BLANK_WEIGHT * (len(X) - n_blank) / max(n_blank, 1))
     row_weights = np.where(labels.blank, blank_weight, 1)
     row_weights = row_weights / row_weights.sum()
+    pull = min(_MOST_SPHERE, _SPHERE_LABELS * len(labels.classes) / (len(X) - n_blank))
     scatter = (points.T * row_weights) @ points
     shares, barred = (
         as_distributions(start, labels.candidates),
@@ -57,8 +62,8 @@ def fit_mixture(X: Floats, columns: Ints, labels: Labels, start: Floats) -> Mixt
         sizes = masses.sum(axis=1) + 1e-9
         means = masses @ points / sizes[:, None]
         within = scatter - (means.T * sizes) @ means
-        sphere = (_SPHERE * np.trace(within) / len(within) + 1e-9) * np.eye(len(within))
-        slopes = np.linalg.solve((1 - _SPHERE) * within + sphere, means.T) / _SOFTENING
+        sphere = (pull * np.trace(within) / len(within) + 1e-9) * np.eye(len(within))
+        slopes = np.linalg.solve((1 - pull) * within + sphere, means.T) / _SOFTENING
         counts = shares[~labels.blank].sum(axis=0) + 1
         intercept = np.log(counts) / _SOFTENING - np.einsum("ij,ji->i", means, slopes) / 2
         shares = softmax(points @ slopes + intercept + barred, axis=1)

@@ -231,10 +231,13 @@ class _Search:
 
     def _joined(self, selector: Any, X: Floats) -> Ints:
         """Deal the columns into parts, and return each part's first choice, then its second..."""
-        n = self.n_parts
-        chosen = [
-            self._columns(selector, np.ascontiguousarray(X[:, p::n])) * n + p for p in range(n)
-        ]
+        if isinstance(selector, NeighborhoodReduct):
+            selector._warns = self.n_parts == 1  # Some parts of a sparse table do tell nothing.
+        parts = [np.arange(first, X.shape[1], self.n_parts) for first in range(self.n_parts)]
+        tables = (X.take(part, axis=1) for part in parts) if self.n_parts > 1 else [X]
+        chosen = [part[self._columns(selector, T)] for part, T in zip(parts, tables, strict=True)]
+        if not any(map(len, chosen)):
+            raise ValueError(f"The selector {selector!r} chose no feature. Loosen its threshold.")
         places = np.concatenate([np.arange(len(columns)) for columns in chosen])
         return np.concatenate(chosen)[np.argsort(places, kind="stable")]
 
@@ -245,10 +248,7 @@ class _Search:
             selector._check_parameters()
             return selector._fit_checked(X, Labels(classes, candidates))._chosen
         selector.fit(X[codes >= 0], codes[codes >= 0])
-        chosen = np.flatnonzero(selector.get_support())
-        if len(chosen) == 0:
-            raise ValueError(f"The selector {selector!r} chose no feature. Loosen its threshold.")
-        return chosen
+        return np.flatnonzero(selector.get_support())
 
 
 def _vote(distributions: list[Floats]) -> Floats:

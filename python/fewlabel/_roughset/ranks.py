@@ -11,6 +11,7 @@ from fewlabel._preprocessing.matrix import sample_of
 from fewlabel._preprocessing.normalisation import Normalisation
 
 VARIANTS = ("paper", "tuned")
+_LEVELS = 256  # Enough quantiles of a column, and they keep a saved model small.
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class NormalisedRanks:
     """Of variance 1, or less where values tie: a column of nearly all zeros counts little."""
 
     normalisation: Normalisation | None
-    ordered: Floats  # Training values, by column.
+    ordered: Floats  # Quantiles of the training rows, by column.
 
     @classmethod
     def fit(cls, X: Floats, threads: int) -> Self:
@@ -27,7 +28,9 @@ class NormalisedRanks:
             sample_of(X, np.arange(X.shape[1])),
         )
         sample = normalisation(sample.copy(), threads) if normalisation else sample
-        return cls(normalisation, np.sort(np.array(sample.T, order="C")))
+        levels = min(len(sample), _LEVELS)
+        places = ((np.arange(levels) + 0.5) * len(sample) / levels).astype(int)
+        return cls(normalisation, np.ascontiguousarray(np.sort(sample, axis=0)[places].T))
 
     def __call__(self, X: Floats) -> Floats:
         X = X.copy()  # The core overwrites it.

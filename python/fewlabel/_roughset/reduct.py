@@ -151,6 +151,7 @@ class NeighborhoodReduct(CandidateSelector):
 
     _finds_bad_values = True
     _by_class = False
+    _warns = True
 
     measure: str = "entropy"
     radius: float = 0.15
@@ -191,7 +192,7 @@ class NeighborhoodReduct(CandidateSelector):
             raise
         if not chosen:
             raise ValueError(ALL_CONSTANT)
-        is_futile = len(chosen) == 1 and target > 0
+        is_futile = self._warns and len(chosen) == 1 and target > 0
         if is_futile and target >= _core.loss_of(X, codes, [], self.measure, self.radius, threads):
             warn_of_fit(
                 f"At radius {self.radius:g} all features together part the classes no better than "
