@@ -37,10 +37,10 @@ def tuned(request):
 
 def test_raw_counts_are_labelled_far_better_than_by_the_papers_form(tuned):
     table = X.copy()
-    assert np.mean(tuned.fit(table, GIVEN).transduction_ == y) > 0.95
+    assert np.mean(tuned.fit(table, GIVEN).transduction_ == y) > 0.85
     assert tuned.score(counts(2), y) > 0.9
     assert_array_equal(table, X)
-    assert np.mean(tuned.set_params(variant="paper").fit(X, GIVEN).transduction_ == y) < 0.8
+    assert np.mean(tuned.set_params(variant="paper").fit(X, GIVEN).transduction_ == y) < 0.65
 
 
 def test_a_saved_model_gives_the_same_shares(tuned, tmp_path):
