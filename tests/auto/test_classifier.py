@@ -154,7 +154,9 @@ def test_categories_gaps_and_an_empty_column_work_in_cross_validation():
     assert cross_val_score(AutoClassifier(), frame[:30], GIVEN[:30], cv=2).mean() > 0.9
     model = AutoClassifier().fit(frame, GIVEN)
     assert_array_equal(model.transduction_, TRUTH)
-    assert_array_equal(model.predict(frame[1:4].assign(site="unseen")), TRUTH[1:4])
+    unseen = frame.loc[[1, 3]].assign(site="unseen")
+    assert_array_equal(model.predict(unseen), TRUTH[[1, 3]])
+    assert model.is_unsupported(unseen).all()
 
 
 def test_a_table_without_differences_is_refused():

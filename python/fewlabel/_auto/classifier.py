@@ -19,7 +19,7 @@ from fewlabel._auto.stacking import among_candidates, fit_stack
 from fewlabel._auto.suggestions import Pool
 from fewlabel._auto.support import Support, flattened
 from fewlabel._auto.training import training_set
-from fewlabel._base.estimators import CandidateClassifier
+from fewlabel._base.estimators import CandidateClassifier, refuse_overflow
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.runtime import progress_bar, thread_count, warn_of_fit
 from fewlabel._base.types import Flags, Floats, Ints, Seed
@@ -120,7 +120,7 @@ class AutoClassifier(CandidateClassifier):
         A ``batch`` that training never saw is aligned as a whole, so pass all its rows at once.
         Without one, each row takes the correction of the known batch that fits it best.
         """
-        return softmax(self._logits(X, batch)[0] / self._temperature, axis=1)
+        return refuse_overflow(softmax(self._logits(X, batch)[0] / self._temperature, axis=1))
 
     def predict(self, X: Any, *, batch: Any = None) -> NDArray[Any]:
         """Return the likeliest class of each new row. For the training rows see transduction_."""

@@ -28,6 +28,7 @@ from fewlabel._preprocessing.stage import Preprocessed
 # For each space, the most columns and the most axes. Columns that vary most are kept.
 _SIZES = {"standard": (5000, 200), "ranks": (5000, 100), "variable": (2000, 51)}
 _MANY_ROWS, _AXES_OF_MANY_ROWS = 10_000, 51  # To spare memory, if there are more columns than axes.
+_SMALL = 1_000_000  # Stored values.
 _RANK_LEVELS = 128
 _FARTHEST = 1e6  # In deviations. Rows beyond it would overflow, and all their distances would tie.
 _MOST_EXACT_WORK, _MOST_EXACT_SIDE = 2e10, 1200
@@ -66,6 +67,8 @@ def scaled(X: Matrix, columns: Ints, scaling: Scaling | Ranks, threads: int) -> 
         return _core.standardise(table, scaling.offset, scaling.width, _FARTHEST, threads)
 
     zeros = np.zeros((1, len(columns)))
+    if X.size <= _SMALL:  # Memory is no concern, so the type of X need not change the result.
+        X = X.astype(np.float64, copy=False)
     if not sparse.issparse(X):
         return Shifted(overwrite(X.take(columns, axis=1)), zeros[0], threads)
     chosen = X[:, columns]

@@ -28,6 +28,15 @@ def as_distributions(scores: Floats, candidates: Flags | None = None) -> Floats:
     return kept
 
 
+def refuse_overflow(shares: Floats) -> Floats:
+    if len(overflowed := np.flatnonzero(~(shares.sum(axis=1) > 0))):
+        raise ValueError(
+            f"The scores of row {overflowed[0]} of X overflow. Check that it is in the units of "
+            "the training rows."
+        )
+    return shares
+
+
 def vote(ballots: list[Floats], tie_breaker: Floats) -> Floats:
     """Count each ballot's best class. The tie-breaking shares add less than one vote."""
     votes = 0.5 * tie_breaker
@@ -80,13 +89,7 @@ class CandidateClassifier(ClassifierMixin, VersionedEstimator, ABC):
     def predict_proba(self, X: Any) -> Floats:
         """Return each new row's share for each class, in the order of ``classes_``."""
         check_is_fitted(self, "classes_")
-        shares = as_distributions(self._score_rows(self._check_table(X, reset=False)))
-        if len(overflowed := np.flatnonzero(~(shares.sum(axis=1) > 0))):
-            raise ValueError(
-                f"The scores of row {overflowed[0]} of X overflow. Check that it is in the units "
-                "of the training rows."
-            )
-        return shares
+        return refuse_overflow(as_distributions(self._score_rows(self._check_table(X, reset=False))))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the likeliest class of each new row. For the training rows see transduction_."""

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from math import ceil
 
+import numpy as np
+
 from fewlabel import _core
 from fewlabel._auto.members.base import Member, Predictor
 from fewlabel._auto.representation import Rows
@@ -12,6 +14,8 @@ from fewlabel._preprocessing.matrix import WIDE, dense
 
 _TREES = 100
 _ROWS_OF_A_TREE = 2000
+_LABELS_TO_PRUNE, _ROWS_TO_PRUNE = 100, 200
+_LEAST_LOSS = 0.15  # Of the columns' mean.
 
 
 @dataclass(frozen=True)
@@ -25,10 +29,11 @@ class Forest(Predictor):
     leaves: Floats
 
     def scores(self, rows: Rows, threads: int) -> Floats:
-        X = dense(rows.values[:, self.columns])
-        return _core.forest_shares(
-            X, self.n_trees, self.links, self.thresholds, self.leaves, threads
-        )
+        return self.shares(dense(rows.values[:, self.columns]), threads)
+
+    def shares(self, X: Floats, threads: int) -> Floats:
+        nodes = self.links, self.thresholds, self.leaves
+        return _core.forest_shares(X, self.n_trees, *nodes, threads)
 
 
 class Trees(Member):
@@ -41,11 +46,26 @@ class Trees(Member):
         return len(columns) < WIDE and len(data.batches.shifts) < 2
 
     def fit(self, rows: Ints, shares: Floats) -> Forest:
-        data, columns = self.data, self.data.representation.spaces["standard"].columns
-        X = dense(data.rows.table[rows][:, columns])
+        """With many labels, grow them again without the columns that they hardly used."""
+        columns = self.data.representation.spaces["standard"].columns
+        X = dense(self.data.rows.table[rows][:, columns])
+        forest = self._grow(X, shares, columns)
+        if len(rows) < _LABELS_TO_PRUNE:
+            return forest
+        losses = _shuffling_losses(forest, X[:: len(X) // _ROWS_TO_PRUNE + 1], self.data)
+        kept = losses >= _LEAST_LOSS * losses.mean()
+        return forest if kept.all() else self._grow(X[:, kept], shares, columns[kept])
+
+    def _grow(self, X: Floats, shares: Floats, columns: Ints) -> Forest:
         # With few labels, the best of many columns is mostly luck.
-        n_tried = ceil(len(columns) * min(max(len(columns) ** -0.5, len(rows) / 400), 0.8))
-        found = _core.grow_forest(
-            X, shares, _TREES, n_tried, _ROWS_OF_A_TREE, data.seed, data.threads
-        )
-        return Forest(columns, _TREES, *found)
+        n_tried = ceil(len(columns) * min(max(len(columns) ** -0.5, len(X) / 400), 0.8))
+        options = _TREES, n_tried, _ROWS_OF_A_TREE, self.data.seed, self.data.threads
+        return Forest(columns, _TREES, *_core.grow_forest(X, shares, *options))
+
+
+def _shuffling_losses(forest: Forest, X: Floats, data: TrainingSet) -> Floats:
+    """Return how far the shares move when each column in turn is shuffled."""
+    shuffled = X[np.random.default_rng(data.seed).permutation(len(X))]
+    tables = np.where(np.eye(X.shape[1], dtype=bool)[:, None], shuffled, X)
+    moved = forest.shares(np.vstack(list(tables)), data.threads).reshape(X.shape[1], len(X), -1)
+    return np.square(moved - forest.shares(X, data.threads)).sum(axis=(1, 2))
