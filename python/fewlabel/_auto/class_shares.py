@@ -16,7 +16,7 @@ from fewlabel._graph.base import class_priors
 FEWEST_BLANK_ROWS = 20  # Fewer show too little of the table.
 _MOST_ROWS = 10_000
 _STEPS = 30
-_TRUST_IN_BLANK_ROWS = 0.3  # Full trust runs away wherever classes overlap.
+_TRUST_IN_BLANK_ROWS = 0.6  # At most. Where classes overlap, their estimate runs away.
 
 
 def known_priors(priors: Any, labels: Labels) -> Floats:
@@ -39,12 +39,14 @@ def with_class_shares(data: TrainingSet, fit: StackFit, priors: Floats | None) -
     if priors is None and not has_blanks:
         return fit
     logits = logits[:: len(logits) // _MOST_ROWS + 1] if has_blanks else fit.nested
-    temperature = fit_temperature(logits, fit.evidence(data, logits).accuracy())
+    evidence = fit.evidence(data, logits)
+    temperature = fit_temperature(logits, evidence.accuracy())
+    skill = max(evidence.accuracy() - evidence.chance, 0) / (1 - evidence.chance)
     offsets = np.zeros(len(labelled)) if priors is None else np.log(priors / labelled)
     for _ in range(_STEPS if has_blanks else 0):
         found = softmax(logits / temperature + offsets, axis=1).mean(axis=0) + 1e-9
         if priors is None:
-            offsets = np.log(1 + _TRUST_IN_BLANK_ROWS * (found / labelled - 1))
+            offsets = np.log(1 + _TRUST_IN_BLANK_ROWS * skill**2 * (found / labelled - 1))
         else:
             offsets += np.log(priors / found)
     if priors is None and len(fit.stack.weights) == 1:  # A lone member keeps its labels.
