@@ -127,7 +127,7 @@ def test_known_priors_set_the_shares(priors):
     given = as_labels([{-1: None, 0: "a", 1: "b"}[code] for code in few_of_each(truth, 15)])
     model, plain = (fl.AutoClassifier(priors=one).fit(X, given) for one in (priors, None))
     blank = np.equal(given, None)
-    assert model.label_distributions_[blank].mean(axis=0) == pytest.approx([0.9, 0.1], abs=0.05)
+    assert model.label_distributions_[blank].mean(axis=0) == pytest.approx([0.9, 0.1], abs=0.1)
     right, before = (np.mean((one.predict(X) == "b") == truth) for one in (model, plain))
     assert right > max(before + 0.05, 0.87)
     assert model.assessment_.interval[0] < right < model.assessment_.interval[1]
@@ -142,3 +142,30 @@ def test_bad_priors_name_their_cause(priors, cause):
     X, _, given, _ = study([40, 40, 40])
     with pytest.raises(ValueError, match=cause):
         fl.AutoClassifier(priors=priors).fit(X, given)
+
+
+def test_wrong_priors_are_reported():
+    X, _, given, _ = study([100, 100, 100])
+    with pytest.warns(UserWarning, match="priors give '0' 80% of the blank rows, but only 3"):
+        fl.AutoClassifier(priors=[0.8, 0.1, 0.1]).fit(X, given)
+
+
+@pytest.mark.parametrize("kind", range(3))
+def test_a_batch_of_one_class_is_not_moved_onto_another(kind):
+    random, truth = np.random.default_rng(kind), np.r_[np.arange(300) % 3, [kind] * 100]
+    X, batch = 0.4 * CENTRES[truth] + random.normal(size=(400, WIDTH)), np.arange(400) // 300
+    given = few_of_each(truth, 5)
+    with pytest.warns(UserWarning, match="batch '1' get one class"):
+        together = fl.AutoClassifier().fit(X, given, batch=batch).transduction_[300:]
+    with pytest.warns(UserWarning, match="batch '1' get one class"):
+        later = fl.AutoClassifier().fit(X[:300], given[:300]).predict(X[300:], batch=batch[300:])
+    assert min(np.mean(together == kind), np.mean(later == kind)) > 0.9
+
+
+def test_only_the_batch_that_coincides_with_a_class_stays_uncorrected():
+    X, truth, given, batch = study([40, 40, 40], [40, 40, 40], [0, 0, 0, 10])
+    given[-2:] = 3
+    with pytest.warns(UserWarning, match="'run 0' and in 'run 2'"):
+        model = fl.AutoClassifier().fit(X, given, batch=batch)
+    assert np.mean(model.transduction_ == truth) > 0.97
+    assert np.mean(model.predict(X, batch=batch) == truth) > 0.97

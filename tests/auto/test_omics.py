@@ -42,6 +42,7 @@ def preprocess(X, kind="auto"):
         (random.integers(0, 3, (80, 300)), "as they are"),
         (random.random((80, 300)) < 0.05, "as they are"),
         (random.normal(5, 1, (80, 300)) * 10 ** random.uniform(-3, 3, 300), "as they are"),
+        (np.c_[random.random((400, 120)) < 0.1, random.poisson(9, (400, 7)) ** 2], "as they are"),
         (random.standard_t(2, (80, 300)), "as they are"),
     ],
 )
@@ -60,6 +61,14 @@ def test_the_depth_of_a_row_allows_for_its_gaps():
     found = stage.transform(np.where(held, COUNTS, np.nan), 1)
     assert found.values[:, held].mean() == pytest.approx(whole.values[:, held].mean(), rel=0.02)
     assert_allclose(found.missing, 1 / 3, atol=0.02)
+
+
+def test_a_row_without_any_count_is_unsupported():
+    X, row = COUNTS.copy(), np.flatnonzero(GIVEN < 0)[0]
+    X[row] = 0
+    model = AutoClassifier().fit(X, GIVEN)
+    assert model.unsupported_[row]
+    assert model.is_unsupported(X[[row]]).all()
 
 
 def test_categories_are_not_taken_for_counts():

@@ -6,6 +6,7 @@ neighbors". Unlike centring, that allows for another mix of classes. And since a
 move alike, a class that only it holds stays apart from the rest.
 """
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -24,6 +25,9 @@ FEWEST_ROWS = 8  # The shift of a smaller batch would be mostly noise.
 _MOST_ROWS = 2000  # Of a batch, and of the reference.
 _NEIGHBORS = 10
 _ROUNDS = 10
+_NEARLY_ALL = 0.8
+_CLEARLY = 0.9  # The most of a gap that may be left, for a move to count as closing it.
+_LEAST_SPREAD = 1 / 3  # Of the reference's variance along its main axes.
 
 BySpace = dict[str, Floats]
 
@@ -38,7 +42,9 @@ class BatchCorrection:
     def fit(cls, rows: Rows, labels: Labels, threads: int) -> Self:
         """The largest batch stays put, and the others join it in order of size."""
         space = "variable" if rows.table.shape[1] >= WIDE else "standard"
-        batches = [] if labels.batch is None or coinciding(labels) else _large_batches(labels.batch)
+        batches = [] if labels.batch is None else _large_batches(labels.batch)
+        kept_apart = {name for names in coinciding(labels)[1:] for name in names}
+        batches.sort(key=lambda named: named[0] in kept_apart)
         if not batches:
             return cls(space, _thinned(rows.coordinates, slice(None)), {})
         (name, first), *others = batches
@@ -46,15 +52,18 @@ class BatchCorrection:
         correction = cls(space, _thinned(rows.coordinates, first), {name: unmoved})
         for name, members in others:
             own = _thinned(rows.coordinates, members)
-            shift = correction._align(own, threads)
+            shift = unmoved if name in kept_apart else correction._align(own, threads)
             joined = {key: np.r_[correction.reference[key], own[key] + shift[key]] for key in own}
             shifts = {**correction.shifts, name: shift}
             correction = cls(space, _thinned(joined, slice(None)), shifts)
         return correction
 
-    def apply(self, rows: Rows, batch: NDArray[Any] | None, threads: int) -> Rows:
+    def apply(
+        self, rows: Rows, batch: NDArray[Any] | None, threads: int, skipped: Container[str] = ()
+    ) -> Rows:
         """Align a new batch afresh. A row of none, or of a small one, borrows the best shift."""
         batches = [] if batch is None else _large_batches(batch, known=self.shifts)
+        batches = [(name, members) for name, members in batches if name not in skipped]
         if not batches and len(self.shifts) < 2:
             return rows
         points = {key: values.copy() for key, values in rows.coordinates.items()}
@@ -75,18 +84,24 @@ class BatchCorrection:
         return _core.find_neighbors(self.reference[self.space], points, 1, threads)[1][:, 0]
 
     def _align(self, own: BySpace, threads: int) -> BySpace:
-        """Start from where the batch lies, or from its centre if that ends clearly closer."""
+        """Move it only if that clearly brings its rows nearer to the reference."""
         points, reference = own[self.space], self.reference[self.space]
-        starts = np.zeros(points.shape[1]), reference.mean(axis=0) - points.mean(axis=0)
-        found = [_match(points, reference, start, threads) for start in starts]
-        *_, ours, theirs, weights = found[found[1][0] < 0.9 * found[0][0]]
+        spreads = reference.var(axis=0) + 1e-300
+        best = _match(points, reference, np.zeros(points.shape[1]), threads)
+        # A batch with much less spread holds few classes, and centring would move it onto others.
+        emphasis = (spreads / spreads.max()) ** 4  # Classes differ along the few main axes.
+        if points.var(axis=0) @ emphasis > _LEAST_SPREAD * (spreads @ emphasis):
+            found = _match(points, reference, reference.mean(axis=0) - points.mean(axis=0), threads)
+            best = found if (found[0] < _CLEARLY * best[0]).all() else best
+        gaps, ours, theirs, weights = best
+        weights = weights * (gaps[0] < _CLEARLY * np.mean(self._gaps(points, threads) ** 2))
         return {key: weights @ (self.reference[key][theirs] - own[key][ours]) for key in own}
 
 
 def _match(
     points: Floats, reference: Floats, shift: Floats, threads: int
-) -> tuple[float, Ints, Ints, Floats]:
-    """Return the gap that is left between the two sets, and their mutual pairs with weights."""
+) -> tuple[Floats, Ints, Ints, Floats]:
+    """Return the gap that is left from the points and both ways, and mutual pairs with weights."""
     k = max(1, min(_NEIGHBORS, len(points) // 4, len(reference) // 4))
     for _ in range(_ROUNDS):
         moved = points + shift
@@ -100,10 +115,15 @@ def _match(
         weights = 1 / (1 + (misfits / (2 * np.median(misfits) + 1e-12)) ** 2)
         weights /= weights.sum()
         shift = weights @ differences
-    return float(np.mean(gaps[:, 0] ** 2) + np.mean(gaps_back[:, 0] ** 2)), ours, theirs, weights
+    return (
+        np.cumsum([np.mean(gaps[:, 0] ** 2), np.mean(gaps_back[:, 0] ** 2)]),
+        ours,
+        theirs,
+        weights,
+    )
 
 
-def _large_batches(batch: NDArray[Any], known: Any = ()) -> list[tuple[str, Ints]]:
+def _large_batches(batch: NDArray[Any], known: Container[str] = ()) -> list[tuple[str, Ints]]:
     """Return the name and rows of each batch that is known or large enough, the largest first."""
     names, first, codes, sizes = np.unique(batch, True, True, True)
     by_size = np.lexsort((first, -sizes))
@@ -118,11 +138,26 @@ def _thinned(coordinates: BySpace, rows: Any) -> BySpace:
 
 
 def coinciding(labels: Labels) -> list[list[str]]:
-    """Return the sets of batches that share no labelled class, if there are several such sets."""
+    """Return the sets of batches that share no labelled class, if several, most labels first."""
     if labels.batch is None:
         return []
     names, codes, sizes = np.unique(labels.batch[~labels.blank], False, True, True)
     held = (codes == np.arange(len(names))[:, None]) @ labels.candidates[~labels.blank]
     set_of = connected_components(held @ held.T)[1]
-    sets = [names[set_of == at].tolist() for at in np.flatnonzero(np.bincount(set_of, sizes) > 1)]
+    n_labels = np.bincount(set_of, sizes)
+    by_size = np.argsort(-n_labels, kind="stable")
+    sets = [names[set_of == at].tolist() for at in by_size if n_labels[at] > 1]
     return sets if len(sets) > 1 else []
+
+
+def of_one_class(batch: NDArray[Any], logits: Floats, usual: Floats) -> list[str]:
+    """Return the batches whose rows nearly all get one class, where that is not ``usual``.
+
+    Such a batch has no shape to align by, and could have been moved onto any class.
+    """
+    found = []
+    for name, rows in _large_batches(batch):
+        shares = np.bincount(logits[rows].argmax(axis=1)) / len(rows)
+        if shares.max() >= _NEARLY_ALL > usual[shares.argmax()] + 0.1:
+            found.append(name)
+    return found

@@ -10,8 +10,10 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel._auto.assessment import assess
+from fewlabel._auto.batches import of_one_class
 from fewlabel._auto.class_shares import known_priors, with_class_shares
 from fewlabel._auto.findings.base import FitResults
+from fewlabel._auto.findings.batch_design import OneClassBatches
 from fewlabel._auto.findings.registry import FINDINGS
 from fewlabel._auto.members.adapter import FittedClassifier
 from fewlabel._auto.members.registry import resolve_members
@@ -207,7 +209,15 @@ class AutoClassifier(CandidateClassifier):
         logits = flattened(fit.logits, remoteness)
         self.assessment_, self._temperature = assess(data, fit, logits, self.unsupported_)
         self._find(
-            FitResults(self._feature_names(), self._preprocessing, data, members, self.unsupported_)
+            FitResults(
+                self._feature_names(),
+                self._preprocessing,
+                data,
+                members,
+                fit,
+                priors is not None,
+                self.unsupported_,
+            )
         )
         noise = np.where(labels.ambiguous[:, None], fit.noise, 0)
         if (own := self._lent("label_distributions_", None)) is not None:
@@ -237,10 +247,16 @@ class AutoClassifier(CandidateClassifier):
         check_is_fitted(self, "classes_")
         X, threads = self._check_table(X, reset=False), thread_count(self.n_jobs)
         batch, table = batch_names(batch, X.shape[0]), self._preprocessing.transform(X, threads)
-        rows = self._representation.transform(table, threads)
-        rows = self._batches.apply(rows, batch, threads)
+        unaligned = self._representation.transform(table, threads)
+        rows = self._batches.apply(unaligned, batch, threads)
+        logits = self._stack.logits(rows, threads)
+        alike = [] if batch is None else of_one_class(batch, logits, self.class_shares_)
+        if new := [name for name in alike if name not in self._batches.shifts]:
+            warn_of_fit(str(OneClassBatches(new)), stacklevel=3)
+            rows = self._batches.apply(unaligned, batch, threads, skipped=new)
+            logits = self._stack.logits(rows, threads)
         remoteness = self._support.remoteness(rows, table.missing, threads)
-        return flattened(self._stack.logits(rows, threads), remoteness), remoteness
+        return flattened(logits, remoteness), remoteness
 
     def _score_rows(self, X: Any) -> Floats:
         return self.predict_proba(X)

@@ -166,7 +166,7 @@ class _Resampler:
         self._data, self._n_features = data, n_features
         self.columns, self._table = _tempered(data.rows.table[data.landmarks], data.threads)
         self.sources = sources[self.columns]
-        batch = data.labels.batch if data.batches.shifts else None
+        batch = data.labels.batch if data.batches.shifts and not coinciding(data.labels) else None
         names = np.zeros(len(data.landmarks)) if batch is None else batch[data.landmarks]
         self._batches = np.unique(names, return_inverse=True)[1]
         self._members = {name: make(data) for name, make in resolve_members(None, data).items()}

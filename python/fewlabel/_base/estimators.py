@@ -89,7 +89,9 @@ class CandidateClassifier(ClassifierMixin, VersionedEstimator, ABC):
     def predict_proba(self, X: Any) -> Floats:
         """Return each new row's share for each class, in the order of ``classes_``."""
         check_is_fitted(self, "classes_")
-        return refuse_overflow(as_distributions(self._score_rows(self._check_table(X, reset=False))))
+        return refuse_overflow(
+            as_distributions(self._score_rows(self._check_table(X, reset=False)))
+        )
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the likeliest class of each new row. For the training rows see transduction_."""

@@ -16,7 +16,9 @@ TREATMENTS = {
     "intensities": "Logs were taken, on a scale that stays straight around zero.",
 }
 # Where a typical value that is not 0 lands before its log is taken. Far below 1, logs do nothing.
+# For compositions it is their mean, or traces would swamp the few main parts.
 _TYPICAL = {"compositions": 2.0, "intensities": 4.0}
+_SKEW = 0.3
 _LONG_TAIL = 20  # The largest value, in typical ones.
 
 
@@ -56,7 +58,7 @@ class Normalisation:
         depths = _depths(X, n_columns, profile, threads)
         scale = float(np.median(depths[depths > 0]))
         if found == "compositions" or _typical(sample) < 1:
-            scale *= _TYPICAL["compositions"] / _typical(sample)
+            scale *= _TYPICAL["compositions"] / float(np.abs(sample[sample != 0]).mean())
         return cls(found, n_columns, scale, profile, log_base)
 
     def __call__(self, X: Matrix, threads: int) -> Matrix:
@@ -81,16 +83,18 @@ def recognise(sample: Floats) -> str | None:
     unit = varying / np.abs(varying).max(axis=0)
     unit -= unit.mean(axis=0)
     squares = unit * unit
-    skew = np.median((squares * unit).mean(axis=0) / (squares.mean(axis=0) ** 1.5 + 1e-300))
+    skews = (squares * unit).mean(axis=0) / (squares.mean(axis=0) ** 1.5 + 1e-300)
     values, typical = sample[sample != 0], _typical(sample)
     low, high = np.quantile(values, [0.01, 0.99])
     tail = values.max() / typical
-    if skew < 0.3 or tail < 5:
+    if np.median(skews) < _SKEW or tail < 5 or _are_mostly_flags(varying):
         return None
     # A few other measurements, such as a score or an age, may stand beside the genes.
     if np.mean(values < 0) < 0.01 and (shares := sample / np.abs(values).max()).sum() > 0:
         depths = shares.sum(axis=1)[shares.any(axis=1)]
-        has_depth = shares.sum(axis=0).max() < 0.6 * shares.sum()  # No one column makes the total.
+        # No one column makes the total, and those that make most of it vary with the depth.
+        masses = np.abs(varying / np.abs(values).max()).sum(axis=0)
+        has_depth = masses.max() < 0.6 * masses.sum() and masses @ skews > _SKEW * masses.sum()
         # Large whole numbers without a long tail are readings on a bounded scale, as of pixels.
         if (
             has_depth
@@ -101,6 +105,12 @@ def recognise(sample: Floats) -> str | None:
         if depths.std() < 0.01 * depths.mean():
             return "compositions"
     return "intensities" if tail > _LONG_TAIL and high / 6 > typical and high / 4 > -low else None
+
+
+def _are_mostly_flags(sample: Floats) -> bool:
+    """Look at the columns that, as counts, should have reached 2 by now."""
+    is_common = np.count_nonzero(sample, axis=0) ** 2 >= 3 * len(sample)
+    return 2 * np.isin(sample[:, is_common], (0, 1)).all(axis=0).sum() > is_common.sum()
 
 
 def _typical(sample: Floats) -> float:

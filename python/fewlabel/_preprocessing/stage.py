@@ -72,7 +72,9 @@ class Preprocessing:
     def _filled(self, X: Matrix, threads: int) -> Preprocessed:
         weights, fills = np.zeros(X.shape[1]), self.encoding.fills.astype(X.dtype)
         weights[self.counted] = 1 / max(len(self.counted), 1)
-        missing = _core.row_sums(X, weights, threads)[1].clip(max=1)
+        totals, missing = _core.row_sums(X, weights, threads)
+        has_depth = self.normalisation is not None and self.normalisation.profile is not None
+        missing = np.where(has_depth & (totals == 0), 1, missing.clip(max=1))  # Nothing was read.
         columns = X.indices if sparse.issparse(X) else np.arange(X.shape[1])
         if (gaps := np.isnan(stored(X))).any():
             X = with_stored(X, np.where(gaps, fills[columns], stored(X)))

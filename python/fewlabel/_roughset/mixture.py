@@ -9,12 +9,12 @@ from fewlabel._base.estimators import as_distributions
 from fewlabel._base.labels import Labels
 from fewlabel._base.types import Floats, Ints
 
-_AXES, _STEPS = 50, 12
+_AXES, STEPS = 50, 12
 _ROWS_FOR_AXES, _WORK_FOR_AXES = 1000, 10**9  # A sample may be as large as either allows.
 # The classes' shared covariance is moved towards a sphere, which counts as so many labels a class.
 _SPHERE_LABELS, _MOST_SPHERE = 4, 0.5
-_BLANK_WEIGHT = 1.5  # The most that the blank rows weigh together, in times the labelled ones.
-_SOFTENING = 1.5  # Firm guesses at the blank rows would lock in the first errors.
+BLANK_WEIGHT = 1.5  # The most that the blank rows weigh together, in times the labelled ones.
+SOFTENING = 1.5  # Firm guesses at the blank rows would lock in the first errors.
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,13 @@ def main_axes(X: Floats) -> Floats:
     return axes * (1 - 0.999 * noise / values[:_AXES])
 
 
+def discriminant(means: Floats, covariance: Floats, pull: float) -> tuple[Floats, Floats]:
+    """Return the slopes and intercepts of the softened logits of equally common Gaussians."""
+    sphere = (pull * np.trace(covariance) / len(covariance) + 1e-9) * np.eye(len(covariance))
+    slopes = np.linalg.solve((1 - pull) * covariance + sphere, means.T) / SOFTENING
+    return slopes, -np.einsum("ij,ji->i", means, slopes) / 2
+
+
 def fit_mixture(X: Floats, columns: Ints, labels: Labels, start: Floats) -> Mixture:
     """Run EM from the class shares ``start``, holding each row to its candidates."""
     X = X.take(columns, axis=1)
@@ -48,7 +55,7 @@ def fit_mixture(X: Floats, columns: Ints, labels: Labels, start: Floats) -> Mixt
     axes = main_axes(X - centre)
     points = (X - centre) @ axes
     n_blank = labels.blank.sum()
-    blank_weight = min(1, _BLANK_WEIGHT * (len(X) - n_blank) / max(n_blank, 1))
+    blank_weight = min(1, BLANK_WEIGHT * (len(X) - n_blank) / max(n_blank, 1))
     row_weights = np.where(labels.blank, blank_weight, 1)
     row_weights = row_weights / row_weights.sum()
     pull = min(_MOST_SPHERE, _SPHERE_LABELS * len(labels.classes) / (len(X) - n_blank))
@@ -57,14 +64,11 @@ def fit_mixture(X: Floats, columns: Ints, labels: Labels, start: Floats) -> Mixt
         as_distributions(start, labels.candidates),
         np.where(labels.candidates, 0, -np.inf),
     )
-    for _ in range(_STEPS):
+    for _ in range(STEPS):
         masses = shares.T * row_weights
         sizes = masses.sum(axis=1) + 1e-9
         means = masses @ points / sizes[:, None]
-        within = scatter - (means.T * sizes) @ means
-        sphere = (pull * np.trace(within) / len(within) + 1e-9) * np.eye(len(within))
-        slopes = np.linalg.solve((1 - pull) * within + sphere, means.T) / _SOFTENING
-        counts = shares[~labels.blank].sum(axis=0) + 1
-        intercept = np.log(counts) / _SOFTENING - np.einsum("ij,ji->i", means, slopes) / 2
+        slopes, intercept = discriminant(means, scatter - (means.T * sizes) @ means, pull)
+        intercept += np.log(shares[~labels.blank].sum(axis=0) + 1) / SOFTENING
         shares = softmax(points @ slopes + intercept + barred, axis=1)
     return Mixture(columns, axes @ slopes, intercept - centre @ axes @ slopes)

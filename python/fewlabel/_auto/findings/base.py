@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 from fewlabel._auto.members.base import Member
+from fewlabel._auto.stacking import StackFit
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.types import Flags
 from fewlabel._preprocessing.stage import Preprocessing
@@ -16,6 +17,8 @@ class FitResults:
     preprocessing: Preprocessing
     data: TrainingSet
     members: dict[str, Member]
+    fit: StackFit
+    has_priors: bool
     unsupported: Flags
 
 

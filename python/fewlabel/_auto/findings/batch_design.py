@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from fewlabel._auto.batches import FEWEST_ROWS, coinciding
+from fewlabel._auto.batches import FEWEST_ROWS, coinciding, of_one_class
 from fewlabel._auto.findings.base import Finding, FitResults
 from fewlabel._base.types import Ints
 from fewlabel._base.wording import counted, listed
@@ -24,8 +24,8 @@ class ConfoundedBatches(Finding):
         first, second = (listed(names, 3) for names in self.batches[:2])
         return (
             f"Batch and class cannot be told apart: no class is labelled both in {first} and in "
-            f"{second}. So no batch was corrected, and the labels and their estimated accuracy may "
-            "reflect only the batch. Label rows of one class in several batches."
+            f"{second}. That difference was left in, so the labels and their estimated accuracy "
+            "may reflect only the batch. Label rows of one class in several batches."
         )
 
 
@@ -47,4 +47,27 @@ class SmallBatches(Finding):
             f"A batch of under {FEWEST_ROWS} rows is too small to correct on its own. In such "
             f"batches, {counted(len(self.rows), 'row')} got the correction of the larger batch "
             "that fits best, if there is one. Join small batches that were processed alike."
+        )
+
+
+@dataclass(frozen=True)
+class OneClassBatches(Finding):
+    batches: list[str]
+    warns = True
+
+    @classmethod
+    def find(cls, results: FitResults) -> Self | None:
+        labels, shifts = results.data.labels, results.data.batches.shifts
+        if labels.batch is None:
+            return None
+        usual = results.fit.shares.mean(axis=0)
+        unlabelled = set(shifts) - set(labels.batch[~labels.blank])
+        alike = of_one_class(labels.batch, results.fit.logits, usual)
+        names = [name for name in alike if name in unlabelled]
+        return cls(names) if names else None
+
+    def __str__(self) -> str:
+        return (
+            f"Nearly all rows of the batch {listed(self.batches)} get one class, so batch and "
+            "class cannot be told apart there, and that class may be wrong. Label a few of them."
         )

@@ -1,14 +1,17 @@
 """Every kind of finding, in the order in which users read them."""
 
 from fewlabel._auto.findings.base import Finding
-from fewlabel._auto.findings.batch_design import ConfoundedBatches, SmallBatches
+from fewlabel._auto.findings.batch_design import ConfoundedBatches, OneClassBatches, SmallBatches
+from fewlabel._auto.findings.contradicted_priors import ContradictedPriors
 from fewlabel._auto.findings.failed_folds import FailedFolds
 from fewlabel._auto.findings.ignored_columns import IgnoredColumns
 from fewlabel._auto.findings.unsupported_rows import UnsupportedRows
 
 FINDINGS: list[type[Finding]] = [
     ConfoundedBatches,
+    OneClassBatches,
     SmallBatches,
+    ContradictedPriors,
     IgnoredColumns,
     FailedFolds,
     UnsupportedRows,

@@ -8,11 +8,9 @@ from fewlabel._auto.members.base import Member
 from fewlabel._auto.members.expansion import Expansion, LinearBasis
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.types import Flags, Floats, Ints
+from fewlabel._roughset.mixture import BLANK_WEIGHT, SOFTENING, STEPS, discriminant
 
-_STEPS = 12
 _SPHERE = 0.5  # How far the shared covariance is moved towards a sphere.
-_BLANK_WEIGHT = 1.5  # The most that the blank rows weigh together, in times the labelled ones.
-_SOFTENING = 1.5  # Firm guesses at the blank rows would lock in the first errors.
 _TRUST_IN_LABELLED_SHARES = 0.7
 _MOST_ROWS = 20_000
 
@@ -39,25 +37,24 @@ class Mixture(Member):
 
 def fit_mixture(X: Floats, candidates: Flags) -> Floats:
     """Return the slopes and intercepts of the logits. The labelled rows lead X."""
-    (n_labelled, n_classes), n_axes = candidates.shape, X.shape[1]
-    row_weights = np.full(len(X), min(1, _BLANK_WEIGHT * n_labelled / max(len(X) - n_labelled, 1)))
+    n_labelled, n_classes = candidates.shape
+    row_weights = np.full(len(X), min(1, BLANK_WEIGHT * n_labelled / max(len(X) - n_labelled, 1)))
     row_weights[:n_labelled] = 1
     weighted = X * row_weights[:, None]
     scatter, barred = weighted.T @ X, np.where(candidates, 0, -np.inf)
     # By class and row, since NumPy is slow to reduce along a short last axis.
     memberships = np.zeros((n_classes, len(X)))
     memberships[:, :n_labelled] = softmax(barred.T, axis=0)
-    for step in range(_STEPS):
+    for step in range(STEPS):
         sizes = memberships @ row_weights + 1e-3
         means = memberships @ weighted / sizes[:, None]
         within = (scatter - (step > 0) * (means.T * sizes) @ means) / row_weights.sum()
-        sphere = _SPHERE * np.trace(within) / n_axes + 1e-9
-        slopes = np.linalg.solve((1 - _SPHERE) * within + sphere * np.eye(n_axes), means.T)
+        slopes, intercepts = discriminant(means, within, _SPHERE)
         labelled = memberships[:, :n_labelled].sum(axis=1) + 1
         priors = _TRUST_IN_LABELLED_SHARES * labelled / labelled.sum()
         priors += (1 - _TRUST_IN_LABELLED_SHARES) * (sizes + 1) / (sizes + 1).sum()
-        intercepts = np.log(priors) - np.einsum("ij,ji->i", means, slopes) / 2
-        logits = (slopes.T @ X.T + intercepts[:, None]) / _SOFTENING
+        intercepts += np.log(priors) / SOFTENING
+        logits = slopes.T @ X.T + intercepts[:, None]
         logits[:, :n_labelled] += barred.T
         memberships = softmax(logits, axis=0)
-    return np.vstack([slopes, intercepts]) / _SOFTENING
+    return np.vstack([slopes, intercepts])

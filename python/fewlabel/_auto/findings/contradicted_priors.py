@@ -1,0 +1,35 @@
+"""Known class shares that the table does not bear out."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from fewlabel._auto.class_shares import FEWEST_BLANK_ROWS
+from fewlabel._auto.findings.base import Finding, FitResults
+
+_MARGIN = 0.2
+
+
+@dataclass(frozen=True)
+class ContradictedPriors(Finding):
+    name: str
+    given: float
+    found: float
+    warns = True
+
+    @classmethod
+    def find(cls, results: FitResults) -> Self | None:
+        labels, shares = results.data.labels, results.fit.class_shares
+        if not results.has_priors or labels.blank.sum() < FEWEST_BLANK_ROWS:
+            return None
+        fit, code = results.fit, shares.argmax()
+        named = (fit.logits - fit.stack.offsets).argmax(axis=1)
+        hits = fit.shares[np.arange(results.data.n_tested), named[results.data.tested]]
+        found = float(np.mean(named[labels.blank] == code))
+        is_short = found < hits.mean() * shares[code] - _MARGIN
+        return cls(str(labels.classes[code]), float(shares[code]), found) if is_short else None
+
+    def __str__(self) -> str:
+        return (
+            f"The priors give {self.name!r} {self.given:.0%} of the blank rows, but only "
+            f"{self.found:.0%} look like it. Check the priors, or leave them out."
+        )
