@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from fewlabel._auto.class_shares import FEWEST_BLANK_ROWS
 from fewlabel._auto.findings.base import Finding, FitResults
 
