@@ -127,7 +127,7 @@ def test_known_priors_set_the_shares(priors):
     given = as_labels([{-1: None, 0: "a", 1: "b"}[code] for code in few_of_each(truth, 15)])
     model, plain = (fl.AutoClassifier(priors=one).fit(X, given) for one in (priors, None))
     blank = np.equal(given, None)
-    assert model.label_distributions_[blank].mean(axis=0) == pytest.approx([0.9, 0.1], abs=0.1)
+    assert model.label_distributions_[blank].mean(axis=0) == pytest.approx([0.9, 0.1], abs=0.05)
     right, before = (np.mean((one.predict(X) == "b") == truth) for one in (model, plain))
     assert right > max(before + 0.05, 0.87)
     assert model.assessment_.interval[0] < right < model.assessment_.interval[1]

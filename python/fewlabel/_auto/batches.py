@@ -87,12 +87,13 @@ class BatchCorrection:
         """Move it only if that clearly brings its rows nearer to the reference."""
         points, reference = own[self.space], self.reference[self.space]
         spreads = reference.var(axis=0) + 1e-300
-        best = _match(points, reference, np.zeros(points.shape[1]), threads)
-        # A batch with much less spread holds few classes, and centring would move it onto others.
         emphasis = (spreads / spreads.max()) ** 4  # Classes differ along the few main axes.
-        if points.var(axis=0) @ emphasis > _LEAST_SPREAD * (spreads @ emphasis):
-            found = _match(points, reference, reference.mean(axis=0) - points.mean(axis=0), threads)
-            best = found if (found[0] < _CLEARLY * best[0]).all() else best
+        if points.var(axis=0) @ emphasis < _LEAST_SPREAD * (spreads @ emphasis):
+            # It may hold one class, which aligning could move onto any other.
+            return {key: np.zeros(values.shape[1]) for key, values in own.items()}
+        starts = np.zeros(points.shape[1]), reference.mean(axis=0) - points.mean(axis=0)
+        as_it_lies, centred = (_match(points, reference, start, threads) for start in starts)
+        best = centred if (centred[0] < _CLEARLY * as_it_lies[0]).all() else as_it_lies
         gaps, ours, theirs, weights = best
         weights = weights * (gaps[0] < _CLEARLY * np.mean(self._gaps(points, threads) ** 2))
         return {key: weights @ (self.reference[key][theirs] - own[key][ours]) for key in own}

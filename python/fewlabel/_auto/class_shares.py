@@ -48,11 +48,7 @@ def with_class_shares(data: TrainingSet, fit: StackFit, priors: Floats | None) -
         if priors is None:
             offsets = np.log(1 + _TRUST_IN_BLANK_ROWS * skill**2 * (found / labelled - 1))
         else:
-            # Members lean to the labels' shares or to even ones, so Bayes' rule lies between these.
-            bounds = np.log([priors / labelled, priors * len(priors), np.ones(len(priors))])
-            offsets = (offsets + np.log(priors / found)).clip(
-                bounds.min(axis=0), bounds.max(axis=0)
-            )
+            offsets += np.log(priors / found)
     if priors is None and len(fit.stack.weights) == 1:  # A lone member keeps its labels.
         offsets[:] = 0
     offsets *= temperature

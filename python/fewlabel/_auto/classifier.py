@@ -11,14 +11,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from fewlabel._auto.assessment import assess
 from fewlabel._auto.batches import of_one_class
-from fewlabel._auto.calibration import confidence
 from fewlabel._auto.class_shares import known_priors, with_class_shares
 from fewlabel._auto.findings.base import FitResults
 from fewlabel._auto.findings.batch_design import OneClassBatches
 from fewlabel._auto.findings.registry import FINDINGS
 from fewlabel._auto.members.adapter import FittedClassifier
 from fewlabel._auto.members.registry import resolve_members
-from fewlabel._auto.representation import Rows
 from fewlabel._auto.stacking import among_candidates, fit_stack
 from fewlabel._auto.suggestions import Pool
 from fewlabel._auto.support import Support, flattened
@@ -251,25 +249,14 @@ class AutoClassifier(CandidateClassifier):
         batch, table = batch_names(batch, X.shape[0]), self._preprocessing.transform(X, threads)
         unaligned = self._representation.transform(table, threads)
         rows = self._batches.apply(unaligned, batch, threads)
-        if batch is not None and (doubtful := self._one_class_batches(batch, unaligned, rows)):
-            warn_of_fit(str(OneClassBatches(doubtful)), stacklevel=3)
-            rows = self._batches.apply(unaligned, batch, threads, skipped=doubtful)
         logits = self._stack.logits(rows, threads)
+        alike = [] if batch is None else of_one_class(batch, logits, self.class_shares_)
+        if new := [name for name in alike if name not in self._batches.shifts]:
+            warn_of_fit(str(OneClassBatches(new)), stacklevel=3)
+            rows = self._batches.apply(unaligned, batch, threads, skipped=new)
+            logits = self._stack.logits(rows, threads)
         remoteness = self._support.remoteness(rows, table.missing, threads)
         return flattened(logits, remoteness), remoteness
-
-    def _one_class_batches(self, batch: NDArray[Any], unaligned: Rows, aligned: Rows) -> list[str]:
-        """Return the new batches that aligning moved onto one class, or from one to none."""
-        if self._batches.shifts.keys() >= set(batch):
-            return []
-        threads, chance = thread_count(self.n_jobs), 1 / len(self.classes_)
-        before, after = (self._stack.logits(rows, threads) for rows in (unaligned, aligned))
-        unsure = chance + 0.6 * (self.assessment_.accuracy - chance)
-        found = set(of_one_class(batch, after, self.class_shares_))
-        for name in of_one_class(batch, before, self.class_shares_):
-            if confidence(after[batch == name] / self._temperature) < unsure:
-                found.add(name)
-        return sorted(found - self._batches.shifts.keys())
 
     def _score_rows(self, X: Any) -> Floats:
         return self.predict_proba(X)
