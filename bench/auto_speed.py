@@ -4,7 +4,7 @@ import sys
 from functools import partial
 
 import numpy as np
-from common import fits_budget
+from common import best_time, fits_budget
 
 from fewlabel import AutoClassifier, StableSelector
 
@@ -33,4 +33,8 @@ if __name__ == "__main__":
         fits_budget(name(type(model).__name__, *size), model, partial(table, *size), seconds, 3)
         for model, size, seconds in CASES
     ]
-    sys.exit(not all(held))
+    X, y = table(2_000, 5_000, 100)
+    model = AutoClassifier().fit(X, y)
+    seconds = best_time(lambda: model.predict(X[:1]), 20)
+    print(f"One new row for a model of 2,000 x 5,000: {1000 * seconds:.1f} ms (of 20)")
+    sys.exit(not all(held) or seconds > 0.02)

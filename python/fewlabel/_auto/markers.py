@@ -15,7 +15,8 @@ def marked_classes(links: Floats) -> Ints:
 
 def with_every_class(chosen: Ints, links: Floats) -> Ints:
     """Give each class that lacks one its best marker, in place of the last that can be spared."""
-    if len(links) == 2:  # Whatever marks one class then marks the other.
+    # With two classes, whatever marks one marks the other.
+    if len(links) == 2 or len(chosen) < len(links):
         return chosen
     marked, listed = marked_classes(links), chosen.tolist()
     strengths = np.abs(links[marked, np.arange(len(marked))])

@@ -1,6 +1,8 @@
 """The default selector."""
 
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -122,11 +124,12 @@ class StableSelector(CandidateSelector):
             warn_of_fit(str(ConfoundedBatches(sets)), stacklevel=4)
         data, width = training_set(table, labels, random, threads), X.shape[1]
         size = self.n_features or min(30, -(-width // 3))
-        resampler = _Resampler(data, stage.encoding.sources, size)
+        resampler = _Resampler(data, stage.encoding.sources)
         draws = [resampler.draw(random) for _ in range(self.n_resamples)]
-        lists = run_tasks(
-            _Resampler.list_features, resampler, draws, "Choosing features", self.verbose
+        search = partial(
+            forward_selection, resampler.table, sources=resampler.sources, n_features=size
         )
+        lists = run_tasks(_list_features, search, draws, "Choosing features", self.verbose)
         places = np.zeros((self.n_resamples, width))  # 1 is first and 0 is absent.
         for place, listed in zip(places, lists, strict=True):
             place[listed] = np.linspace(1, 0, len(listed), endpoint=False)
@@ -159,13 +162,17 @@ class StableSelector(CandidateSelector):
         return chosen
 
 
-class _Resampler:
-    """Drops some landmarks, labels the rest anew, and lists features."""
+def _list_features(search: Callable[..., Ints], resample: tuple[Ints, Floats, Ints]) -> Ints:
+    return search(*resample)
 
-    def __init__(self, data: TrainingSet, sources: Ints, n_features: int):
-        self._data, self._n_features = data, n_features
-        self.columns, self._table = _tempered(data.rows.table[data.landmarks], data.threads)
+
+class _Resampler:
+    """Drops some landmarks, and labels the rest anew."""
+
+    def __init__(self, data: TrainingSet, sources: Ints):
+        self.columns, self.table = _tempered(data.rows.table[data.landmarks], data.threads)
         self.sources = sources[self.columns]
+        self._data = data
         batch = data.labels.batch if data.batches.shifts and not coinciding(data.labels) else None
         names = np.zeros(len(data.landmarks)) if batch is None else batch[data.landmarks]
         self._batches = np.unique(names, return_inverse=True)[1]
@@ -176,16 +183,14 @@ class _Resampler:
         )
         self._temperature = temperature / _FIRMNESS
 
-    def draw(self, random: np.random.RandomState) -> tuple[Ints, Ints]:
-        """Return some labelled landmarks, with at least two different labels, and some blank."""
+    def draw(self, random: np.random.RandomState) -> tuple[Ints, Floats, Ints]:
+        """Return some landmarks, with at least two different labels, their shares and batches."""
         candidates = self._data.labels.candidates[self._data.tested]
         order = random.permutation(len(candidates))
         other = order[(candidates[order] != candidates[order[0]]).any(axis=1).argmax()]
         known = np.union1d(order[: round(_KEPT * len(order))], other)
         n_blank = len(self._batches) - len(candidates)
-        return known, len(candidates) + random.permutation(n_blank)[: round(_KEPT * n_blank)]
-
-    def list_features(self, drawn: tuple[Ints, Ints]) -> Ints:
+        drawn = known, len(candidates) + random.permutation(n_blank)[: round(_KEPT * n_blank)]
         known, asked = (self._data.landmarks[places] for places in drawn)
         shares, stack, rows = self._fit.shares[drawn[0]], self._fit.stack, np.concatenate(drawn)
         if len(asked):
@@ -195,15 +200,13 @@ class _Resampler:
                 if (weight := stack.weights[name])
             )
             shares = np.r_[shares, softmax(logits / self._temperature, axis=1)]
-        return forward_selection(
-            self._table, rows, shares, self._batches[rows], self.sources, self._n_features
-        )
+        return rows, shares, self._batches[rows]
 
     def links(self) -> Floats:
         n_tested, landmarks = self._data.n_tested, self._data.landmarks
         shares = softmax(self._fit.logits[landmarks] / self._temperature, axis=1)
         shares[:n_tested] = self._fit.shares[:n_tested]
-        return class_links(self._table, np.arange(len(landmarks)), shares, self._batches)
+        return class_links(self.table, np.arange(len(landmarks)), shares, self._batches)
 
 
 def _tempered(X: Matrix, threads: int) -> tuple[Ints, Shifted]:

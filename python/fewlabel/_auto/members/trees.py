@@ -10,7 +10,7 @@ from fewlabel._auto.members.base import Member, Predictor
 from fewlabel._auto.representation import Rows
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.types import Floats, Ints
-from fewlabel._preprocessing.matrix import WIDE, dense
+from fewlabel._preprocessing.matrix import dense
 
 _TREES = 100
 _ROWS_OF_A_TREE = 2000
@@ -42,8 +42,7 @@ class Trees(Member):
     @classmethod
     def suits(cls, data: TrainingSet) -> bool:
         """They read the columns themselves, from which no batch effect is removed."""
-        columns = data.representation.spaces["standard"].columns
-        return len(columns) < WIDE and len(data.batches.shifts) < 2
+        return not data.is_wide and len(data.batches.shifts) < 2
 
     def fit(self, rows: Ints, shares: Floats) -> Forest:
         """With many labels, grow them again without the columns that they hardly used."""
