@@ -6,15 +6,18 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from fewlabel import _core
 from fewlabel._auto.members.base import Predictor
 from fewlabel._auto.representation import Rows
 from fewlabel._base.distances import squared_lengths
-from fewlabel._base.types import Floats
+from fewlabel._base.types import Floats, Ints
 from fewlabel._graph.distance_graphs import gaussian_weights
 from fewlabel._preprocessing.matrix import blocks
+
+_FEW_QUERIES = 4
 
 
 class Basis(ABC):
@@ -67,12 +70,22 @@ class NeighborBasis(Basis):
     def __call__(self, points: Floats, threads: int) -> csr_array:
         k = min(self.n_neighbors, len(self.nodes))
         queries = placed(points, self.factors, self.n_directions)
-        neighbors, distances = _core.find_neighbors(self.nodes, queries, k, threads)
+        neighbors, distances = _nearest(self.nodes, queries, k, threads)
         weights = gaussian_weights(distances)
         weights[distances[:, 0] <= 1e-4 * distances[:, -1], 1:] = 0  # A copy is that row's node.
         weights /= weights.sum(axis=1, keepdims=True)
         starts, shape = np.arange(len(points) + 1) * k, (len(points), len(self.nodes))
         return csr_array((weights.ravel(), neighbors.ravel(), starts), shape)
+
+
+def _nearest(nodes: Floats, queries: Floats, k: int, threads: int) -> tuple[Ints, Floats]:
+    """For a few queries, the core's index of all nodes would take longer than the search."""
+    if len(queries) > _FEW_QUERIES:
+        return _core.find_neighbors(nodes, queries, k, threads)
+    gaps = cdist(queries, nodes)
+    near = np.flatnonzero((gaps <= np.sort(gaps)[:, [k - 1]] * (1 + 1e-9)).any(axis=0))
+    neighbors, distances = _core.find_neighbors(nodes[near], queries, k, threads)
+    return near[neighbors], distances
 
 
 @dataclass(frozen=True)
