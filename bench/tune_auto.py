@@ -91,7 +91,7 @@ def runs_on(folder: Path, name: str) -> tuple[list[Run], list[Run]]:
     X, y = load(folder, name)
     rows = np.random.default_rng(1).permutation(len(y))[:1000]
     X, y = X[rows], np.unique(y[rows], return_inverse=True)[1]
-    table = Preprocessing.fit(X, "auto", np.zeros(len(y), dtype=bool), 1)[1]
+    table = Preprocessing.fit(X, "auto", None, 1)[1]
     whole = training_set(table, parse_labels(y), np.random.RandomState(0), 1)
     runs = [Run(whole, y, per_class, seed) for seed, per_class in enumerate(PER_CLASS)]
     return runs, [Run(whole, np.roll(y, 1), per_class, 0) for per_class in (3, 10)]

@@ -21,7 +21,7 @@ FRAME = pd.DataFrame(
 def learn(table):
     estimator = BaseEstimator()
     table = as_table(table, estimator, reset=True)
-    stage, found = Preprocessing.fit(table, "auto", np.zeros(table.shape[0], dtype=bool), 1)
+    stage, found = Preprocessing.fit(table, "auto", None, 1)
 
     def apply(new):
         return stage.transform(as_table(new, estimator, reset=False), 1).values

@@ -22,7 +22,7 @@ INTENSITIES = np.exp(random.normal(5, 1.5, 300) + random.normal(0, 0.6, (80, 300
 
 
 def preprocess(X, kind="auto"):
-    return Preprocessing.fit(X, kind, np.zeros(X.shape[0], dtype=bool), 1)
+    return Preprocessing.fit(X, kind, None, 1)
 
 
 @pytest.mark.parametrize(

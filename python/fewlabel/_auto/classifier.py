@@ -186,9 +186,7 @@ class AutoClassifier(CandidateClassifier):
         random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
         priors = None if self.priors is None else known_priors(self.priors, labels)
         with progress_bar(self.verbose, "Learning", 5) as bar:
-            self._preprocessing, table = Preprocessing.fit(
-                X, self.preprocessor, labels.blank, threads
-            )
+            self._preprocessing, table = Preprocessing.fit(X, self.preprocessor, labels, threads)
             bar.update()
             data = training_set(table, labels, random, threads)
             bar.update()

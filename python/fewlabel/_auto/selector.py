@@ -116,7 +116,7 @@ class StableSelector(CandidateSelector):
 
     def _select(self, X: Any, labels: Labels) -> Ints:
         random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
-        stage, table = Preprocessing.fit(X, self.preprocessor, labels.blank, threads)
+        stage, table = Preprocessing.fit(X, self.preprocessor, labels, threads)
         if len(stage.counted) == 0:
             raise ValueError(ALL_CONSTANT)
         self.preprocessing_ = str(stage)

@@ -9,6 +9,7 @@ from scipy.stats import hypergeom
 from sklearn.base import BaseEstimator, clone
 
 from fewlabel import _core
+from fewlabel._base.labels import Labels
 from fewlabel._base.types import Flags, Floats, Ints, Matrix
 from fewlabel._preprocessing.encoding import Encoding, as_table, encode, find_categories
 from fewlabel._preprocessing.matrix import dense, moments_of, sample_of, stored, with_stored
@@ -35,9 +36,10 @@ class Preprocessing:
 
     @classmethod
     def fit(
-        cls, table: Any, preprocessor: Any, blank: Flags, threads: int
+        cls, table: Any, preprocessor: Any, labels: Labels | None, threads: int
     ) -> tuple[Self, Preprocessed]:
-        """Take a table from ``as_table``, and the mask of its blank rows."""
+        """Take a table from ``as_table``. The labels only serve to find columns to leave out."""
+        blank = np.zeros(table.shape[0], dtype=bool) if labels is None else labels.blank
         transformer, kind = None, preprocessor
         if not isinstance(preprocessor, str):
             transformer, kind = clone(preprocessor), "none"
@@ -100,7 +102,7 @@ def check_preprocessor(preprocessor: Any) -> None:
 def as_numbers(X: Any, estimator: BaseEstimator) -> Floats:
     """Return X encoded, filled and dense, for one use."""
     table = as_table(X, estimator, reset=True)
-    return dense(Preprocessing.fit(table, "none", np.zeros(table.shape[0], bool), 1)[1].values)
+    return dense(Preprocessing.fit(table, "none", None, 1)[1].values)
 
 
 def _transformed(output: Any, n_rows: int) -> Any:

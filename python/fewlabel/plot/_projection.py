@@ -23,7 +23,7 @@ def mapped_values(model: CandidateClassifier, table: Any, rows: Ints) -> Floats:
     is_tuned = getattr(model, "variant", None) == "tuned"  # It normalises for itself.
     if (stage := getattr(model, "_preprocessing", None)) is None or is_tuned:
         kind = "auto" if is_tuned else "none"
-        stage, _ = Preprocessing.fit(sample, kind, np.zeros(len(rows), dtype=bool), 1)
+        stage, _ = Preprocessing.fit(sample, kind, None, 1)
     values = stage.transform(sample, 1).values
     if values.shape[1] > _MOST_COLUMNS and (stage.normalisation or sparse.issparse(values)):
         by_spread = np.argsort(-moments_of(values, 1).deviation, kind="stable")
