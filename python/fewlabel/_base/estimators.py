@@ -4,17 +4,23 @@ from abc import ABC, abstractmethod
 from typing import Any, Self
 
 import numpy as np
+from narwhals.dependencies import is_polars_dataframe
 from numpy.typing import NDArray
+from pandas.api.types import infer_dtype
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags, check_consistent_length
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils import Tags, check_array, check_consistent_length, get_tags
+from sklearn.utils._set_output import _get_output_config
+from sklearn.utils.validation import check_is_fitted, validate_data
 
+from fewlabel._base.frames import unpacked, warn_of_order
 from fewlabel._base.labels import Labels, match_labels, parse_labels
 from fewlabel._base.types import Flags, Floats, Ints
 from fewlabel._base.validation import check_table
 
 FORMAT_VERSION = 2  # Of the state in saved files and in pickles.
+_WORDS = ("categorical", "string", "mixed", "mixed-integer")  # As pandas infers a column's type.
 
 
 def as_distributions(scores: Floats, candidates: Flags | None = None) -> Floats:
@@ -75,6 +81,7 @@ class CandidateClassifier(ClassifierMixin, VersionedEstimator, ABC):
         """
         self._check_parameters()
         values = self._check_table(X, reset=True)
+        warn_of_order(X, y=y)
         return self._fit_checked(values, parse_labels(y, values.shape[0]))
 
     def _fit_checked(self, X: Floats, labels: Labels) -> Self:
@@ -101,6 +108,7 @@ class CandidateClassifier(ClassifierMixin, VersionedEstimator, ABC):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the share of labelled rows whose prediction is among their candidates."""
         best = self.predict_proba(X).argmax(axis=1)
+        warn_of_order(X, y=y, sample_weight=sample_weight)
         candidates, scored = match_labels(y, self.classes_, len(best))
         if not scored.any():
             raise ValueError(
@@ -142,7 +150,30 @@ class CandidateSelector(SelectorMixin, VersionedEstimator, ABC):
         """
         self._check_parameters()
         values = check_table(X, self, finite=not self._finds_bad_values)
+        warn_of_order(X, y=y)
         return self._fit_checked(values, parse_labels(y, len(values)))
+
+    def transform(self, X: Any) -> Any:
+        """Keep the chosen columns: as an array or, if one holds categories or text, as a table."""
+        cells, header = unpacked(X)
+        if header is None:
+            return super().transform(X)
+        chosen = self.get_support(indices=True)
+        validate_data(self, header, reset=False, skip_check_array=True)
+        output = _get_output_config("transform", self)["dense"]
+        if sparse.issparse(cells):
+            kept = cells.tocsr()[:, chosen]
+            if output != "default":
+                return X.iloc[:, chosen] if hasattr(X, "iloc") else kept.toarray()
+        else:
+            kept = cells.iloc[:, chosen]
+            # An array would forget that the categories "0" and "10" are no numbers.
+            if output != "default" or any(infer_dtype(each) in _WORDS for _, each in kept.items()):
+                if is_polars_dataframe(X) and output != "pandas":
+                    return X[:, chosen]
+                return X.iloc[:, chosen] if hasattr(X, "iloc") else kept
+        finite = not get_tags(self).input_tags.allow_nan
+        return check_array(kept, "csr", ensure_all_finite=finite, ensure_min_features=0)
 
     def _fit_checked(self, X: Floats, labels: Labels) -> Self:
         self._chosen = self._select(X, labels)

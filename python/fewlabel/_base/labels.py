@@ -14,13 +14,19 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import column_or_1d
 
+from fewlabel._base.frames import as_pandas
 from fewlabel._base.types import Flags, Floats, Ints
 
 BLANK_MARKERS = (-1, "-1", "?")
 SEPARATOR = "|"
+# In lower case. Such a label is read as a class, with a warning.
+LIKE_BLANK = frozenset(
+    {"nan", "<na>", "na", "n/a", "#n/a", "null", "none", "missing", "blank", "-1.0", "-", "--", "."}
+    | {"unknown", "unlabeled", "unlabelled", "unassigned", "unannotated", "unclassified"}
+    | {"undetermined", "undefined", "unidentified", "not assigned", "not available", "tbd"}
+)
 
 _MANY_CLASSES = 10_000
-_LOOKS_BLANK = frozenset({"nan", "NaN", "<NA>", "NA", "N/A", "n/a", "#N/A", "NULL", "-1.0"})
 
 
 class Candidates(frozenset[Any]):
@@ -202,17 +208,19 @@ def _as_array(y: Any) -> NDArray[Any]:
     """Return a vector of labels, or a matrix of at least two columns."""
     if y is None:
         raise ValueError("This requires y to be passed, but the target y is None.")
-    if sparse.issparse(y):
+    if sparse.issparse(y := as_pandas(y)):
         y = y.toarray()
     elif isinstance(y, np.ma.MaskedArray):
         is_matrix = y.ndim == 2 and y.shape[1] > 1  # As lists, its rows would name classes.
         y = np.array(y.tolist(), dtype=object) if is_matrix else y.tolist()
-    elif isinstance(y, pd.Series | pd.Index) and not isinstance(y.dtype, np.dtype):
+    elif isinstance(getattr(y, "dtype", None), pd.api.extensions.ExtensionDtype):
         y = y.to_numpy(dtype=object)  # NumPy would turn nullable integers into floats.
     if isinstance(y, list | tuple) and not _is_list_of_flag_rows(y):
         # Not np.array: it would turn NaN among strings into "nan", and pairs into a matrix.
         return np.fromiter(y, dtype=object, count=len(y))
     values = np.asarray(y)
+    if values.dtype.kind in "mM":  # Or nanoseconds would pass for whole numbers.
+        raise ValueError("Unknown label type: y holds dates or times. Write the classes as text.")
     if values.ndim not in (1, 2):
         raise ValueError(
             f"y must hold one label for each row, but it is a {type(y).__name__} "
@@ -273,6 +281,8 @@ def _read_objects(
         except (TypeError, ValueError) as error:
             raise ValueError(f"Row {row} of y, {value!r}, is not a label: {error}") from None
         codes[row] = numbers[key]
+    if markers is BLANK_MARKERS:
+        _warn_of_blank_words(dict(zip(numbers, groups, strict=True)))
     unified = _unify_types(name for group in groups for name in group)
     names = sorted(set(unified.values()))
     # NumPy would make floats of small integers beside ones that need all 64 bits.
@@ -287,6 +297,23 @@ def _read_objects(
     for number, group in enumerate(groups):
         held[number, [position[unified[name]] for name in group]] = True
     return classes, held[codes], held.sum(axis=1)[codes] == 0
+
+
+def _warn_of_blank_words(parsed: dict[Any, list[Any]]) -> None:
+    """Pass over what as_labels or a file's reader has parsed: its user has chosen, or been told."""
+    unparsed = (names for label, names in parsed.items() if not isinstance(label, Candidates))
+    words = {name for names in unparsed for name in names if isinstance(name, str)}
+    if "+" in words:
+        words.discard("-")
+    if doubtful := sorted(word for word in words if word.lower() in LIKE_BLANK):
+        # Stated markers replace the usual ones, so the mend keeps those that are in use.
+        markers = [*doubtful, *(marker for marker in BLANK_MARKERS if marker in parsed)]
+        warnings.warn(
+            f"The label {' or '.join(map(repr, doubtful))} is read as a class. If it marks a blank "
+            f"row, put None there or pass as_labels(y, unlabeled={markers}); if it is a class, "
+            "pass as_labels(y).",
+            stacklevel=6,
+        )
 
 
 def _is_missing(value: Any) -> bool:
@@ -325,12 +352,6 @@ def _names_in(label: Any, markers: Sequence[Any], separator: str | None) -> list
     if 0 < len(names) < len(parts):
         raise ValueError(
             "it mixes classes with a blank. Drop the blank, or use as_labels to make it a class."
-        )
-    if markers is BLANK_MARKERS and (doubtful := _LOOKS_BLANK.intersection(names)):
-        warnings.warn(
-            f"The label {min(doubtful)!r} is read as a class. If it marks a blank row, pass "
-            f"as_labels(y, unlabeled={min(doubtful)!r}); if it is a class, pass as_labels(y).",
-            stacklevel=2,
         )
     return names
 

@@ -7,13 +7,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
+from fewlabel._base.frames import unpacked
 from fewlabel._base.types import Floats
 
 ALL_CONSTANT = "Every column of X is constant, so there is no feature to choose."
+MAX_DENSE_CELLS = 250_000_000
 
 
 def check_table(
@@ -24,9 +27,9 @@ def check_table(
     ``finite=False`` leaves ``check_finite`` to a caller that passes over X anyway.
     """
     is_ready = _is_plain_table(X) and _note_width(X, estimator, reset)
-    values = X if is_ready else _converted(X, estimator, reset)
+    values, names = (X, None) if is_ready else _converted(X, estimator, reset)
     if finite:
-        check_finite(values, getattr(X, "columns", None))
+        check_finite(values, names)
     return values
 
 
@@ -46,7 +49,16 @@ def _note_width(X: Floats, estimator: BaseEstimator | None, reset: bool) -> bool
     return getattr(estimator, "n_features_in_", None) == X.shape[1]
 
 
-def _converted(X: Any, estimator: BaseEstimator | None, reset: bool) -> Floats:
+def _converted(X: Any, estimator: BaseEstimator | None, reset: bool) -> tuple[Floats, Any]:
+    """Return the values, and the columns' names if they have any."""
+    X, header = unpacked(X)
+    if header is not None and sparse.issparse(X):
+        if X.shape[0] * X.shape[1] > MAX_DENSE_CELLS:
+            raise ValueError(
+                f"This method makes a sparse X dense, so it may have at most {MAX_DENSE_CELLS:,} "
+                f"cells; its shape is {X.shape}. Use the default method, or fewer columns."
+            )
+        X = pd.DataFrame(X.toarray(), columns=header.columns, copy=False)
     _refuse_text(X)
     if isinstance(X, np.ma.MaskedArray):
         X = np.ma.filled(X.astype(float), np.nan)
@@ -55,7 +67,7 @@ def _converted(X: Any, estimator: BaseEstimator | None, reset: bool) -> Floats:
         values = check_array(X, **options)
     else:
         values = validate_data(estimator, X, reset=reset, **options)
-    return np.require(values, requirements="A")
+    return np.require(values, requirements="A"), getattr(header, "columns", None)
 
 
 def check_finite(values: Floats, names: Any = None) -> None:
@@ -74,6 +86,17 @@ def _bad_cell(kind: str, column: str, row: int) -> ValueError:
     )
 
 
+def refuse_dates_and_lists(column: pd.Series) -> None:
+    kind = pd.api.types.infer_dtype(column)
+    if kind == "mixed" and any(isinstance(cell, list | np.ndarray) for cell in column):
+        raise ValueError(f"Column {column.name!r} of X holds lists. Give each value a column.")
+    if kind.startswith(("date", "time", "period", "interval")):
+        raise ValueError(
+            f"Column {column.name!r} of X has the type {kind}. "
+            "Turn it into a number, such as days since a start, or drop it."
+        )
+
+
 def _refuse_text(X: Any) -> None:
     if isinstance(X, list | tuple):
         X = np.asarray(X)
@@ -84,7 +107,8 @@ def _refuse_text(X: Any) -> None:
     for position, dtype in enumerate(X.dtypes):
         if dtype.kind in "biufc":
             continue
-        if isinstance(dtype, pd.CategoricalDtype) or dtype.kind in "mM":
+        refuse_dates_and_lists(X.iloc[:, position])
+        if isinstance(dtype, pd.CategoricalDtype):
             problem = f"has the type {dtype.name}"
         else:
             cells = X.iloc[:, position].dropna()

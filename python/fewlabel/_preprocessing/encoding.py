@@ -1,6 +1,7 @@
 """Turns a table with gaps and categories into numbers."""
 
 from dataclasses import dataclass
+from datetime import date
 from numbers import Real
 from typing import Any
 
@@ -12,7 +13,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
+from fewlabel._base.frames import as_pandas, unpacked
 from fewlabel._base.types import Floats, Ints, Matrix
+from fewlabel._base.validation import refuse_dates_and_lists
 from fewlabel._base.wording import counted
 from fewlabel._preprocessing.matrix import stored, with_stored
 
@@ -42,19 +45,16 @@ class Encoding:
 
 def as_table(X: Any, estimator: BaseEstimator, reset: bool) -> Any:
     """Record or compare the estimator's feature names. Only a DataFrame may hold text."""
+    X, header = unpacked(X)
+    if header is not None:
+        validate_data(estimator, header, reset=reset, skip_check_array=True)
+        return _as_csr(check_array(X, **_SPARSE)) if sparse.issparse(X) else X
     if sparse.issparse(X):
         return _as_csr(validate_data(estimator, X, reset=reset, **_SPARSE))
-    if isinstance(X, pd.DataFrame) and {type(dtype) for dtype in X.dtypes} == {pd.SparseDtype}:
-        validate_data(estimator, X, reset=reset, skip_check_array=True)
-        if all(dtype.fill_value == 0 for dtype in set(X.dtypes)):
-            return _as_csr(check_array(X.sparse.to_coo(), **_SPARSE))
-        return X.sparse.to_dense()
     if isinstance(X, np.ma.MaskedArray):
         X = np.ma.filled(X.astype(float), np.nan)
     elif isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "SU":
         X = np.asarray(X, dtype=object)  # Or NaN among strings would become "nan".
-    if isinstance(X, pd.DataFrame) and X.size:
-        return validate_data(estimator, X, reset=reset, skip_check_array=True)
     values = validate_data(estimator, X, reset=reset, dtype=None, ensure_all_finite=False)
     return values if values.dtype.kind in "biuf" else pd.DataFrame(values)
 
@@ -120,13 +120,17 @@ def category_names(column: pd.Series) -> pd.Series:
 def batch_names(batch: Any, n_rows: int) -> NDArray[np.str_] | None:
     if batch is None:
         return None
+    batch = as_pandas(batch)
+    if isinstance(batch, np.ndarray) and batch.dtype.kind in "mM":
+        batch = pd.DataFrame(batch)  # NumPy would turn nanoseconds into whole numbers.
     names = np.asarray(batch, dtype=object)
     if names.shape not in ((n_rows,), (n_rows, 1)):
         raise ValueError(
             f"batch must name the batch of each of the {n_rows:,} rows of X, but its shape is "
             f"{names.shape}. Pass the column itself, not its name."
         )
-    names = category_names(pd.Series(names.ravel())).fillna("").astype(str).str.strip()
+    cells = pd.Series([_day(cell) for cell in names.ravel()], dtype=object)
+    names = category_names(cells).fillna("").astype(str).str.strip()
     if len(missing := np.flatnonzero(names == "")):
         raise ValueError(
             f"The batch is missing for {counted(len(missing), 'row')}, first at position "
@@ -135,12 +139,14 @@ def batch_names(batch: Any, n_rows: int) -> NDArray[np.str_] | None:
     return np.array(names.tolist())
 
 
+def _day(cell: Any) -> Any:
+    """Spell a day alike, whether its type is a date, a time or text."""
+    is_day = isinstance(cell, date) and cell is not pd.NaT
+    return str(cell).removesuffix(" 00:00:00") if is_day else cell
+
+
 def _numbers(column: pd.Series) -> Floats:
-    if (kind := pd.api.types.infer_dtype(column)).startswith(("date", "time", "period")):
-        raise ValueError(
-            f"Column {column.name!r} of X has the type {kind}. "
-            "Turn it into a number, such as days since a start, or drop it."
-        )
+    refuse_dates_and_lists(column)
     if len(words := _words(column)):
         raise ValueError(
             f"Column {column.name!r} of X is numeric but holds the string {words.iloc[0]!r}. Put "
