@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from fewlabel import baselines as baselines
     from fewlabel import evaluation as evaluation
     from fewlabel import plot as plot
+    from fewlabel._auto.annotate import annotate as annotate
     from fewlabel._auto.classifier import AutoClassifier as AutoClassifier
     from fewlabel._auto.selector import StableSelector as StableSelector
     from fewlabel._base.labels import as_labels as as_labels
@@ -42,6 +43,7 @@ _HOMES = {
     "PearsonSelector": "_subspace.pearson",
     "SafeSubspaceEnsemble": "_subspace.ensemble",
     "StableSelector": "_auto.selector",
+    "annotate": "_auto.annotate",
     "as_labels": "_base.labels",
     "disambiguate": "_roughset.disambiguation",
     "load": "_io.models.api",

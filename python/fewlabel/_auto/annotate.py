@@ -1,0 +1,104 @@
+"""The default classifier in scanpy's manner: it reads an AnnData, and writes into it."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._base.frames import is_anndata
+from fewlabel._base.wording import listed
+
+_OBS: dict[str, Callable[[AutoClassifier], Any]] = {
+    "fewlabel_label": lambda model: pd.Categorical(model.transduction_, _classes(model)),
+    "fewlabel_confidence": lambda model: model.label_distributions_.max(axis=1),
+    "fewlabel_unsupported": lambda model: model.unsupported_,
+}
+
+
+def annotate(
+    adata: Any,
+    key: str,
+    *,
+    batch: str | None = None,
+    groups: str | None = None,
+    layer: str | None = None,
+) -> AutoClassifier:
+    """Label every cell of an AnnData from the few labels in ``adata.obs[key]``, in place.
+
+    It writes ``fewlabel_label``, ``fewlabel_confidence`` and ``fewlabel_unsupported`` into ``obs``,
+    each class's probability into ``obsm["fewlabel_probabilities"]``, and the verdict and the order
+    of those classes into ``uns["fewlabel"]``.
+
+    Parameters
+    ----------
+    adata : AnnData
+        Its values may be raw counts, and sparse. They are not changed.
+    key : str
+        The column of ``obs`` with exact labels, ambiguous ones (``"a|b"``) and blanks (NaN).
+    batch, groups : str, optional
+        The columns of ``obs`` with each cell's batch, and its subject.
+    layer : str, optional
+        The layer to read in place of ``X``.
+
+    Returns
+    -------
+    AutoClassifier
+        The fitted model, for ``suggest``, ``predict`` or ``save``.
+
+    Examples
+    --------
+    >>> from anndata import AnnData
+    >>> from sklearn.datasets import load_iris
+    >>> from fewlabel import annotate
+    >>> adata = AnnData(load_iris().data)
+    >>> adata.obs["kind"] = ["abc"[row // 50] if row % 10 == 0 else None for row in range(150)]
+    >>> model = annotate(adata, "kind")
+    >>> adata.obs["fewlabel_label"].iloc[1]
+    'a'
+    """
+    if not is_anndata(adata):
+        raise TypeError(
+            f"annotate takes an AnnData, not a {type(adata).__name__}. For other tables, use "
+            "AutoClassifier().fit(X, y)."
+        )
+    asked = {"key": key, "batch": batch, "groups": groups}
+    given = {role: name for role, name in asked.items() if name is not None or role == "key"}
+    for role, name in given.items():
+        _check_name(role, name, "a column of adata.obs", adata.obs.columns)
+        if name in _OBS:
+            raise ValueError(f"The results would replace {name!r}. Copy it to another column.")
+    columns = {role: adata.obs[name] for role, name in given.items()}
+    table = adata
+    if layer is not None:
+        _check_name("layer", layer, "one of adata.layers", adata.layers)
+        table = type(adata)(adata.layers[layer], obs=adata.obs[[]], var=adata.var[[]])
+    model = AutoClassifier().fit(table, columns.pop("key"), **columns)
+
+    for name, values_of in _OBS.items():
+        adata.obs[name] = values_of(model)
+    # No DataFrame, since a class such as "NK/T" cannot name a column in an .h5ad file.
+    adata.obsm["fewlabel_probabilities"] = model.label_distributions_.copy()
+    adata.uns["fewlabel"] = {
+        "params": given if layer is None else {**given, "layer": layer},
+        "classes": _classes(model).to_numpy(copy=True),
+        "verdict": str(model.assessment_),
+        "accuracy": model.assessment_.accuracy,
+        "interval": np.array(model.assessment_.interval),
+        "preprocessing": model.preprocessing_,
+        "findings": np.array([str(finding) for finding in model.findings_], dtype=object),
+    }
+    return model
+
+
+def _classes(model: AutoClassifier) -> pd.Index:
+    # Not every release of anndata can write pandas' own type for text.
+    return pd.Index(model.classes_, dtype=object if model.classes_.dtype.kind == "U" else None)
+
+
+def _check_name(role: str, name: Any, place: str, names: Iterable[Any]) -> None:
+    known = [each for each in names if isinstance(each, str)]
+    if not (isinstance(name, str) and name in known):
+        got = repr(name) if isinstance(name, str) else f"a {type(name).__name__}"
+        raise ValueError(f"{role} must name {place} ({listed(known, 20) or 'none'}); got {got}.")
