@@ -8,26 +8,29 @@ import numpy as np
 
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._base.labels import Labels, parse_labels
-from fewlabel._cli.labels_csv import labels_csv, yes_or_no
+from fewlabel._cli.labels_csv import labels_sheet, yes_or_no
 from fewlabel._cli.messages import say, warnings_said, with_overruling
 from fewlabel._cli.priors import read_priors
 from fewlabel._cli.rankings import RANKINGS
 from fewlabel._cli.reading import describe_batches, describe_cells, input_paths, read_input
 from fewlabel._io.models.api import model_bytes
-from fewlabel._io.output import check_folder, write_files
+from fewlabel._io.output import Sheet, check_folder, csv_text, refuse_leftovers, write_files
 from fewlabel._io.readers.table import Table
+from fewlabel._io.workbook import check_workbook, workbook_bytes
 from fewlabel._methods import METHODS
 from fewlabel._report.page import Run, report_html
 
 OUTPUTS = ["labels.csv", "features.csv", "model.npz", "report.html"]
+_WORKBOOK = "fewlabel.xlsx"
 _SUGGESTIONS = 10
 _TUNED = "The tuned variant takes logs where the values call for them, and then reads their ranks."
 
 
 def run(options: Namespace) -> None:
-    check_folder(options.out, OUTPUTS, input_paths(options))
+    names = [_WORKBOOK, *OUTPUTS] if options.excel else OUTPUTS
+    check_folder(options.out, names, input_paths(options))
     label_file(options)
-    say(f"Wrote {', '.join(OUTPUTS[:-1])} and {OUTPUTS[-1]} in {options.out}.")
+    say(f"Wrote {', '.join(names[:-1])} and {names[-1]} in {options.out}.")
 
 
 def check_method(options: Namespace) -> None:
@@ -51,8 +54,14 @@ def label_file(options: Namespace) -> AutoClassifier:
 
 def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
     check_method(options)
+    absent = [] if options.excel else [_WORKBOOK]
+    refuse_leftovers(options.out, absent)
     table = read_input(options)
     labels, method = parse_labels(table.y), METHODS[options.method]
+    if options.excel:
+        headings = [f"p_{name}" for name in labels.classes]
+        cells = [*table.ids, *(table.given or ()), *table.X.columns, *headings]
+        check_workbook(len(table.ids), len(headings), cells)
     priors = read_priors(options.priors, labels.classes.tolist()) if options.priors else None
     is_tuned = options.variant == "tuned"
     preprocessor = "none" if is_tuned else options.preprocess
@@ -61,7 +70,7 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
     )
     model.fit(table.X, table.y, batch=table.batch)
     preprocessing = _TUNED if is_tuned else with_overruling(model.preprocessing_)
-    unsaid = (finding for finding in model.findings_ if not finding.warns)
+    unsaid = [finding for finding in model.findings_ if not finding.warns]
     for message in (preprocessing, model.assessment_, *unsaid):
         say(message)
     ranking = RANKINGS[method.ranking](model, table)
@@ -83,17 +92,26 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
         notes=[*describe_cells(table.X), *describe_batches(table), preprocessing],
         warnings=warned,
     )
-    contents: list[str | bytes] = [
-        _labels_csv(table, labels, model, suggestions),
-        ranking.csv(),
-        model_bytes(model),
-        report_html(report),
-    ]
-    write_files(options.out, dict(zip(OUTPUTS, contents, strict=True)))
+    verdict = [[str(line)] for line in (model.assessment_, *warned, *unsaid, *report.notes)]
+    sheets: dict[str, Sheet] = {
+        "labels": _labels_sheet(table, labels, model, suggestions),
+        "features": (["feature", ranking.measure, "class", "direction"], ranking.features),
+    }
+    contents: dict[str, str | bytes] = {
+        **{f"{name}.csv": csv_text(*sheet, options.excel) for name, sheet in sheets.items()},
+        "model.npz": model_bytes(model),
+        "report.html": report_html(report),
+    }
+    if options.excel:
+        contents[_WORKBOOK] = workbook_bytes({**sheets, "verdict": (["verdict"], verdict)})
+    write_files(options.out, contents, absent)
     return model
 
 
-def _labels_csv(table: Table, labels: Labels, model: AutoClassifier, suggestions: list[int]) -> str:
+def _labels_sheet(
+    table: Table, labels: Labels, model: AutoClassifier, suggestions: list[int]
+) -> Sheet:
+    """The columns of labels.csv, and of the workbook's first sheet."""
     places = {row: place for place, row in enumerate(suggestions, 1)}
     notes: dict[str, Any] = {
         "kind": np.select([labels.exact, labels.blank], ["exact", "blank"], "ambiguous"),
@@ -101,4 +119,4 @@ def _labels_csv(table: Table, labels: Labels, model: AutoClassifier, suggestions
         "label_next": [places.get(row, "") for row in range(len(table.ids))],
     }
     given: dict[str, Any] = {"id": table.ids, "given": table.given}
-    return labels_csv(given, model.classes_, model.label_distributions_, notes)
+    return labels_sheet(given, model.classes_, model.label_distributions_, notes)

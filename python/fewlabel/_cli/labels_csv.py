@@ -1,4 +1,4 @@
-"""The CSV of labels that ``label`` and ``predict`` both write."""
+"""The table of labels that ``label`` and ``predict`` both write."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fewlabel._base.types import Flags, Floats
-from fewlabel._io.output import csv_text
+from fewlabel._io.output import Sheet
 
 Columns = Mapping[str, Iterable[Any]]
 
@@ -16,7 +16,7 @@ def yes_or_no(flags: Flags) -> NDArray[np.str_]:
     return np.where(flags, "yes", "no")
 
 
-def labels_csv(before: Columns, classes: NDArray[Any], shares: Floats, after: Columns) -> str:
+def labels_sheet(before: Columns, classes: NDArray[Any], shares: Floats, after: Columns) -> Sheet:
     """Put each row's label and confidence between other columns, and each class's share last."""
     rounded = shares.round(4)
     columns = {
@@ -26,4 +26,4 @@ def labels_csv(before: Columns, classes: NDArray[Any], shares: Floats, after: Co
         **after,
         **{f"p_{name}": share for name, share in zip(classes, rounded.T, strict=True)},
     }
-    return csv_text(list(columns), zip(*columns.values(), strict=True))
+    return list(columns), list(zip(*columns.values(), strict=True))

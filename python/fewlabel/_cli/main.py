@@ -1,11 +1,13 @@
 """Arguments and exit codes. Commands are imported late, so that ``--help`` is instant."""
 
 import argparse
+import signal
 import sys
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
+from threading import current_thread, main_thread
 from typing import Any, NoReturn
 
 from fewlabel._cli.messages import in_own_words, say, warnings_said
@@ -45,6 +47,12 @@ def _add_preprocess(parser: argparse.ArgumentParser, default: str) -> None:
     )
 
 
+def _add_excel(parser: argparse.ArgumentParser, more: str = "") -> None:
+    parser.add_argument(
+        "--excel", action="store_true", help=f"write CSV whose accents Excel reads right{more}"
+    )
+
+
 def _address(text: str) -> str:
     if not text.strip():
         raise argparse.ArgumentTypeError("the address is empty")
@@ -80,6 +88,7 @@ def build_parser() -> argparse.ArgumentParser:
     label.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="the folder for the results"
     )
+    _add_excel(label, ", and the results as one workbook too")
     _add_method(label)
     _add_preprocess(label, "auto for --method auto, and none for the others")
     label.add_argument(
@@ -95,12 +104,17 @@ def build_parser() -> argparse.ArgumentParser:
     select.add_argument(
         "-k", type=int, metavar="N", help="how many (default: 30, or a third of them if fewer)"
     )
+    _add_excel(select)
     _add_preprocess(select, "auto")
     _add_scheduler(select)
     add_reading_options(select)
 
     predict = command("predict", "print labels for new rows from a saved model, as CSV")
     predict.add_argument("model", type=Path, metavar="MODEL", help="a model.npz from 'label'")
+    predict.add_argument(
+        "--out", type=Path, metavar="FILE", help="write the labels to this .csv or .xlsx file"
+    )
+    _add_excel(predict)
     add_reading_options(predict, labels=False)
 
     compare = command("compare", "cross-validate the methods side by side on a table")
@@ -113,7 +127,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     options = build_parser().parse_args(arguments, argparse.Namespace(arguments=arguments))
     try:
-        with warnings_said(), _workplace(getattr(options, "scheduler", None)):
+        with _stops_raised(), warnings_said(), _workplace(getattr(options, "scheduler", None)):
             import_module(f"fewlabel._cli.{options.command}").run(options)
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}." if error.filename else error)
@@ -121,10 +135,29 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(in_own_words(str(error)))
     except MemoryError:
         return _fail("There is not enough memory for this table. Use fewer rows or columns.")
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         say("fewlabel: interrupted")
-        return 130
+        return 128 + (stop.args[0] if isinstance(stop, _Stop) else signal.SIGINT)
     return 0
+
+
+class _Stop(KeyboardInterrupt):
+    """Holds the number of a signal."""
+
+
+@contextmanager
+def _stops_raised() -> Iterator[None]:
+    """Let ``kill`` and a closed terminal clear up as Ctrl-C does."""
+
+    def stop(number: int, _: object) -> None:
+        raise _Stop(number)
+
+    with ExitStack() as restore:
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            # nohup has its own idea, and only the main thread may set a handler.
+            if signal.getsignal(number) == signal.SIG_DFL and current_thread() is main_thread():
+                restore.callback(signal.signal, number, signal.signal(number, stop))
+        yield
 
 
 def _workplace(scheduler: str | None) -> AbstractContextManager[None]:

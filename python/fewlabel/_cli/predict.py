@@ -2,6 +2,7 @@
 
 import warnings
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 from sklearn.base import BaseEstimator, is_classifier
@@ -9,13 +10,14 @@ from sklearn.pipeline import Pipeline
 
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._base.wording import counted, listed
-from fewlabel._cli.labels_csv import labels_csv, yes_or_no
+from fewlabel._cli.labels_csv import labels_sheet, yes_or_no
 from fewlabel._cli.messages import emit, say
-from fewlabel._cli.reading import read_input
+from fewlabel._cli.reading import input_paths, read_input
 from fewlabel._io.models.api import load
-from fewlabel._io.output import csv_text
+from fewlabel._io.output import Sheet, check_folder, csv_text, write_files
 from fewlabel._io.readers.sparse_features import is_sparse
 from fewlabel._io.readers.table import Table
+from fewlabel._io.workbook import check_workbook, workbook_bytes
 from fewlabel._preprocessing.encoding import as_table, category_names
 from fewlabel._preprocessing.matrix import dense
 
@@ -23,7 +25,13 @@ from fewlabel._preprocessing.matrix import dense
 def run(options: Namespace) -> None:
     if options.file.suffix == ".npz" and options.model.suffix in (".csv", ".tsv", ".xlsx"):
         raise ValueError("Give the model first, and then the table.")
-    steps = _steps(load(options.model / "model.npz" if options.model.is_dir() else options.model))
+    path, out = (
+        options.model / "model.npz" if options.model.is_dir() else options.model,
+        options.out,
+    )
+    if out is not None:
+        _check_out(out, [path, *input_paths(options)])
+    steps = _steps(load(path))
     if not is_classifier(model := steps[-1]):
         job = "chooses" if hasattr(model, "get_support") else "transforms"
         raise ValueError(
@@ -32,8 +40,27 @@ def run(options: Namespace) -> None:
         )
     _check_batches(model, options)
     table, X = _read_for(steps[0], options)
+    if is_workbook := out is not None and out.suffix.lower() == ".xlsx":
+        check_workbook(len(table.ids), len(model.classes_), table.ids)
     for step in steps[:-1]:
         X = step.transform(X)
+    sheet = _predictions(model, table, X)
+    if out is None:
+        emit(csv_text(*sheet, options.excel))
+        return
+    content = workbook_bytes({"labels": sheet}) if is_workbook else csv_text(*sheet, options.excel)
+    write_files(out.parent, {out.name: content})
+    say(f"Wrote {out}.")
+
+
+def _check_out(out: Path, inputs: list[Path]) -> None:
+    inside = [path for folder in inputs if folder.is_dir() for path in folder.iterdir()]
+    check_folder(out.parent, [out.name], [*inputs, *inside])
+    if out.suffix.lower() not in (".csv", ".txt", ".xlsx", ""):
+        raise ValueError(f"--out writes CSV or a workbook, so end {out.name} in .csv or .xlsx.")
+
+
+def _predictions(model: Any, table: Table, X: Any) -> Sheet:
     if isinstance(model, AutoClassifier):
         shares = model.predict_proba(X, batch=table.batch)
         if (far := model.is_unsupported(X, batch=table.batch)).any():
@@ -42,12 +69,12 @@ def run(options: Namespace) -> None:
                 "unsupported: no labelled row is like them. Check their units and missing cells.",
                 stacklevel=1,
             )
-        emit(labels_csv({"id": table.ids}, model.classes_, shares, {"unsupported": yes_or_no(far)}))
-    elif hasattr(model, "predict_proba"):
-        emit(labels_csv({"id": table.ids}, model.classes_, model.predict_proba(X), {}))
-    else:
-        say(f"A {type(model).__name__} gives no probabilities, so there is no confidence.")
-        emit(csv_text(["id", "label"], zip(table.ids, model.predict(X), strict=True)))
+        notes = {"unsupported": yes_or_no(far)}
+        return labels_sheet({"id": table.ids}, model.classes_, shares, notes)
+    if hasattr(model, "predict_proba"):
+        return labels_sheet({"id": table.ids}, model.classes_, model.predict_proba(X), {})
+    say(f"A {type(model).__name__} gives no probabilities, so there is no confidence.")
+    return ["id", "label"], list(zip(table.ids, model.predict(X), strict=True))
 
 
 def _steps(model: Any) -> list[Any]:

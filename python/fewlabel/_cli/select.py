@@ -6,6 +6,7 @@ from fewlabel._base.validation import check_count
 from fewlabel._cli.messages import emit, say, with_overruling
 from fewlabel._cli.rankings import stable_ranking
 from fewlabel._cli.reading import read_input
+from fewlabel._io.output import BYTE_ORDER_MARK
 
 
 def run(options: Namespace) -> None:
@@ -22,4 +23,4 @@ def run(options: Namespace) -> None:
         say(f"Stability {ranking.stability:.2f}: 1 if every resample gave one list, 0 if random.")
     if not ranking.beats_guessing:
         say("Do not rely on this list: the labels that it explains may be no better than guessing.")
-    emit(ranking.csv())
+    emit(BYTE_ORDER_MARK * options.excel + ranking.csv())
