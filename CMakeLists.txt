@@ -30,6 +30,16 @@ if(FEWLABEL_SANITIZE)
 endif()
 
 add_subdirectory(cpp)
+if(FEWLABEL_X86)
+  include(CheckCXXCompilerFlag)
+  check_cxx_compiler_flag(-march=x86-64-v3 FEWLABEL_HAS_X86_LEVELS)
+  if(NOT FEWLABEL_HAS_X86_LEVELS)
+    message(FATAL_ERROR
+      "fewlabel needs GCC 11 or Clang 12, or later, for -march=x86-64-v3. This is "
+      "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}. Name a newer compiler, as in: "
+      "CXX=g++-11 pip install .")
+  endif()
+endif()
 if(FEWLABEL_TESTS)
   enable_testing()
   add_subdirectory(tests/cpp)
