@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from threadpoolctl import threadpool_limits
@@ -41,6 +42,15 @@ def test_ctrl_c_stops_the_core(call, threads):
             print(_core.find_neighbors(np.eye(3), None, 1, threads)[0].ravel())
     """)
     assert output == "[1 0 0]\n"
+
+
+def test_a_limit_holds_in_the_python_thread_that_sets_it():
+    def limited():
+        with threadpool_limits(1, "openmp"):
+            return thread_count(None)
+
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(limited).result() == pool.submit(thread_count, 1).result() == 1
 
 
 def test_a_forked_child_can_use_threads():
