@@ -7,13 +7,14 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from fewlabel import _core
-from fewlabel._base.estimators import CandidateClassifier, as_distributions
+from fewlabel._base.estimators import as_distributions
 from fewlabel._base.labels import Labels
 from fewlabel._base.runtime import thread_count, warn_of_fit
 from fewlabel._base.types import Flags, Floats
 from fewlabel._graph.distance_graphs import gaussian_weights
 from fewlabel._graph.nodes import Nodes
 from fewlabel._graph.rules import Propagator
+from fewlabel._preprocessing.guarded import GuardedClassifier
 
 _AMBIGUITY_ROUNDS = 3
 _FARTHEST = 1e9  # In widths of the training data.
@@ -82,10 +83,11 @@ def _drawn_in(queries: Floats, points: Floats) -> Floats:
     return moved
 
 
-class GraphClassifier(CandidateClassifier):
+class GraphClassifier(GuardedClassifier):
     """A subclass propagates; this reports on it, and labels new rows from their neighbours."""
 
     n_jobs: int | None
+    _of_wild_rows = (("unsupported_", True), ("novelty_", 1))
     _convergence_advice = "Raise max_iter."
 
     def _keep_result(

@@ -22,6 +22,19 @@ def blocks(n_rows: int, width: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, n_rows, size))
 
 
+def column_blocks(X: Matrix, columns: Ints) -> Iterator[Matrix]:
+    """Yield these columns, so few at a time that they can be made dense."""
+    chosen = X[:, columns].tocsc() if sparse.issparse(X) else None
+    size = max(_BLOCK_CELLS // 4 // X.shape[0], 1)
+    for block in (slice(start, start + size) for start in range(0, len(columns), size)):
+        yield X.take(columns[block], axis=1) if chosen is None else chosen[:, block]
+
+
+def columns_of(X: Matrix) -> Ints:
+    """Return the column of each value along the last axis of ``stored(X)``."""
+    return X.indices if sparse.issparse(X) else np.arange(X.shape[1])
+
+
 def stored(X: Matrix) -> Any:
     """Return the values that X holds in memory."""
     return X.data if sparse.issparse(X) else X
@@ -47,6 +60,13 @@ def sample_of(X: Matrix, columns: Ints) -> Floats:
     """Return these columns of evenly spaced rows, about as many as make a block."""
     rows = X[:: X.shape[0] // max(_BLOCK_CELLS // max(len(columns), 1), _FEWEST_SAMPLED) + 1]
     return dense(rows[:, columns] if sparse.issparse(X) else rows.take(columns, axis=1))
+
+
+def medians(X: Floats) -> Floats:
+    """Return each column's median, or NaN if it has only gaps. Far quicker than nanmedian."""
+    ordered = np.sort(X, axis=0)
+    counts = len(ordered) - np.isnan(ordered).sum(axis=0)
+    return (np.take_along_axis(ordered, np.stack([counts - 1, counts]) // 2, 0) / 2).sum(axis=0)
 
 
 class Moments(NamedTuple):

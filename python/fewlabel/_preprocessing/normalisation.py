@@ -4,11 +4,17 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
 from fewlabel import _core
 from fewlabel._base.types import Floats, Matrix
-from fewlabel._preprocessing.matrix import WIDE, moments_of, sample_of, stored, with_stored
+from fewlabel._preprocessing.matrix import (
+    WIDE,
+    columns_of,
+    moments_of,
+    sample_of,
+    stored,
+    with_stored,
+)
 
 TREATMENTS = {
     "counts": "Each row was scaled to the median depth, and logs were taken.",
@@ -138,6 +144,6 @@ def _base_of_logged_counts(sample: Floats) -> float | None:
 
 def _unlogged(X: Matrix, n_columns: int, base: float) -> Matrix:
     values = stored(X)
-    is_numeric = (X.indices if sparse.issparse(X) else np.arange(X.shape[1])) < n_columns
+    is_numeric = columns_of(X) < n_columns
     counts = np.expm1(np.minimum(values * values.dtype.type(np.log(base)), 60))
     return with_stored(X, np.where(is_numeric, np.round(counts), values))

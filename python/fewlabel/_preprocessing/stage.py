@@ -1,19 +1,30 @@
 """The default's first stage: from the user's table to finite numbers on a fitting scale."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
-from scipy.stats import hypergeom
 from sklearn.base import BaseEstimator, clone
 
 from fewlabel import _core
 from fewlabel._base.labels import Labels
-from fewlabel._base.types import Flags, Floats, Ints, Matrix
+from fewlabel._base.types import Floats, Ints, Matrix
+from fewlabel._base.wording import listed
 from fewlabel._preprocessing.encoding import Encoding, as_table, encode, find_categories
-from fewlabel._preprocessing.matrix import dense, moments_of, sample_of, stored, with_stored
+from fewlabel._preprocessing.matrix import (
+    columns_of,
+    dense,
+    medians,
+    moments_of,
+    sample_of,
+    stored,
+    with_stored,
+)
 from fewlabel._preprocessing.normalisation import TREATMENTS, Normalisation
+from fewlabel._preprocessing.screening import KEEP, Screening
 
 PREPROCESSORS = ("auto", *TREATMENTS, "none")
 
@@ -31,20 +42,20 @@ class Preprocessing:
     transformer: BaseEstimator | None
     normalisation: Normalisation | None
     encoding: Encoding
-    ignored: Ints  # Encoded columns that most blank rows lack.
+    ignored: Ints  # Encoded columns that are left out.
     counted: Ints  # One encoded column of each feature that varies.
+    screening: Screening | None = None  # Why they are, and which values were wild.
 
     @classmethod
     def fit(
         cls, table: Any, preprocessor: Any, labels: Labels | None, threads: int
     ) -> tuple[Self, Preprocessed]:
-        """Take a table from ``as_table``. The labels only serve to find columns to leave out."""
-        blank = np.zeros(table.shape[0], dtype=bool) if labels is None else labels.blank
-        transformer, kind = None, preprocessor
+        """Take a table from ``as_table``. Without labels, it is not screened."""
+        given, transformer, kind = table, None, preprocessor
         if not isinstance(preprocessor, str):
             transformer, kind = clone(preprocessor), "none"
             try:
-                table = _transformed(transformer.fit_transform(table.copy()), len(blank))
+                table = _transformed(transformer.fit_transform(table.copy()), table.shape[0])
             except (TypeError, ValueError) as error:
                 raise ValueError(
                     f"The preprocessor failed: {str(error).rstrip('.')}. It gets X as it is, and "
@@ -52,21 +63,35 @@ class Preprocessing:
                 ) from error
         categories = find_categories(table)
         values, n_numeric = encode(table, categories), table.shape[1] - len(categories)
+        sources = Encoding(categories, np.zeros(values.shape[1])).sources
+        screening, ignored, wild_rows = None, sources[:0], sources[:0]
+        if labels is not None:
+            names = _names(table, given, transformer)
+            screening, values = Screening.fit(values, sources, names, n_numeric, labels, threads)
+            ignored = np.flatnonzero(np.isin(sources, screening.columns))
+            values = _without(values, ignored, wild_rows := screening.wild.rows)
         if normalisation := Normalisation.fit(values, n_numeric, kind, threads):
             values = normalisation(values, threads)
         moments = moments_of(values, threads)
         fills = moments.mean if normalisation else _medians(values, n_numeric, moments.mean)
+        varying = np.flatnonzero(moments.high > moments.low)
+        if screening and len(ignored) and len(varying) == 0:
+            raise ValueError(
+                "No column of X is left to learn from. These are ids, or tell only of the labelled "
+                f"rows: {listed([names[at] or str(at) for at in screening.columns])}. Add "
+                f"measurements, or put {KEEP!r} before the name of a column to use it."
+            )
+        counted = varying[np.unique(sources[varying], return_index=True)[1]]
         encoding = Encoding(categories, fills)
-        ignored = _lopsided_columns(values, moments.gaps, blank, threads)
-        varying = np.setdiff1d(np.flatnonzero(moments.high > moments.low), ignored)
-        counted = varying[np.unique(encoding.sources[varying], return_index=True)[1]]
-        stage = cls(transformer, normalisation, encoding, ignored, counted)
-        return stage, stage._filled(values, threads)
+        stage = cls(transformer, normalisation, encoding, ignored, counted, screening)
+        filled = stage._filled(values, threads)
+        filled.missing[wild_rows] = 1
+        return stage, filled
 
     def transform(self, table: Any, threads: int) -> Preprocessed:
         if self.transformer is not None:
             table = _transformed(self.transformer.transform(table.copy()), table.shape[0])
-        values = encode(table, self.encoding.categories)
+        values = _without(encode(table, self.encoding.categories), self.ignored, self.ignored[:0])
         if self.normalisation:
             values = self.normalisation(values, threads)
         return self._filled(values, threads)
@@ -77,11 +102,8 @@ class Preprocessing:
         totals, missing = _core.row_sums(X, weights, threads)
         has_depth = self.normalisation is not None and self.normalisation.profile is not None
         missing = np.where(has_depth & (totals == 0), 1, missing.clip(max=1))  # Nothing was read.
-        columns = X.indices if sparse.issparse(X) else np.arange(X.shape[1])
         if (gaps := np.isnan(stored(X))).any():
-            X = with_stored(X, np.where(gaps, fills[columns], stored(X)))
-        if len(self.ignored):
-            X = with_stored(X, np.where(np.isin(columns, self.ignored), 0, stored(X)))
+            X = with_stored(X, np.where(gaps, fills[columns_of(X)], stored(X)))
         return Preprocessed(X, missing)
 
     def __str__(self) -> str:
@@ -114,17 +136,25 @@ def _transformed(output: Any, n_rows: int) -> Any:
 
 def _medians(X: Matrix, n_numeric: int, means: Floats) -> Floats:
     """Return the median of each numeric column. A category keeps its mean, which is its share."""
-    ordered = np.sort(sample_of(X, np.arange(n_numeric)), axis=0)  # Far quicker than nanmedian.
-    counts = len(ordered) - np.isnan(ordered).sum(axis=0)
-    medians = (np.take_along_axis(ordered, np.stack([counts - 1, counts]) // 2, 0) / 2).sum(axis=0)
-    return np.r_[np.where(counts > 0, medians, means[:n_numeric]), means[n_numeric:]]
+    found = medians(sample_of(X, np.arange(n_numeric)))
+    return np.r_[np.where(np.isnan(found), means[:n_numeric], found), means[n_numeric:]]
 
 
-def _lopsided_columns(X: Matrix, gaps: Floats, blank: Flags, threads: int) -> Ints:
-    """Return the columns that most blank rows lack and labelled rows hold, beyond chance."""
-    if not (gaps.any() and blank.any()):
-        return np.empty(0, dtype=np.int64)
-    in_labelled, n_labelled = moments_of(X[~blank], threads).gaps, (~blank).sum()
-    columns = np.flatnonzero((gaps - in_labelled) / blank.sum() - in_labelled / n_labelled > 0.5)
-    luck = hypergeom.cdf(in_labelled[columns], len(blank), gaps[columns], n_labelled)
-    return columns[luck * np.count_nonzero(gaps) < 0.001]
+def _names(table: Any, given: Any, transformer: Any) -> pd.Index:
+    """Return the columns' names, through a transformer if it tells them. An array has none."""
+    names = getattr(table, "columns", [""] * table.shape[1])
+    if hasattr(given, "columns") and not hasattr(table, "columns"):
+        with suppress(AttributeError, ValueError):
+            names = transformer.get_feature_names_out()
+    return pd.Index(list(map(str, names)), dtype=object)
+
+
+def _without(X: Matrix, columns: Ints, rows: Ints) -> Matrix:
+    """Make gaps of the rows and zeros of the columns, so that neither counts towards a depth."""
+    if len(columns) + len(rows) == 0:
+        return X
+    values, is_out = stored(X).copy(), np.isin(np.arange(X.shape[1]), columns)
+    for row in rows:
+        values[slice(*X.indptr[row : row + 2]) if sparse.issparse(X) else row] = np.nan
+    values[..., is_out[columns_of(X)]] = 0
+    return with_stored(X, values)

@@ -6,18 +6,19 @@ import numpy as np
 
 from fewlabel import _core
 from fewlabel._base.distances import break_ties, nearest_others
-from fewlabel._base.estimators import CandidateClassifier, as_distributions
+from fewlabel._base.estimators import as_distributions
 from fewlabel._base.labels import Labels
 from fewlabel._base.runtime import thread_count
 from fewlabel._base.types import Floats, Ints
 from fewlabel._base.validation import check_count, check_flag
+from fewlabel._preprocessing.guarded import GuardedClassifier
 from fewlabel._preprocessing.scaling import unchanged, unit_range
 
 _NUDGE = 1e-9
 
 
 @dataclass(eq=False, repr=False)
-class PartialLabelKNN(CandidateClassifier):
+class PartialLabelKNN(GuardedClassifier):
     """Nearest-neighbour vote for ambiguous labels (PL-kNN).
 
     Neighbour j adds ``1 - d_j / sum(d)`` to each of its candidates, or 1 if it is alone or all

@@ -8,12 +8,13 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.validation import validate_data
 
-from fewlabel._base.estimators import CandidateClassifier, CandidateSelector, as_distributions, vote
+from fewlabel._base.estimators import CandidateSelector, as_distributions, vote
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.runtime import thread_count
 from fewlabel._base.types import Floats, Ints
 from fewlabel._base.validation import check_choice, check_count, check_number, check_table
 from fewlabel._base.workers import run_tasks
+from fewlabel._preprocessing.guarded import GuardedClassifier, guarded, with_rows
 from fewlabel._preprocessing.scaling import unit_range, varying_columns
 from fewlabel._roughset.disambiguation import resolve_rows
 from fewlabel._roughset.knn import PartialLabelKNN
@@ -27,7 +28,7 @@ _PART = 25  # The fewest columns in a part of a view, for the tuned variant.
 
 
 @dataclass(eq=False, repr=False)
-class MultiViewReductEnsemble(CandidateClassifier):
+class MultiViewReductEnsemble(GuardedClassifier):
     """A vote of five nearest-neighbour classifiers, each on its own few features.
 
     After Guo, Wang, Du, Yang and Qian, "Feature selection via multi-view perturbation in a type
@@ -136,11 +137,12 @@ class MultiViewReductEnsemble(CandidateClassifier):
         models = [self._copy_with(setting) for setting in given]
         values = check_table(X)
         labels = parse_labels(y, len(values))
+        values, rest, wild = guarded(values, labels, getattr(X, "columns", None), stacklevel=3)
         values = models[0]._learn_ranks(values)
-        for model, reducts in zip(models, self._find_reducts(values, labels, models), strict=True):
+        for model, reducts in zip(models, self._find_reducts(values, rest, models), strict=True):
             model._ranks = models[0]._ranks
             validate_data(model, X, skip_check_array=True)
-            model._keep_scores(model._fit_voters(values, labels, reducts), labels)
+            model._keep_scores(with_rows(model._fit_voters(values, rest, reducts), wild, 0), labels)
         return models
 
     def _copy_with(self, setting: Mapping[str, Any]) -> Self:
@@ -193,12 +195,9 @@ class MultiViewReductEnsemble(CandidateClassifier):
 
     def _fit_voters(self, X: Floats, labels: Labels, reducts: list[Ints]) -> Floats:
         self.reducts_ = reducts
-        voters = [
-            PartialLabelKNN(self.vote_neighbors, n_jobs=self.n_jobs)._fit_checked(
-                X[:, kept], labels
-            )
-            for kept in reducts
-        ]
+        voters = [PartialLabelKNN(self.vote_neighbors, n_jobs=self.n_jobs) for _ in reducts]
+        for voter, kept in zip(voters, reducts, strict=True):
+            voter._keep_scores(voter._fit(X[:, kept], labels), labels)
         ballots = [voter.label_distributions_ for voter in voters]
         self._voters: list[Any] = voters
         if self._ranks:
@@ -246,7 +245,8 @@ class _Search:
         if isinstance(selector, CandidateSelector):
             candidates = (codes[:, None] == classes) | (codes[:, None] < 0)
             selector._check_parameters()
-            return selector._fit_checked(X, Labels(classes, candidates))._chosen
+            # The table has been guarded already.
+            return CandidateSelector._fit_checked(selector, X, Labels(classes, candidates))._chosen
         selector.fit(X[codes >= 0], codes[codes >= 0])
         return np.flatnonzero(selector.get_support())
 

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from fewlabel import _core
-from fewlabel._base.estimators import CandidateSelector
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.runtime import progress_bar, thread_count, warn_of_fit
 from fewlabel._base.types import Floats, Ints
@@ -19,6 +18,7 @@ from fewlabel._base.validation import (
     check_number,
     check_table,
 )
+from fewlabel._preprocessing.guarded import GuardedSelector, guarded
 from fewlabel._preprocessing.scaling import unit_range
 from fewlabel._roughset.disambiguation import class_codes
 
@@ -79,7 +79,9 @@ def neighborhood_measure(
     threads = thread_count(n_jobs)
     values = check_table(X)
     columns = _column_numbers(features, values.shape[1], list(getattr(X, "columns", [])))
-    codes = class_codes(values, parse_labels(y, len(values)), threads)
+    labels, names = parse_labels(y, len(values)), getattr(X, "columns", None)
+    values = guarded(values, labels, names, keeps_wild=True, stacklevel=3)[0]
+    codes = class_codes(values, labels, threads)
     loss = _core.loss_of(values, codes, columns, measure, radius, threads)
     return 1 - loss if measure == "quality" else loss
 
@@ -105,7 +107,7 @@ def _column_numbers(features: Any, n_columns: int, names: list[Any]) -> list[int
 
 
 @dataclass(eq=False, repr=False)
-class NeighborhoodReduct(CandidateSelector):
+class NeighborhoodReduct(GuardedSelector):
     """A few features that keep the classes apart as well as all of them do.
 
     Adds the feature with the least loss (see :func:`neighborhood_measure`) until the loss is that
@@ -150,6 +152,7 @@ class NeighborhoodReduct(CandidateSelector):
     """
 
     _finds_bad_values = True
+    _keeps_wild = True
     _by_class = False
     _warns = True
 
@@ -197,7 +200,7 @@ class NeighborhoodReduct(CandidateSelector):
             warn_of_fit(
                 f"At radius {self.radius:g} all features together part the classes no better than "
                 "none, so the chosen feature means little. Lower radius.",
-                stacklevel=4,
+                stacklevel=5,
             )
         self.reduct_ = np.array(chosen, dtype=np.int64) if order is None else order[chosen]
         self.losses_ = np.array(losses)

@@ -9,8 +9,8 @@ from sklearn.base import clone
 from sklearn.utils import check_random_state
 
 from fewlabel import _core
-from fewlabel._base.estimators import CandidateClassifier, as_distributions, vote
-from fewlabel._base.labels import Labels
+from fewlabel._base.estimators import as_distributions, vote
+from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.learners import (
     among_candidates,
     candidate_weights,
@@ -22,6 +22,7 @@ from fewlabel._base.runtime import thread_count
 from fewlabel._base.types import Floats, Ints, Seed
 from fewlabel._base.validation import check_choice, check_count, check_flag, check_number
 from fewlabel._base.workers import run_tasks
+from fewlabel._preprocessing.guarded import GuardedClassifier
 from fewlabel._preprocessing.scaling import Scaling, unit_range, unit_variance, varying_columns
 from fewlabel._roughset.disambiguation import class_codes
 from fewlabel._roughset.mixture import Mixture, fit_mixture
@@ -53,7 +54,7 @@ def _majority(ballots: list[Floats]) -> Floats:
 
 
 @dataclass(eq=False, repr=False)
-class SafeSubspaceEnsemble(CandidateClassifier):
+class SafeSubspaceEnsemble(GuardedClassifier):
     """A two-level vote of self-trained classifiers on reduced random subspaces (S3LSE).
 
     After Zhao and Liu, "Safe semi-supervised classification algorithm for high dimensional data".
@@ -226,7 +227,8 @@ def _fit_member(plan: _Plan, seed: int) -> _Member:
         if len(group) == 0:
             found = codes[rows]
         elif settings.labeling == "s3vm":
-            found = S3VM().fit(X[rows], held).transduction_
+            machine, given = S3VM(), parse_labels(held, len(rows))  # X has been guarded already.
+            found = machine._keep_scores(machine._fit(X[rows], given), given).transduction_
         else:
             strict = settings.labeling == "strict"
             found = label_safely(base, X[rows], held, len(labelled), settings.n_folds, strict)

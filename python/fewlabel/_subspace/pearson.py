@@ -5,11 +5,11 @@ from dataclasses import KW_ONLY, dataclass
 import numpy as np
 
 from fewlabel import _core
-from fewlabel._base.estimators import CandidateSelector
 from fewlabel._base.labels import Labels
 from fewlabel._base.runtime import thread_count
 from fewlabel._base.types import Floats, Ints
 from fewlabel._base.validation import ALL_CONSTANT, check_count, check_finite, check_number
+from fewlabel._preprocessing.guarded import GuardedSelector
 from fewlabel._roughset.disambiguation import class_codes
 
 
@@ -25,7 +25,7 @@ def two_class_codes(X: Floats, labels: Labels, threads: int) -> Ints:
 
 
 @dataclass(eq=False, repr=False)
-class PearsonSelector(CandidateSelector):
+class PearsonSelector(GuardedSelector):
     """Features that part the classes and do not repeat each other.
 
     Greedily adds the feature with the least ``cost + redundancy * mean |correlation|`` with those

@@ -9,12 +9,12 @@ from sklearn import config_context
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 
-from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.labels import Labels
 from fewlabel._base.learners import exact_codes
 from fewlabel._base.runtime import progress_bar
 from fewlabel._base.types import Flags, Floats, Ints
 from fewlabel._base.validation import check_choice, check_number
+from fewlabel._preprocessing.guarded import GuardedClassifier
 from fewlabel._preprocessing.scaling import unit_mean_length
 
 _DOUBLINGS = 12
@@ -23,7 +23,7 @@ _SOLVER_TOLERANCE = 1e-3
 
 
 @dataclass(eq=False, repr=False)
-class S3VM(CandidateClassifier):
+class S3VM(GuardedClassifier):
     """Semi-supervised support vector machine, trained by swapping labels.
 
     After Joachims, "Transductive inference for text classification using support vector

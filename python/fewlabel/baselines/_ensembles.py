@@ -8,14 +8,14 @@ from numpy.random import RandomState
 from sklearn.linear_model import RidgeClassifier
 from sklearn.utils import check_random_state
 
-from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.labels import Labels
 from fewlabel._base.learners import among_candidates, candidate_weights, exact_codes, seeded_clone
 from fewlabel._base.types import Floats, Ints, Seed
+from fewlabel._preprocessing.guarded import GuardedClassifier
 from fewlabel._preprocessing.scaling import unit_variance
 
 
-class SelfLabelingEnsemble(CandidateClassifier):
+class SelfLabelingEnsemble(GuardedClassifier):
     """A subclass trains on standardised rows and exact labels, and then votes on such rows."""
 
     random_state: Seed

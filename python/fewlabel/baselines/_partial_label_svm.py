@@ -6,11 +6,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, softmax
 
-from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.labels import Labels
 from fewlabel._base.runtime import progress_bar
 from fewlabel._base.types import Flags, Floats
 from fewlabel._base.validation import check_number
+from fewlabel._preprocessing.guarded import GuardedClassifier
 from fewlabel._preprocessing.scaling import unit_mean_length
 
 _TEMPERATURES = (1.0, 0.3, 0.1, 0.03, 0.01)
@@ -18,7 +18,7 @@ _STEPS = 100
 
 
 @dataclass(eq=False, repr=False)
-class PartialLabelSVM(CandidateClassifier):
+class PartialLabelSVM(GuardedClassifier):
     """Linear support vector machine for ambiguous labels (PL-SVM).
 
     After Nguyen and Caruana, "Classification with partial labels". It minimises

@@ -72,6 +72,8 @@ class ProgressiveSubspaceEnsemble(SelfLabelingEnsemble):
     True
     """
 
+    _of_wild_rows = (("labeled_round_", -1),)
+
     estimator: Any = None
     _: KW_ONLY
     n_estimators: int = 20

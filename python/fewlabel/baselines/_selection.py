@@ -6,14 +6,14 @@ import numpy as np
 from numpy.random import RandomState
 from sklearn.utils import check_random_state
 
-from fewlabel._base.estimators import CandidateSelector
 from fewlabel._base.labels import Labels
 from fewlabel._base.learners import exact_codes
 from fewlabel._base.types import Floats, Ints, Seed
+from fewlabel._preprocessing.guarded import GuardedSelector
 from fewlabel._preprocessing.scaling import unit_variance, varying_columns
 
 
-class ExactLabelSelector(CandidateSelector):
+class ExactLabelSelector(GuardedSelector):
     """Hands a subclass the varying columns, scaled, with the widest gap between class means first.
 
     With few labels most scores tie. A selector that works in this order and lets the first win

@@ -4,15 +4,22 @@ from fewlabel._auto.findings.base import Finding
 from fewlabel._auto.findings.batch_design import ConfoundedBatches, OneClassBatches, SmallBatches
 from fewlabel._auto.findings.contradicted_priors import ContradictedPriors
 from fewlabel._auto.findings.failed_folds import FailedFolds
-from fewlabel._auto.findings.ignored_columns import IgnoredColumns
+from fewlabel._auto.findings.ignored_columns import (
+    IdColumns,
+    IgnoredColumns,
+    LeakingColumns,
+    ScreeningFinding,
+)
 from fewlabel._auto.findings.unsupported_rows import UnsupportedRows
+from fewlabel._auto.findings.wild_values import WildValues
 
+OF_SCREENING: list[type[ScreeningFinding]] = [LeakingColumns, IdColumns, IgnoredColumns, WildValues]
 FINDINGS: list[type[Finding]] = [
     ConfoundedBatches,
     OneClassBatches,
     SmallBatches,
     ContradictedPriors,
-    IgnoredColumns,
+    *OF_SCREENING,
     FailedFolds,
     UnsupportedRows,
 ]
