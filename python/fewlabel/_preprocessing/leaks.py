@@ -19,6 +19,7 @@ _LUCK = 0.001  # Of any false alarm in a table.
 _LUCK_OF_BLANKS = 0.01
 _SCREENED = 100, 10  # Blank rows, and rows of each class, on which all columns are tried.
 _NOISE = 1 / 8  # The most that half the rows miss their value by, in steps.
+_SPIKY = 0.01  # Of real columns: those in which a few rows lie far above an even rest.
 _COMPARED = 2000  # The most blank rows, and columns, in which to look for a row's like.
 _LEAST_ALIKE = 1 / 3
 
@@ -61,12 +62,13 @@ def leaking_columns(X: Matrix, labels: Labels, skipped: Ints) -> tuple[Ints, Int
     found = _pattern(X, columns, groups, leeway=0)
     n_rows, shown = sum(map(len, groups)), found.marked + found.strays
     # Allow for the columns that could have passed for it by luck, not for all.
-    tries = np.where(found.is_flat, np.sum(screen.is_flat | screen.is_copy), len(columns))
+    tries = len(columns) + np.where(found.is_flat, screen.is_flat.sum(), _SPIKY * X.shape[1])
     luck = hypergeom.sf(found.hits - 1, n_rows, shown, found.n_members) * tries
     # The test does not count a perfect copy's equal values, which are further evidence.
     tracks = luck * comb(len(groups) - 1, found.n_classes) < _LUCK * (1 + 9 * found.is_perfect)
     spares = hypergeom.sf(found.marked - 1, n_rows, shown, n_rows - len(groups[0]))
-    leaks = found.is_copy & tracks & (spares < _LUCK_OF_BLANKS) & (found.hits > 1)
+    leaks = found.is_copy & tracks & (spares < _LUCK_OF_BLANKS)
+    leaks &= found.hits >= 3 - found.is_perfect  # Fewer are just the column's largest values.
     # A rough copy may be the marker of a batch, or of a class that has no blank rows.
     rough = np.flatnonzero(leaks & ~found.is_perfect)
     if len(rough) > 2 * len(groups):
@@ -134,7 +136,7 @@ def _of_block(X: Floats, groups: list[Ints], leeway: int) -> _Pattern:
     moved = np.sum(blank_misses > 1e-6 * step, axis=0)
     is_exact = (blurred == 0) & (moved == strays)
 
-    is_copy = (step > 0) & (slips <= leeway + min(2 + len(labelled) / 50, len(labelled) / 4))
+    is_copy = (step > 0) & (slips <= leeway + np.minimum(2 + hits / 25, len(labelled) / 4))
     is_copy &= strays <= leeway + np.minimum(hits // 10, 2) + ~is_exact * len(blank) // 500
     at = np.flatnonzero(is_copy & ~is_exact)
     inside, outside = (
