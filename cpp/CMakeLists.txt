@@ -1,5 +1,6 @@
 add_library(fewlabel_core STATIC
   common/context.cpp
+  graph/cluster_tree.cpp
   graph/coding.cpp
   graph/multigrid.cpp
   graph/neighbors.cpp

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "bindings/bindings.hpp"
+#include "graph/cluster_tree.hpp"
 #include "graph/coding.hpp"
 #include "graph/neighbors.hpp"
 #include "graph/propagation.hpp"
@@ -99,9 +100,27 @@ auto propagate(const Array<double>& weights, const Array<std::int32_t>& targets,
   return std::tuple(values, convergence.steps, convergence.residual);
 }
 
+Array<double> cluster_sums(const Array<std::int64_t>& children, const Array<double>& values) {
+  const auto joins = matrix(children, "children");
+  const auto by_leaf = matrix(values, "values");
+  Array<double> sums({2 * joins.rows + 1, by_leaf.columns});
+  graph::cluster_sums(joins, by_leaf, output(sums));
+  return sums;
+}
+
+Array<double> chances_of_cover(const Array<std::int64_t>& children, const Array<double>& log_odds) {
+  const auto joins = matrix(children, "children");
+  Array<double> chances(2 * joins.rows + 1);
+  graph::chances_of_cover(joins, vector(log_odds, chances.size(), "log_odds"),
+                          chances.mutable_data());
+  return chances;
+}
+
 }  // namespace
 
 void register_graph(py::module_& module) {
+  module.def("cluster_sums", cluster_sums, "children"_a, "values"_a);
+  module.def("chances_of_cover", chances_of_cover, "children"_a, "log_odds"_a);
   module.def("first_copies", first_copies, "values"_a, "threads"_a);
   module.def("symmetric_graph", symmetric_graph, "neighbors"_a, "weights"_a, "threads"_a);
   module.def("lasso_codes", lasso_codes, "products"_a, "penalty"_a, "threads"_a);

@@ -1,28 +1,22 @@
 """How many of the blank rows the default classifier has probably got right."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
-from scipy.special import softmax
+import pandas as pd
 
-from fewlabel._auto.calibration import fit_temperature, hit_shares
-from fewlabel._auto.class_shares import FEWEST_BLANK_ROWS
-from fewlabel._auto.members.logistic import BASELINE, SHARE_FOR_A_LOGIT
-from fewlabel._auto.stacking import StackFit
-from fewlabel._auto.training import TrainingSet
-from fewlabel._base.types import Flags, Floats
+from fewlabel._base.types import Floats
+from fewlabel._base.wording import counted
 
-_TRUST_IN_OWN_GAIN = 100  # In labelled rows, against the cross-validated gain over the baseline.
-_MOST_ROWS_IN_INTERVAL = 10_000  # More would not narrow it.
 _TOO_WIDE = 0.4
-_USUALLY_UNSUPPORTED = 0.2  # Of the blank rows. More suggest that the labels are no fair sample.
+_MOST_CONFUSIONS = 5
+_USUALLY_UNSUPPORTED = 0.05  # Of the blank rows.
 
 
 @dataclass(frozen=True)
 class Assessment:
     """What to expect of the labels given to blank rows or, if there are none, to new rows.
-
-    It supposes that the labelled rows are a fair sample of the table.
 
     Attributes
     ----------
@@ -37,9 +31,18 @@ class Assessment:
     weights : dict
         Each member's share in the decision, largest first.
     unsupported_share : float
-        The share of the blank rows that are unlike every labelled row. If it is over a fifth, those
-        rows count as guesses in the figures above.
+        The share of the blank rows that are unlike every labelled row. Most count as wrong.
     n_labelled, n_blank : int
+    general_interval : tuple of float
+        The interval for very many such rows. Only more labels would narrow it.
+    untested_share : float
+        The share of the blank rows that the labels are no fair test for, as in another batch.
+    n_doubtful : int
+        The given labels that are probably wrong.
+    n_checked : int
+        The size of the random sample that the figures rest on, if they come from ``confirm``.
+    confusions : list of tuple
+        The label given, the true class and the expected number of such rows, commonest first.
     """
 
     accuracy: float
@@ -50,29 +53,69 @@ class Assessment:
     unsupported_share: float
     n_labelled: int
     n_blank: int
+    general_interval: tuple[float, float] | None = None
+    untested_share: float = 0.0
+    n_doubtful: int = 0
+    n_checked: int = 0
+    confusions: list[tuple[str, str, float]] = field(default_factory=list, repr=False)
+    _by_class: dict[str, list[float]] = field(default_factory=dict, repr=False)
+
+    def by_class(self) -> pd.DataFrame:
+        """Return a row for each class.
+
+        ``rows`` counts the blank rows that got it, and ``accuracy`` is the share of those expected
+        to be right. ``share`` is its true share of the blank rows, with a 90% interval.
+        """
+        columns = ["rows", "accuracy", "share", "share_low", "share_high"]
+        table = pd.DataFrame.from_dict(self._by_class, orient="index", columns=columns)
+        table["accuracy"] = table["accuracy"].where(table["accuracy"] >= 0)
+        return table.astype({"rows": int}).rename_axis("class")
+
+    def _with_classes(self, names: list[str], by_class: Floats, errors: Floats) -> Self:
+        """Take ``by_class`` with -1 for no accuracy, and ``errors`` by given and true class."""
+        commonest = np.argsort(-errors, axis=None, kind="stable")[:_MOST_CONFUSIONS]
+        pairs = zip(*np.unravel_index(commonest, errors.shape), strict=True)
+        found = [(names[a], names[b], float(errors[a, b])) for a, b in pairs if errors[a, b] >= 1]
+        figures = dict(zip(names, by_class.tolist(), strict=True))
+        return replace(self, confusions=found, _by_class=figures)
 
     def __str__(self) -> str:
         low, high = map(percent, self.interval)
+        if self.n_checked:
+            return (
+                f"By a random sample of {self.n_checked:,}, about {percent(self.accuracy)} of "
+                f"these {self.n_blank:,} rows have the right label (90% interval: {low} to {high}). "
+                "This does not rest on the model's confidence."
+            )
         rows = f"the {self.n_blank:,} blank rows" if self.n_blank > 1 else "such rows"
+        doubts = f" {counted(self.n_doubtful, 'given label')} may be wrong."
         return (
             f"Expect about {percent(self.accuracy)} of {rows} to get the right label "
             f"(90% interval: {low} to {high}). Logistic regression on the labelled rows alone "
             f"would get about {percent(self.baseline_accuracy)}, and guessing "
-            f"{percent(self.chance_accuracy)}. {self.advice()}"
+            f"{percent(self.chance_accuracy)}.{doubts if self.n_doubtful else ''} {self.advice()}"
         ).strip()
 
     @property
     def beats_guessing(self) -> bool:
-        """Whether the whole interval lies clearly above the accuracy of guessing."""
-        return self.interval[0] > self.chance_accuracy + 0.02
+        """Whether the whole general interval lies clearly above the accuracy of guessing."""
+        return (self.general_interval or self.interval)[0] > self.chance_accuracy + 0.02
 
     def advice(self) -> str:
-        low, high = self.interval
+        """Return what limits the result and what to do, or nothing if all is well."""
+        if self.n_checked:
+            return ""
+        low, high = self.general_interval or self.interval
         labels = f"The {self.n_labelled:,} labels are too few to tell"
-        if self.unsupported_share > _USUALLY_UNSUPPORTED:
+        if self.unsupported_share > max(_USUALLY_UNSUPPORTED, self.untested_share / 2):
             return (
                 f"About {percent(self.unsupported_share)} of the blank rows are unlike every "
                 "labelled row, so their labels are guesses. Label some of them."
+            )
+        if self.untested_share > _USUALLY_UNSUPPORTED:
+            return (
+                f"The labels are no fair test for {percent(self.untested_share)} of the blank "
+                "rows, so the interval is wide. Label or check some rows at random."
             )
         if not self.beats_guessing and high - low <= _TOO_WIDE / 2:
             return "Do not rely on these labels: they may be no better than guessing."
@@ -80,6 +123,12 @@ class Assessment:
             return f"{labels} whether the result beats guessing. Label more rows."
         if high - low > _TOO_WIDE:
             return f"{labels} how good the result is. Label more rows."
+        if self.interval[1] - self.interval[0] > _TOO_WIDE / 2 + high - low:
+            return (
+                f"With only {counted(self.n_blank, 'blank row')}, luck decides much, and more "
+                f"labels would not help. Of many such rows, expect {percent(low)} to "
+                f"{percent(high)}."
+            )
         if self.baseline_accuracy > self.accuracy + 0.02:
             return "On this table, logistic regression may be the better choice."
         return ""
@@ -87,51 +136,3 @@ class Assessment:
 
 def percent(share: float) -> str:
     return f"{share:.1%}" if 0.99 < share < 1 else f"{share:.0%}"
-
-
-def assess(
-    data: TrainingSet, fit: StackFit, logits: Floats, far: Flags
-) -> tuple[Assessment, float]:
-    """Return the assessment, and the temperature that calibrates the logits.
-
-    ``logits`` belong to all rows of the table, and ``far`` marks the unsupported ones.
-    """
-    blank, tested, targets = data.labels.blank, data.tested, fit.shares[: data.n_tested]
-    n_blank = int(blank.sum())
-    far_share = float(far.sum() / max(n_blank, 1))
-    guessed = far_share if far_share > _USUALLY_UNSUPPORTED else 0.0
-    asked = blank & ~far if guessed else blank.copy()
-    # Labelled rows join in where a few blank ones could sway the calibration.
-    asked[tested] = asked.sum() < FEWEST_BLANK_ROWS
-    evidence = fit.evidence(data, logits[asked])
-    accuracy = evidence.accuracy()
-    temperature = fit_temperature(logits[asked], accuracy)
-
-    if BASELINE in fit.influence:  # The stack is then the better judge of where the two differ.
-        shares = softmax(logits[asked] / temperature, axis=1)
-        own_gain = np.mean(shares.max(axis=1) - hit_shares(fit.baseline[asked], shares))
-        gains = hit_shares(fit.nested, targets) - hit_shares(fit.baseline[tested], targets)
-        gain = (_TRUST_IN_OWN_GAIN * own_gain + gains.sum()) / (_TRUST_IN_OWN_GAIN + len(tested))
-    else:
-        baseline = fit.baseline / SHARE_FOR_A_LOGIT
-        gain = (
-            accuracy
-            - replace(fit, nested=baseline[tested]).evidence(data, baseline[asked]).accuracy()
-        )
-
-    def overall(share: float, among_guesses: float = 1 / evidence.n_classes) -> float:
-        return float((1 - guessed) * np.clip(share, 0, 1) + guessed * among_guesses)
-
-    low, high = evidence.interval(min(n_blank, _MOST_ROWS_IN_INTERVAL) or _MOST_ROWS_IN_INTERVAL)
-    sizes = (targets.T * fit.test_weights).sum(axis=1) + 1
-    assessment = Assessment(
-        accuracy=overall(accuracy),
-        interval=(overall(low, 0), overall(high, 1)),
-        baseline_accuracy=overall(accuracy - gain),
-        chance_accuracy=float(sizes.max() / sizes.sum()),
-        weights=dict(sorted(fit.influence.items(), key=lambda pair: -pair[1])),
-        unsupported_share=far_share,
-        n_labelled=len(blank) - n_blank,
-        n_blank=n_blank,
-    )
-    return assessment, temperature

@@ -10,7 +10,7 @@ from fewlabel._auto.calibration import fit_temperature
 from fewlabel._auto.stacking import StackFit
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.labels import Labels
-from fewlabel._base.types import Floats
+from fewlabel._base.types import Flags, Floats
 from fewlabel._graph.base import class_priors
 
 FEWEST_BLANK_ROWS = 20  # Fewer show too little of the table.
@@ -28,20 +28,23 @@ def known_priors(priors: Any, labels: Labels) -> Floats:
     return class_priors(priors, labels)
 
 
-def with_class_shares(data: TrainingSet, fit: StackFit, priors: Floats | None) -> StackFit:
-    """Offset the logits for known ``priors``, or for shares that are estimated from the blank rows.
+def with_class_shares(
+    data: TrainingSet, fit: StackFit, priors: Floats | None, asked: Flags
+) -> StackFit:
+    """Offset the logits for known ``priors``, or for the shares among the ``asked`` rows.
 
     The estimate follows Saerens, Latinne and Decaestecker, "Adjusting the Outputs of a Classifier
     to New a Priori Probabilities".
     """
-    logits, labelled = fit.logits[data.labels.blank], fit.class_shares
+    logits, labelled = fit.logits[asked], fit.class_shares
     has_blanks = len(logits) >= FEWEST_BLANK_ROWS
     if priors is None and not has_blanks:
         return fit
     logits = logits[:: len(logits) // _MOST_ROWS + 1] if has_blanks else fit.nested
     evidence = fit.evidence(data, logits)
     temperature = fit_temperature(logits, evidence.accuracy())
-    skill = max(evidence.accuracy() - evidence.chance, 0) / (1 - evidence.chance)
+    chance = labelled[logits.argmax(axis=1)].mean()
+    skill = max(evidence.accuracy() - chance, 0) / (1 - chance)
     offsets = np.zeros(len(labelled)) if priors is None else np.log(priors / labelled)
     for _ in range(_STEPS if has_blanks else 0):
         found = softmax(logits / temperature + offsets, axis=1).mean(axis=0) + 1e-9

@@ -9,29 +9,37 @@ from scipy.special import softmax
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel._auto.assessment import assess
 from fewlabel._auto.batches import of_one_class
 from fewlabel._auto.class_shares import known_priors, with_class_shares
+from fewlabel._auto.decisions import Answers, Decisions
+from fewlabel._auto.doubt import DOUBTFUL, fit_doubting
+from fewlabel._auto.estimate import assess
+from fewlabel._auto.explanation import Explainer, Reasons
 from fewlabel._auto.findings.base import FitResults
 from fewlabel._auto.findings.batch_design import OneClassBatches
 from fewlabel._auto.findings.registry import FINDINGS
+from fewlabel._auto.label_bias import find_bias
 from fewlabel._auto.members.adapter import FittedClassifier
 from fewlabel._auto.members.registry import resolve_members
-from fewlabel._auto.stacking import among_candidates, fit_stack
+from fewlabel._auto.novelty import find_regions
+from fewlabel._auto.representation import Rows
+from fewlabel._auto.stacking import among_candidates
 from fewlabel._auto.suggestions import Pool
-from fewlabel._auto.support import Support, flattened
+from fewlabel._auto.support import Judgement, Support
 from fewlabel._auto.training import training_set
 from fewlabel._base.estimators import CandidateClassifier, refuse_overflow
+from fewlabel._base.frames import warn_of_order
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.runtime import progress_bar, thread_count, warn_of_fit
-from fewlabel._base.types import Flags, Floats, Ints, Seed
-from fewlabel._base.validation import check_count
-from fewlabel._preprocessing.encoding import as_table, batch_names
+from fewlabel._base.types import Flags, Floats, Seed
+from fewlabel._preprocessing.encoding import as_table, batch_names, with_design
 from fewlabel._preprocessing.stage import Preprocessing, check_preprocessor
+
+_MANY_ROWS = 10
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class AutoClassifier(CandidateClassifier):
+class AutoClassifier(Decisions):
     """The default classifier: it needs no tuning, and says how far to trust it.
 
     Logistic regression on the labelled rows is stacked with learners that also use the blank rows.
@@ -67,10 +75,16 @@ class AutoClassifier(CandidateClassifier):
         Their calibrated probabilities.
     assessment_ : object
         ``accuracy`` expected on the blank rows, its 90% ``interval``, ``baseline_accuracy`` and the
-        members' ``weights``. Print it for a verdict in words.
+        members' ``weights``, and ``by_class()``. Print it for a verdict in words.
     unsupported_ : ndarray of bool, shape (n_rows,)
-        The blank rows that lie far from every label, or lack far more cells than the labelled rows
-        do. Their probabilities are flattened.
+        The blank rows that are in a new group, lie far from every label, or lack far more cells
+        than the labelled rows do. Their probabilities are flattened.
+    novelty_ : ndarray of shape (n_rows,)
+        From 0 to 1, higher where a blank row may belong to no named class.
+    new_groups_ : ndarray of int, shape (n_rows,)
+        0, 1, ... for each group of such rows, the largest first; -1 elsewhere.
+    label_doubt_ : ndarray of shape (n_rows,)
+        The chance that a row's given label is wrong; 0 where it is blank.
     preprocessing_ : str
         A sentence that says how the table was treated.
     class_shares_ : ndarray of shape (n_classes,)
@@ -99,7 +113,7 @@ class AutoClassifier(CandidateClassifier):
     n_jobs: int | None = None
     verbose: bool = False
 
-    def fit(self, X: Any, y: Any, *, batch: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, *, groups: Any = None, batch: Any = None) -> Self:
         """Learn from the rows, and label those that are blank or ambiguous.
 
         Parameters
@@ -108,13 +122,15 @@ class AutoClassifier(CandidateClassifier):
             All rows, labelled or not.
         y : array-like of shape (n_rows,), or boolean matrix of shape (n_rows, n_classes)
             Exact labels, ambiguous ones (``{"a", "b"}`` or ``"a|b"``) and blanks (``None``, -1).
+        groups : array-like of shape (n_rows,), optional
+            Each row's subject, such as its patient. A subject's rows are tested together.
         batch : array-like of shape (n_rows,), optional
             Each row's run, site or protocol, whose effect is then removed. A batch needs no labels.
         """
         self._check_parameters()
         table = self._check_table(X, reset=True)
         labels = parse_labels(y, table.shape[0])
-        return self._fit_checked(table, replace(labels, batch=batch_names(batch, table.shape[0])))
+        return self._fit_checked(table, with_design(labels, X, y, groups, batch))
 
     def predict_proba(self, X: Any, *, batch: Any = None) -> Floats:
         """Return each new row's probability for each class, in the order of ``classes_``.
@@ -122,26 +138,27 @@ class AutoClassifier(CandidateClassifier):
         A ``batch`` that training never saw is aligned as a whole, so pass all its rows at once.
         Without one, each row takes the correction of the known batch that fits it best.
         """
-        return refuse_overflow(softmax(self._logits(X, batch)[0] / self._temperature, axis=1))
+        chances, unsupported = self._answers(X, batch)
+        if (
+            len(unsupported) >= _MANY_ROWS
+            and unsupported.mean() > 0.5 + self.assessment_.unsupported_share / 2
+        ):
+            warn_of_fit(
+                f"{unsupported.sum():,} of the {len(unsupported):,} rows are unlike every labelled "
+                "row, so their labels are guesses. Check that they have the units, logs and "
+                "columns of the training rows. is_unsupported marks them.",
+                stacklevel=2,
+            )
+        return chances
 
     def predict(self, X: Any, *, batch: Any = None) -> NDArray[Any]:
         """Return the likeliest class of each new row. For the training rows see transduction_."""
         best = self.predict_proba(X, batch=batch).argmax(axis=1)
         return self.classes_[best]
 
-    def suggest(self, n: int = 5) -> Ints:
-        """Return the positions of the ``n`` training rows most worth labelling next, best first.
-
-        They are blank or ambiguous, stand for many doubtful rows, and differ from each other.
-        If fewer than ``n`` rows lack an exact label, all of those come back.
-        """
-        check_is_fitted(self, "classes_")
-        check_count("n", n)
-        return self._pool.suggest(1 - self.label_distributions_.max(axis=1), n)
-
     def is_unsupported(self, X: Any, *, batch: Any = None) -> Flags:
         """Return for new rows what ``unsupported_`` holds for the training rows."""
-        return self._logits(X, batch)[1] > 1
+        return self._answers(X, batch).unsupported
 
     @property
     def preprocessing_(self) -> str:
@@ -185,43 +202,60 @@ class AutoClassifier(CandidateClassifier):
     def _fit(self, X: Any, labels: Labels) -> Floats:
         random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
         priors = None if self.priors is None else known_priors(self.priors, labels)
-        with progress_bar(self.verbose, "Learning", 5) as bar:
-            self._preprocessing, table = Preprocessing.fit(X, self.preprocessor, labels, threads)
+        with progress_bar(self.verbose, "Learning", 6) as bar:
+            stage, table = Preprocessing.fit(X, self.preprocessor, labels, threads)
             bar.update()
-            data = training_set(table, labels, random, threads)
+            trusted = stage.screening.wild.blanked(labels) if stage.screening else labels
+            data = training_set(table, trusted, random, threads)
             bar.update()
-            members = {
-                name: make(data) for name, make in resolve_members(self.members, data).items()
-            }
+            made = resolve_members(self.members, data)
+            members = {name: make(data) for name, make in made.items()}
             bar.update()
-            fit = with_class_shares(data, fit_stack(data, members, bar.update), priors)
-        self._representation, self._batches = data.representation, data.batches
-        self._stack, self.class_shares_ = fit.stack, fit.class_shares
-        self._support = Support.fit(data, table.missing)
-        points = data.rows.coordinates["ranks"][data.landmarks]
-        self._pool = Pool(data.landmarks, points, labels.exact)
+            fit, self.label_doubt_ = fit_doubting(data, members, bar.update)
+            regions = find_regions(data, fit)
+            bar.update()
+        fit = with_class_shares(data, fit, priors, trusted.blank & (regions.groups < 0))
+        self._preprocessing, self._representation = stage, data.representation
+        self._batches, self._stack, self.class_shares_ = data.batches, fit.stack, fit.class_shares
+        self._support = Support.fit(data, table, regions)
+        judged = self._support.judge(data.rows, table, labels.batch, threads, regions)
+        judged = judged.among(trusted.blank, also=self._lent("unsupported_", False))
+        self.unsupported_, self.new_groups_ = judged.unsupported, regions.groups
+        self.novelty_ = np.maximum(regions.novelty, 1 - 1 / judged.remoteness**2)
+        bias = find_bias(data, fit, trusted.blank & ~judged.unsupported & ~judged.untested)
+        assessment, self._temperature = assess(data, fit, judged, bool(bias))
+        self.assessment_ = replace(assessment, n_doubtful=int(np.sum(self.label_doubt_ > DOUBTFUL)))
 
-        remoteness = self._support.remoteness(data.rows, table.missing, threads)
-        remoteness[~labels.blank] = 1
-        self.unsupported_ = (remoteness > 1) | (labels.blank & self._lent("unsupported_", False))
-        logits = flattened(fit.logits, remoteness)
-        self.assessment_, self._temperature = assess(data, fit, logits, self.unsupported_)
-        self._find(
-            FitResults(
-                self._feature_names(),
-                self._preprocessing,
-                data,
-                members,
-                fit,
-                priors is not None,
-                self.unsupported_,
-            )
+        logits, noise = (
+            judged.flattened(fit.logits),
+            np.where(labels.ambiguous[:, None], fit.noise, 0),
         )
-        noise = np.where(labels.ambiguous[:, None], fit.noise, 0)
         if (own := self._lent("label_distributions_", None)) is not None:
             logits[labels.ambiguous] = sum(fit.stack.weights.values()) * own[labels.ambiguous]
             noise[:] = 0  # It has settled its ambiguous rows in its own way.
-        return among_candidates(logits / self._temperature, labels.candidates, noise)
+        chances = among_candidates(logits / self._temperature, labels.candidates, noise)
+        features = self._feature_names()
+        sources = zip(stage.encoding.sources, stage.encoding.suffixes, strict=True)
+        columns = [features[source] + suffix for source, suffix in sources]
+        parts = stage, data, members, fit, priors is not None, chances, self.label_doubt_
+        results = FitResults(features, columns, *parts, regions, judged, bias)
+        self._prepare_decisions(results, labels, random)
+        self.findings_ = [found for kind in FINDINGS if (found := kind.find(results))]
+        for finding in self.findings_:
+            if finding.warns:
+                warn_of_fit(str(finding), stacklevel=4)
+        return chances
+
+    def _prepare_decisions(
+        self, results: FitResults, labels: Labels, random: np.random.RandomState
+    ) -> None:
+        data, chances = results.data, results.chances
+        points = data.rows.coordinates["ranks"][data.landmarks]
+        self._pool = Pool(data.landmarks, points, labels.exact, results.regions.typical_rows(data))
+        self._audit_order = random.permutation(np.flatnonzero(labels.blank))
+        self._explainer = Explainer.fit(data, chances, results.column_names)
+        asked = data.rows, results.fit.logits, chances.argmax(axis=1), labels.batch
+        self._reasons = self._explainer.reasons(*asked, data.threads, own=True)
 
     def _lent(self, name: str, default: Any) -> Any:
         """Return an attribute of the only member, if that is one of fewlabel's classifiers."""
@@ -234,15 +268,10 @@ class AutoClassifier(CandidateClassifier):
             return list(self.feature_names_in_)
         return list(map(str, range(self._preprocessing.encoding.sources.max() + 1)))
 
-    def _find(self, results: FitResults) -> None:
-        self.findings_ = [found for kind in FINDINGS if (found := kind.find(results))]
-        for finding in self.findings_:
-            if finding.warns:
-                warn_of_fit(str(finding), stacklevel=5)
-
-    def _logits(self, X: Any, batch: Any) -> tuple[Floats, Floats]:
-        """Return the rows' logits before calibration, and their remoteness."""
+    def _walk(self, X: Any, batch: Any) -> tuple[Rows, Floats, Judgement, Any]:
+        """Take new rows through the stages. Return them, their logits, support and batches."""
         check_is_fitted(self, "classes_")
+        warn_of_order(X, batch=batch)
         X, threads = self._check_table(X, reset=False), thread_count(self.n_jobs)
         batch, table = batch_names(batch, X.shape[0]), self._preprocessing.transform(X, threads)
         unaligned = self._representation.transform(table, threads)
@@ -250,11 +279,22 @@ class AutoClassifier(CandidateClassifier):
         logits = self._stack.logits(rows, threads)
         alike = [] if batch is None else of_one_class(batch, logits, self.class_shares_)
         if new := [name for name in alike if name not in self._batches.shifts]:
-            warn_of_fit(str(OneClassBatches(new)), stacklevel=3)
+            warn_of_fit(str(OneClassBatches(new)), stacklevel=4)
             rows = self._batches.apply(unaligned, batch, threads, skipped=new)
             logits = self._stack.logits(rows, threads)
-        remoteness = self._support.remoteness(rows, table.missing, threads)
-        return flattened(logits, remoteness), remoteness
+        return rows, logits, self._support.judge(rows, table, batch, threads), batch
+
+    def _chances(self, logits: Floats, judged: Judgement) -> Floats:
+        return refuse_overflow(softmax(judged.flattened(logits) / self._temperature, axis=1))
+
+    def _answers(self, X: Any, batch: Any) -> Answers:
+        _, logits, judged, _ = self._walk(X, batch)
+        return Answers(self._chances(logits, judged), judged.unsupported)
+
+    def _explained(self, X: Any, batch: Any) -> tuple[Floats, Reasons]:
+        rows, logits, judged, batch = self._walk(X, batch)
+        asked = rows, logits, logits.argmax(axis=1), batch, thread_count(self.n_jobs)
+        return self._chances(logits, judged), self._explainer.reasons(*asked)
 
     def _score_rows(self, X: Any) -> Floats:
         return self.predict_proba(X)

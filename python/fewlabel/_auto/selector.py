@@ -1,7 +1,7 @@
 """The default selector."""
 
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, Self
 
@@ -10,15 +10,17 @@ import pandas as pd
 from scipy.special import softmax
 from sklearn.utils import Tags, check_random_state
 
-from fewlabel._auto.assessment import assess
 from fewlabel._auto.batches import coinciding
 from fewlabel._auto.class_shares import with_class_shares
+from fewlabel._auto.estimate import assess
 from fewlabel._auto.findings.batch_design import ConfoundedBatches
+from fewlabel._auto.findings.registry import OF_SCREENING
 from fewlabel._auto.forward import class_links, forward_selection
 from fewlabel._auto.markers import marked_classes, with_every_class
 from fewlabel._auto.members.registry import resolve_members
 from fewlabel._auto.representation import scaled, scaling_for
 from fewlabel._auto.stacking import fit_stack
+from fewlabel._auto.support import Judgement
 from fewlabel._auto.training import TrainingSet, training_set
 from fewlabel._base.estimators import CandidateSelector
 from fewlabel._base.labels import Labels, parse_labels
@@ -27,12 +29,12 @@ from fewlabel._base.stability import nogueira_stability
 from fewlabel._base.types import Floats, Ints, Matrix, Seed
 from fewlabel._base.validation import ALL_CONSTANT, check_choice, check_count
 from fewlabel._base.workers import run_tasks
-from fewlabel._preprocessing.encoding import as_table, batch_names
+from fewlabel._preprocessing.encoding import as_table, with_design
 from fewlabel._preprocessing.matrix import Shifted, moments_of
 from fewlabel._preprocessing.scaling import Scaling
 from fewlabel._preprocessing.stage import PREPROCESSORS, Preprocessing
 
-_KEPT = 0.8  # Of the rows, in each resample.
+_KEPT = 0.8  # Of the subjects, in each resample.
 _FIRMNESS = 4  # Firm guesses at the blank rows make for steadier lists than calibrated ones.
 
 
@@ -40,8 +42,8 @@ _FIRMNESS = 4  # Firm guesses at the blank rows make for steadier lists than cal
 class StableSelector(CandidateSelector):
     """The default selector: a short list of features, and how steady it is.
 
-    Each resample drops a fifth of the rows, labels the rest as :class:`AutoClassifier` does, and
-    lists the features that together explain those labels best. The features listed most often are
+    Each resample drops a fifth of the subjects, labels the rest as :class:`AutoClassifier` does,
+    and lists the features that together explain those labels best. Those listed most often are
     chosen. X may be sparse, and may have missing cells and categorical columns.
 
     Parameters
@@ -106,12 +108,11 @@ class StableSelector(CandidateSelector):
         check_count("n_resamples", self.n_resamples, least=2)
         check_choice("preprocessor", self.preprocessor, PREPROCESSORS)
 
-    def fit(self, X: Any, y: Any, *, batch: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, *, groups: Any = None, batch: Any = None) -> Self:
         """Choose features. The arguments are those of :meth:`AutoClassifier.fit`."""
         self._check_parameters()
         table = as_table(X, self, reset=True)
-        labels = parse_labels(y, table.shape[0])
-        labels = replace(labels, batch=batch_names(batch, table.shape[0]))
+        labels = with_design(parse_labels(y, table.shape[0]), X, y, groups, batch)
         return self._fit_checked(table, labels)
 
     def _select(self, X: Any, labels: Labels) -> Ints:
@@ -120,6 +121,14 @@ class StableSelector(CandidateSelector):
         if len(stage.counted) == 0:
             raise ValueError(ALL_CONSTANT)
         self.preprocessing_ = str(stage)
+        assert stage.screening is not None
+        names = list(
+            getattr(self, "feature_names_in_", map(str, range(stage.encoding.sources.max() + 1)))
+        )
+        for kind in OF_SCREENING:
+            if found := kind.of(stage.screening, names):
+                warn_of_fit(str(found), stacklevel=4)
+        labels = stage.screening.wild.blanked(labels)
         if sets := coinciding(labels):
             warn_of_fit(str(ConfoundedBatches(sets)), stacklevel=4)
         data, width = training_set(table, labels, random, threads), X.shape[1]
@@ -151,9 +160,8 @@ class StableSelector(CandidateSelector):
         self.selected_ = chosen = with_every_class(chosen, links)
         marked = marked_classes(links[:, chosen])
         directions = np.where(links[marked, chosen] > 0, "high", "low").astype(object)
-        suffixes = [f": {name}" for names in stage.encoding.categories.values() for name in names]
-        suffixes = [""] * (len(stage.encoding.fills) - len(suffixes)) + suffixes
-        directions += np.array(suffixes, dtype=object)[resampler.columns[column_of[chosen]]]
+        suffixes = np.array(stage.encoding.suffixes, dtype=object)
+        directions += suffixes[resampler.columns[column_of[chosen]]]
         names = getattr(self, "feature_names_in_", np.array([f"x{at}" for at in range(width)]))
         markers = names[chosen], self.frequencies_[chosen], labels.classes[marked], directions
         self.markers_ = pd.DataFrame(
@@ -167,7 +175,7 @@ def _list_features(search: Callable[..., Ints], resample: tuple[Ints, Floats, In
 
 
 class _Resampler:
-    """Drops some landmarks, and labels the rest anew."""
+    """Drops some subjects among the landmarks, and labels the rest anew."""
 
     def __init__(self, data: TrainingSet, sources: Ints):
         self.columns, self.table = _tempered(data.rows.table[data.landmarks], data.threads)
@@ -177,20 +185,32 @@ class _Resampler:
         names = np.zeros(len(data.landmarks)) if batch is None else batch[data.landmarks]
         self._batches = np.unique(names, return_inverse=True)[1]
         self._members = {name: make(data) for name, make in resolve_members(None, data).items()}
-        self._fit = fit = with_class_shares(data, fit_stack(data, self._members), None)
-        self.assessment, temperature = assess(
-            data, fit, fit.logits, np.zeros(len(fit.logits), bool)
+        self._fit = fit = with_class_shares(
+            data, fit_stack(data, self._members), None, data.labels.blank
         )
+        self.assessment, temperature = assess(data, fit, Judgement.of_fair_rows(len(fit.logits)))
         self._temperature = temperature / _FIRMNESS
 
     def draw(self, random: np.random.RandomState) -> tuple[Ints, Floats, Ints]:
         """Return some landmarks, with at least two different labels, their shares and batches."""
-        candidates = self._data.labels.candidates[self._data.tested]
-        order = random.permutation(len(candidates))
-        other = order[(candidates[order] != candidates[order[0]]).any(axis=1).argmax()]
-        known = np.union1d(order[: round(_KEPT * len(order))], other)
-        n_blank = len(self._batches) - len(candidates)
-        drawn = known, len(candidates) + random.permutation(n_blank)[: round(_KEPT * n_blank)]
+        data, n_tested = self._data, self._data.n_tested
+        candidates, groups = (
+            data.labels.candidates[data.tested],
+            data.labels.take(data.landmarks).groups,
+        )
+        subjects = (
+            np.arange(len(data.landmarks))
+            if data.tested_groups is None or groups is None
+            else groups
+        )
+        order = random.permutation(np.unique(subjects[:n_tested]))
+        kept = order[: round(_KEPT * len(order))]
+        first = candidates[subjects[:n_tested] == order[0]][0]
+        others = subjects[:n_tested][(candidates != first).any(axis=1)]
+        blank = random.permutation(np.setdiff1d(subjects, order))
+        kept = np.r_[kept, order[np.isin(order, others)][0], blank[: round(_KEPT * len(blank))]]
+        places = np.flatnonzero(np.isin(subjects, kept))
+        drawn = places[places < n_tested], places[places >= n_tested]
         known, asked = (self._data.landmarks[places] for places in drawn)
         shares, stack, rows = self._fit.shares[drawn[0]], self._fit.stack, np.concatenate(drawn)
         if len(asked):

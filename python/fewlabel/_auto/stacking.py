@@ -1,7 +1,7 @@
 """Fits the members, shares out ambiguous rows, and adds up the members' scores."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,13 +45,15 @@ class StackFit:
     nested: Floats  # Logits of the tested rows that do not owe their label even to a neighbour.
     influence: dict[str, float]  # Each member's share in the decision.
     class_shares: Floats  # Among the blank rows.
+    landmark_scores: list[Floats]  # Each member's.
     test_weights: Floats | float = 1.0  # How many such rows each tested row stands for.
 
     def evidence(self, data: TrainingSet, logits: Floats) -> Evidence:
         """Return what is known of the accuracy of rows with these logits."""
         candidates, shares = data.labels.candidates[data.tested], self.shares[: data.n_tested]
-        found = gather_evidence(logits, self.nested, candidates, shares, self.test_weights)
-        return replace(found, is_familiar=BASELINE in self.influence)
+        weights, is_familiar = self.test_weights, BASELINE in self.influence
+        worth = data.test_worth(shares) * weights * np.mean(weights) / np.mean(np.square(weights))
+        return gather_evidence(logits, self.nested, candidates, shares, worth, is_familiar)
 
 
 class _Round(NamedTuple):
@@ -82,10 +84,11 @@ def fit_stack(
 
     predictors = {name: member.fit(data.labelled, found.shares) for name, member in members.items()}
     weights = dict(zip(members, found.weights.tolist(), strict=True))
-    logits, spreads = np.zeros(data.labels.candidates.shape), {}
+    logits, spreads, by_member = np.zeros(data.labels.candidates.shape), {}, []
     for (name, member), out_of_fold in zip(members.items(), found.out_of_fold, strict=True):
         scores = _all_scores(member, predictors[name], out_of_fold)
         logits += weights[name] * scores
+        by_member.append(scores[data.landmarks])
         blank = data.labels.blank
         spreads[name] = float(weights[name] * (scores[blank] if blank.any() else out_of_fold).std())
         if name == BASELINE:
@@ -109,12 +112,13 @@ def fit_stack(
         nested,
         influence,
         labelled / labelled.sum(),
+        by_member,
     )
 
 
 def _all_scores(member: Member, predictor: Predictor, out_of_fold: Floats) -> Floats:
     data = member.data
-    scores, asked = np.zeros(data.labels.candidates.shape), ~data.labels.exact
+    scores, asked = np.zeros(data.labels.candidates.shape), np.ones_like(data.labels.blank)
     scores[data.tested], asked[data.tested] = out_of_fold, False
     if asked.any():
         scores[asked] = centred(member.training_scores(predictor, np.flatnonzero(asked)))
@@ -126,8 +130,11 @@ class _Stacker:
         self._data, self._members = data, members
         self._rule = Rule(list(members), data.is_wide)
         self._even = _even_shares(data.labels.candidates[data.labelled])
+        # Untested rows stay in every fold, where they would vouch for their own subjects.
+        self._tests_all = data.tested_groups is None
+        rows = data.labelled if self._tests_all else data.tested
         self._fixed = {
-            name: member.out_of_fold(data.labelled, self._even)
+            name: member.out_of_fold(rows, self._even[: len(rows)])
             for name, member in members.items()
             if not member.reads_shares
         }
@@ -156,6 +163,8 @@ class _Stacker:
                 for member, weight in zip(self._members.values(), found.weights, strict=True)
             )
             shares[unsure] = among_candidates(logits, candidates[unsure], found.noise)
+        if not self._tests_all:
+            return found._replace(shares=shares)
         return self._weigh(data.labelled, candidates[:n_tested], shares)
 
     def _weigh(self, rows: Ints, candidates: Flags, shares: Floats) -> _Round:
@@ -165,7 +174,8 @@ class _Stacker:
         }
         tested = shares[: len(candidates)]
         out_of_fold = np.array(list(scores.values()))
-        weights = stack_weights(self._rule, out_of_fold, candidates, tested)
+        worth = self._data.test_worth(tested)
+        weights = stack_weights(self._rule, out_of_fold, candidates, tested, worth)
         return _Round(shares, candidate_noise(candidates, tested), out_of_fold, weights)
 
 

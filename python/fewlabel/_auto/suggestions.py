@@ -15,11 +15,13 @@ class Pool:
     rows: Ints
     points: Floats  # Their coordinates.
     exact: Flags  # For every row of the table.
+    first: Ints  # A row of each group that has no label.
 
     def suggest(self, doubts: Floats, n: int) -> Ints:
-        chosen = self.rows[cover_doubts(self.points, doubts[self.rows], self.exact[self.rows], n)]
-        others = np.setdiff1d(np.flatnonzero(~self.exact), self.rows)
-        return np.r_[chosen, others[np.argsort(-doubts[others], kind="stable")]][:n]
+        known = self.exact[self.rows] | np.isin(self.rows, self.first)
+        chosen = self.rows[cover_doubts(self.points, doubts[self.rows], known, n)]
+        others = np.setdiff1d(np.flatnonzero(~self.exact), np.r_[self.rows, self.first])
+        return np.r_[self.first, chosen, others[np.argsort(-doubts[others], kind="stable")]][:n]
 
 
 def cover_doubts(points: Floats, doubts: Floats, known: Flags, n: int) -> Ints:

@@ -1,18 +1,60 @@
 """Which rows the labelled ones can vouch for."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fewlabel import _core
+from fewlabel._auto.members.expansion import Expansion
+from fewlabel._auto.novelty import Regions
 from fewlabel._auto.representation import Rows
 from fewlabel._auto.training import TrainingSet
-from fewlabel._base.types import Floats
+from fewlabel._base.distances import squared_distances
+from fewlabel._base.types import Flags, Floats, Ints, Matrix
+from fewlabel._preprocessing.matrix import Shifted
+from fewlabel._preprocessing.stage import Preprocessed
 
+UNNAMED_IN_GROUP = 0.8  # The share of a new group's rows that are of no named class.
 _RADIUS = 2.0  # Times the distance within which nine labelled rows in ten have another.
 _LEAST_RADIUS = 0.5  # Of a row's typical distance from the table's centre.
 _MISSING_MARGIN = 0.25  # Of the features.
+_ODD_ROW = 3.0  # The remoteness of a row whose values are on another scale.
+_TRUST_WHERE_UNTESTED = 0.6
+
+
+class Judgement(NamedTuple):
+    remoteness: Floats  # The distance to the nearest label, in radii. It is at least 1.
+    in_group: Flags
+    untested: Flags  # No label comes from their batch or region.
+    kept: Floats  # The share of the features that the row has, against a labelled one.
+
+    @classmethod
+    def of_fair_rows(cls, n_rows: int) -> "Judgement":
+        return cls(np.ones(n_rows), np.zeros(n_rows, bool), np.zeros(n_rows, bool), np.ones(n_rows))
+
+    def among(self, blank: Flags, also: Flags) -> "Judgement":
+        """Clear the labelled rows, and mark the blank ones that a member ``also`` cannot reach."""
+        remoteness = np.where(blank, np.maximum(self.remoteness, 1 + 1e-9 * also), 1)
+        return self._replace(remoteness=remoteness, untested=self.untested & blank)
+
+    @property
+    def unsupported(self) -> Flags:
+        return (self.remoteness > 1) | self.in_group
+
+    @property
+    def named(self) -> Floats:
+        """The chance that the row is of a named class."""
+        return (1 - UNNAMED_IN_GROUP * self.in_group) / self.remoteness**2
+
+    def weakened(self, logits: Floats) -> Floats:
+        """Return the logits, supposing that each row is of a named class."""
+        return logits * (self.kept * np.where(self.untested, _TRUST_WHERE_UNTESTED, 1))[:, None]
+
+    def flattened(self, logits: Floats) -> Floats:
+        # Linear members grow surer with distance, where they have least reason to be.
+        return self.weakened(logits) * self.named[:, None]
 
 
 @dataclass(frozen=True)
@@ -20,25 +62,65 @@ class Support:
     points: Floats  # The labelled rows' standard coordinates.
     radius: float  # A row further than this from all of them is unsupported.
     max_missing: float  # So is one that lacks a larger share of the features.
+    usual_missing: float = 1.0
+    row_limits: Floats | None = None  # In a wide table, of a row's mean and its deviation.
+    regions: Expansion | None = None
+    tested_batches: list[str] | None = None
 
     @classmethod
-    def fit(cls, data: TrainingSet, missing: Floats) -> Self:
+    def fit(cls, data: TrainingSet, table: Preprocessed, regions: Regions) -> Self:
         distinct = np.unique(data.nodes[: data.n_tested], return_index=True)[1]
         points, radius = data.rows.coordinates["standard"][data.tested[distinct]], _LEAST_RADIUS
         if len(points) > 1:
-            gaps = _core.find_neighbors(points, None, 1, data.threads)[1]
-            radius = max(_RADIUS * float(np.quantile(gaps, 0.9)), radius)
-        usual = float(np.quantile(missing[~data.labels.blank], 0.9))
-        return cls(points, radius, min(usual + _MISSING_MARGIN, 0.999))
+            groups = data.labels.take(data.tested[distinct]).groups
+            radius = max(_RADIUS * float(np.quantile(_gaps(points, groups, data), 0.9)), radius)
+        labelled, batch, limits = ~data.labels.blank, data.labels.batch, None
+        usual = float(np.quantile(table.missing[labelled], 0.9))
+        if data.is_wide:
+            moments = _row_moments(table.values[data.landmarks], data.threads)
+            low, high = np.quantile(moments, [0.02, 0.98], axis=0)
+            margin = max(high[0] - low[0], low[1] / 4)
+            limits = np.array([[low[0] - margin, low[1] / 2], [high[0] + margin, 2 * high[1]]])
+        tested = None if batch is None else np.unique(batch[labelled]).tolist()
+        most_missing = min(usual + _MISSING_MARGIN, 0.999)
+        return cls(points, radius, most_missing, usual, limits, regions.for_new_rows, tested)
 
-    def remoteness(self, rows: Rows, missing: Floats, threads: int) -> Floats:
-        """Return the distance to the nearest label, in radii. It is at least 1."""
+    def judge(
+        self,
+        rows: Rows,
+        table: Preprocessed,
+        batch: NDArray[np.str_] | None,
+        threads: int,
+        regions: Regions | None = None,
+    ) -> Judgement:
+        """Pass ``regions`` with the training rows."""
         nearest = _core.find_neighbors(self.points, rows.coordinates["standard"], 1, threads)[1]
         # Filling has moved a row with many gaps to the centre, where it would look familiar.
-        least = np.where(missing > self.max_missing, 1 / (1.000001 - missing), 1)
-        return np.maximum(nearest[:, 0] / self.radius, least)
+        least = np.where(table.missing > self.max_missing, 1 / (1.000001 - table.missing), 1)
+        if self.row_limits is not None:
+            moments, (low, high) = _row_moments(table.values, threads), self.row_limits
+            is_odd = ((moments < low) | (moments > high)).any(axis=1)
+            least = np.maximum(least, _ODD_ROW * is_odd)
+        in_group = untested = np.zeros(len(least), dtype=bool)
+        if regions:
+            in_group, untested = regions.groups >= 0, regions.moved
+        elif self.regions:
+            in_group, untested = (self.regions.scores(rows, threads)[:, 1:] > 0.5).T
+        if batch is not None and self.tested_batches is not None:
+            untested = untested | ~np.isin(batch, self.tested_batches)
+        kept = 1 - (table.missing - self.usual_missing).clip(0)
+        return Judgement(np.maximum(nearest[:, 0] / self.radius, least), in_group, untested, kept)
 
 
-def flattened(logits: Floats, remoteness: Floats) -> Floats:
-    # Linear members grow surer with distance, where they have least reason to be.
-    return logits / remoteness[:, None] ** 2
+def _gaps(points: Floats, groups: Ints | None, data: TrainingSet) -> Floats:
+    """Return the distance to the nearest labelled row of another subject."""
+    if groups is None or data.tested_groups is None:
+        return _core.find_neighbors(points, None, 1, data.threads)[1]
+    squares = squared_distances(points)
+    return np.sqrt(np.where(groups[:, None] == groups, squares.max(), squares).min(axis=1))
+
+
+def _row_moments(X: Matrix, threads: int) -> Floats:
+    width = X.shape[1]
+    sums, squares = Shifted(X, np.zeros(width), threads).times(np.ones((width, 1)))
+    return np.c_[sums / width, np.sqrt((squares / width - (sums[:, 0] / width) ** 2).clip(0))]

@@ -1,6 +1,6 @@
 """What the members learn from: the rows, their labels, the landmarks and the folds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
 
@@ -9,7 +9,7 @@ import numpy as np
 from fewlabel import _core
 from fewlabel._auto.batches import BatchCorrection
 from fewlabel._auto.representation import Representation, Rows
-from fewlabel._base.distances import squared_distances
+from fewlabel._auto.subjects import can_test, find_replicates, worth_of_rows
 from fewlabel._base.folds import deal_folds
 from fewlabel._base.labels import Labels
 from fewlabel._base.types import Flags, Floats, Ints
@@ -19,8 +19,6 @@ from fewlabel._preprocessing.stage import Preprocessed
 MAX_LANDMARKS = 2000
 _COVERING_ROUNDS = 4
 _FOLDS = 5
-_BLANKS_TO_JUDGE = 10, 200  # The fewest and the most.
-_USUAL_TWINS = 0.25  # Of the labelled rows. A fair sample has far fewer.
 
 
 @dataclass(frozen=True)
@@ -30,10 +28,11 @@ class TrainingSet:
     rows: Rows  # All of the table, with its batches corrected.
     labels: Labels
     landmarks: Ints  # The rows on which dense kernels are built.
-    labelled: Ints  # The rows to learn from: all with a label, less replicates.
+    labelled: Ints  # The rows to learn from: all with a label.
     n_tested: int  # So many lead both of those lists, and get out-of-fold scores.
     seed: int
     threads: int
+    has_replicates: bool = False  # Its groups were found, and not given.
 
     @property
     def tested(self) -> Ints:
@@ -51,12 +50,33 @@ class TrainingSet:
         )
         return np.unique(first, return_inverse=True)[1]
 
+    @cached_property
+    def tested_groups(self) -> Ints | None:
+        """The tested rows' subjects, if there are several to hide in turn."""
+        groups = self.labels.take(self.tested).groups
+        return groups if groups is not None and np.ptp(groups) > 0 else None
+
+    def test_worth(self, shares: Floats) -> Floats:
+        """Return how many independent tests each tested row is worth. They lead ``shares``."""
+        known = self.tested_groups, shares[: self.n_tested].argmax(axis=1)
+        return can_test(*known) * worth_of_rows(*known)
+
+    def without_labels(self, dropped: Flags) -> "TrainingSet":
+        labelled, is_moved = self.labelled[~dropped[self.labelled]], dropped[self.landmarks]
+        return replace(
+            self,
+            labels=self.labels.keeping(labelled),
+            landmarks=np.r_[self.landmarks[~is_moved], self.landmarks[is_moved]],
+            labelled=labelled,
+            n_tested=int(np.sum(~dropped[self.tested])),
+        )
+
     def folds(self, n_labelled: int) -> list[Ints]:
         """Return positions among the tested rows. A fold leaves out a fifth of the labels."""
         labels = self.labels.take(self.tested)
         # Classes go in order of appearance, so that their names do not change the folds.
         classes = labels.candidates[:, np.lexsort(~labels.candidates[::-1])].argmax(axis=1)
-        return deal_folds(classes, ceil(_FOLDS * self.n_tested / n_labelled), labels.groups)
+        return deal_folds(classes, ceil(_FOLDS * self.n_tested / n_labelled), self.tested_groups)
 
 
 def training_set(
@@ -78,16 +98,15 @@ def training_set(
     room = MAX_LANDMARKS - min(len(blank), MAX_LANDMARKS // 4)
     ordered = labelled[np.argsort(~urgent, kind="stable")]
     tested, untested = np.sort(ordered[:room]), np.sort(ordered[room:])
-    fewest, most = _BLANKS_TO_JUDGE
-    if len(blank) >= fewest and len(untested) == 0:
-        judged = rows.coordinates["standard"][np.r_[tested, blank[:: len(blank) // most + 1]]]
-        tested = tested[~_replicates(judged, labels.candidates[tested], threads)]
+    found = None
+    if labels.groups is None:
+        found = find_replicates(rows.coordinates["standard"], labels.blank, threads)
+        labels = replace(labels, groups=found)
     if len(blank) > (room := MAX_LANDMARKS - len(tested)):
         blank = blank[_covering(rows.coordinates[batches.space][blank], room, random, threads)]
     landmarks, labelled = np.r_[tested, blank], np.r_[tested, untested]
-    return TrainingSet(
-        representation, batches, rows, labels, landmarks, labelled, len(tested), seed, threads
-    )
+    parts = representation, batches, rows, labels, landmarks, labelled, len(tested)
+    return TrainingSet(*parts, seed, threads, has_replicates=found is not None)
 
 
 def _covering(points: Floats, count: int, random: np.random.RandomState, threads: int) -> Ints:
@@ -99,19 +118,3 @@ def _covering(points: Floats, count: int, random: np.random.RandomState, threads
         chosen[drawn] = True
         gaps = np.minimum(gaps, _core.find_neighbors(points[drawn], points, 1, threads)[1][:, 0])
     return np.flatnonzero(chosen)
-
-
-def _replicates(rows: Floats, candidates: Flags, threads: int) -> Flags:
-    """Mark the labelled rows that nearly repeat an earlier one, unless blank rows do so too.
-
-    A left-out row would be predicted from its twin, which is no test of what blank rows face. The
-    labelled rows come first in ``rows``.
-    """
-    labelled, blank = rows[: len(candidates)], rows[len(candidates) :]
-    kinds = np.unique(candidates, axis=0, return_inverse=True)[1].ravel()
-    alike, distances = kinds[:, None] == kinds, np.sqrt(squared_distances(labelled))
-    to_blank = np.quantile(_core.find_neighbors(labelled, blank, 1, threads)[1], 0.1)
-    to_other = np.median(np.where(alike, np.inf, distances).min(axis=1))
-    twins = np.tril(alike & (distances < min(to_blank, to_other) / 2), -1)
-    are_usual = np.mean(twins.any(axis=0) | twins.any(axis=1)) <= _USUAL_TWINS
-    return twins.any(axis=1) & ~are_usual

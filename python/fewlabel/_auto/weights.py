@@ -36,19 +36,13 @@ class Rule:
     names: list[str]
     is_wide: bool
 
-    def weights(self, log_errors: Floats, n_labels: int, n_classes: int) -> Floats:
+    def weights(self, log_errors: Floats, n_labels: float, n_classes: int) -> Floats:
         narrow, wide, by_classes = np.transpose(
             [PRIORS.get(name, (0, 0, 0)) for name in self.names]
         )
         odds = (wide if self.is_wide else narrow) + by_classes * np.log(n_classes / 4)
         trust = np.exp(GROWTH[0]) * (min(n_labels, LABELS_IN_TUNING) / 20) ** GROWTH[1]
         return np.exp(GROWTH[2]) * (n_classes / 4) ** GROWTH[3] * softmax(odds - trust * log_errors)
-
-
-def informative(shares: Floats) -> Flags:
-    """Mark the rows that test a member. A class's only label is bound to be missed out of fold."""
-    classes = shares.argmax(axis=1)
-    return np.bincount(classes)[classes] > 1
 
 
 def log_errors(out_of_fold: Floats, shares: Floats) -> Floats:
@@ -59,15 +53,18 @@ def log_errors(out_of_fold: Floats, shares: Floats) -> Floats:
     return np.log(1.01 - correlations * np.abs(correlations))
 
 
-def stack_weights(rule: Rule, out_of_fold: Floats, candidates: Flags, shares: Floats) -> Floats:
+def stack_weights(
+    rule: Rule, out_of_fold: Floats, candidates: Flags, shares: Floats, worth: Floats
+) -> Floats:
     """Move the rule's weights towards those that fit the labels best, as far as labels warrant.
 
     ``out_of_fold`` holds centred scores by member, tested row and class.
     """
-    tests = informative(shares)
+    tests, n_tests = worth > 0, float(worth.sum())
     out_of_fold, candidates = out_of_fold.compress(tests, axis=1), candidates[tests]
-    weights = rule.weights(log_errors(out_of_fold, shares[tests]), *candidates.shape)
-    total, trust = weights.sum(), _TRUST_IN_RULE / max(len(candidates) / LABELS_IN_TUNING, 1)
+    weights = rule.weights(log_errors(out_of_fold, shares[tests]), n_tests, shares.shape[1])
+    total, trust = weights.sum(), _TRUST_IN_RULE / max(n_tests / LABELS_IN_TUNING, 1)
+    trust *= len(candidates) / max(n_tests, 1)  # The loss counts each of a subject's rows.
 
     def loss(parts: Floats) -> tuple[float, Floats]:
         value, slopes = _core.candidate_loss(

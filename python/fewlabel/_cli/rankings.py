@@ -40,7 +40,7 @@ class Ranking:
 
 def stable_ranking(table: Table, preprocessor: str, n_features: int | None = None) -> Ranking:
     selector = StableSelector(n_features, preprocessor=preprocessor, verbose=sys.stderr.isatty())
-    selector.fit(table.X, table.y, batch=table.batch)
+    selector.fit(table.X, table.y, groups=table.groups, batch=table.batch)
     markers = selector.markers_[["feature", "frequency", "class", "direction"]]
     features = [_feature(*marker) for marker in markers.itertuples(index=False)]
     is_measured = np.sum(~parse_labels(table.y).blank) >= _LABELS_FOR_STABILITY
@@ -63,8 +63,7 @@ def _own_ranking(
         (member,), encoding = model.members_.values(), model._preprocessing.encoding
         classes, links, explained = _class_differences(model, table)
         marked, sources = marked_classes(links), encoding.sources
-        suffixes = [f": {name}" for names in encoding.categories.values() for name in names]
-        suffixes = [""] * (len(sources) - len(suffixes)) + suffixes
+        suffixes = encoding.suffixes
         best: dict[int, Feature] = {}
         for column, value in rank(member, explained):
             link = links[marked[column], column]

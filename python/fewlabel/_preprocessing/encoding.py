@@ -1,6 +1,6 @@
 """Turns a table with gaps and categories into numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from numbers import Real
 from typing import Any
@@ -13,7 +13,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
-from fewlabel._base.frames import as_pandas, unpacked
+from fewlabel._base.frames import as_pandas, unpacked, warn_of_order
+from fewlabel._base.labels import Labels
 from fewlabel._base.types import Floats, Ints, Matrix
 from fewlabel._base.validation import refuse_dates_and_lists
 from fewlabel._base.wording import counted
@@ -41,6 +42,12 @@ class Encoding:
         sizes = [len(names) for names in self.categories.values()]
         n_columns = len(self.fills) - sum(sizes) + len(coded)
         return np.r_[np.delete(np.arange(n_columns), coded), np.repeat(coded, sizes)].astype(int)
+
+    @property
+    def suffixes(self) -> list[str]:
+        """What follows a feature's name in each encoded column: nothing, or as in ": north"."""
+        coded = [f": {name}" for names in self.categories.values() for name in names]
+        return [""] * (len(self.fills) - len(coded)) + coded
 
 
 def as_table(X: Any, estimator: BaseEstimator, reset: bool) -> Any:
@@ -117,7 +124,18 @@ def category_names(column: pd.Series) -> pd.Series:
     return column.astype(object).map(name, na_action="ignore")
 
 
-def batch_names(batch: Any, n_rows: int) -> NDArray[np.str_] | None:
+def with_design(labels: Labels, X: Any, y: Any, groups: Any, batch: Any) -> Labels:
+    """Add each row's subject and batch to its labels."""
+    warn_of_order(X, y=y, groups=groups, batch=batch)
+    n_rows = len(labels.candidates)
+    subjects = batch_names(groups, n_rows, "groups", "subject")
+    codes = None if subjects is None else pd.factorize(subjects)[0].astype(np.int64)
+    return replace(labels, groups=codes, batch=batch_names(batch, n_rows))
+
+
+def batch_names(
+    batch: Any, n_rows: int, name: str = "batch", noun: str = "batch"
+) -> NDArray[np.str_] | None:
     if batch is None:
         return None
     batch = as_pandas(batch)
@@ -126,15 +144,15 @@ def batch_names(batch: Any, n_rows: int) -> NDArray[np.str_] | None:
     names = np.asarray(batch, dtype=object)
     if names.shape not in ((n_rows,), (n_rows, 1)):
         raise ValueError(
-            f"batch must name the batch of each of the {n_rows:,} rows of X, but its shape is "
+            f"{name} must name the {noun} of each of the {n_rows:,} rows of X, but its shape is "
             f"{names.shape}. Pass the column itself, not its name."
         )
     cells = pd.Series([_day(cell) for cell in names.ravel()], dtype=object)
     names = category_names(cells).fillna("").astype(str).str.strip()
     if len(missing := np.flatnonzero(names == "")):
         raise ValueError(
-            f"The batch is missing for {counted(len(missing), 'row')}, first at position "
-            f"{missing[0]}. Fill it in, or give those rows a batch of their own."
+            f"The {noun} is missing for {counted(len(missing), 'row')}, first at position "
+            f"{missing[0]}. Fill it in, or give those rows a {noun} of their own."
         )
     return np.array(names.tolist())
 

@@ -10,9 +10,9 @@ from scipy import sparse
 from fewlabel import _core
 from fewlabel._base.distances import squared_lengths
 from fewlabel._base.types import Floats, Ints, Matrix
+from fewlabel._base.validation import MAX_DENSE_CELLS
 
 WIDE = 100  # From this many columns on, a table is treated as omics data may need.
-MAX_DENSE_CELLS = 250_000_000
 _BLOCK_CELLS = 4_000_000
 _FEWEST_SAMPLED = 50
 

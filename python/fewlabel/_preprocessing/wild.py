@@ -4,7 +4,7 @@ The rows are dealt into groups, of which a few wild values reach only a minority
 extremes give each column's usual range in one pass, with no sorting of a dense or sparse table.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -52,8 +52,16 @@ class Wild:
         return labels.keeping(np.delete(np.arange(len(labels.candidates)), self.rows))
 
 
-def describe(rows: Ints, cell_rows: Ints, columns: list[str], effect: str | None = None) -> str:
+def describe(
+    rows: Ints,
+    cell_rows: Ints,
+    columns: list[str],
+    effect: str | None = None,
+    ids: Sequence[str] | None = None,
+) -> str:
     def positions(found: Ints) -> str:
+        if ids is not None:
+            return f"{counted(len(found), 'row')} ({listed([ids[row] for row in found])})"
         shown = ", ".join(map(str, found[:5])) + (", ..." if len(found) > 5 else "")
         return f"{counted(len(found), 'row')} (at {shown}, counting from 0)"
 

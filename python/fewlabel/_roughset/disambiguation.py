@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from fewlabel import _core
 from fewlabel._base.distances import break_ties, nearest_others
+from fewlabel._base.frames import warn_of_order
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.runtime import thread_count
 from fewlabel._base.types import Flags, Floats, Ints
@@ -54,6 +55,7 @@ def disambiguate(
         return labels.classes[_core.disambiguate_globally(labels.candidates)]
     values = check_table(X)
     labels = parse_labels(y, len(values))
+    warn_of_order(X, y=y)
     scaled = unit_range(values)(values)
     return labels.classes[resolve_rows(scaled, labels, ~labels.exact, n_neighbors, threads)]
 

@@ -9,6 +9,7 @@ from sklearn.base import clone
 from sklearn.utils.validation import validate_data
 
 from fewlabel._base.estimators import CandidateSelector, as_distributions, vote
+from fewlabel._base.frames import unpacked, warn_of_order
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.runtime import thread_count
 from fewlabel._base.types import Floats, Ints
@@ -137,11 +138,13 @@ class MultiViewReductEnsemble(GuardedClassifier):
         models = [self._copy_with(setting) for setting in given]
         values = check_table(X)
         labels = parse_labels(y, len(values))
+        warn_of_order(X, y=y)
         values, rest, wild = guarded(values, labels, getattr(X, "columns", None), stacklevel=3)
         values = models[0]._learn_ranks(values)
         for model, reducts in zip(models, self._find_reducts(values, rest, models), strict=True):
             model._ranks = models[0]._ranks
-            validate_data(model, X, skip_check_array=True)
+            header = unpacked(X)[1]
+            validate_data(model, X if header is None else header, skip_check_array=True)
             model._keep_scores(with_rows(model._fit_voters(values, rest, reducts), wild, 0), labels)
         return models
 

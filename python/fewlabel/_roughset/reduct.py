@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from fewlabel import _core
+from fewlabel._base.frames import warn_of_order
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.runtime import progress_bar, thread_count, warn_of_fit
 from fewlabel._base.types import Floats, Ints
@@ -80,6 +81,7 @@ def neighborhood_measure(
     values = check_table(X)
     columns = _column_numbers(features, values.shape[1], list(getattr(X, "columns", [])))
     labels, names = parse_labels(y, len(values)), getattr(X, "columns", None)
+    warn_of_order(X, y=y)
     values = guarded(values, labels, names, keeps_wild=True, stacklevel=3)[0]
     codes = class_codes(values, labels, threads)
     loss = _core.loss_of(values, codes, columns, measure, radius, threads)

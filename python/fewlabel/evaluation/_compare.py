@@ -20,6 +20,7 @@ from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._auto.members.adapter import fit_any, innermost, takes_candidates
 from fewlabel._auto.members.logistic import LabelledOnly
 from fewlabel._base.estimators import CandidateClassifier
+from fewlabel._base.frames import as_pandas, warn_of_order
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.types import Flags, Floats, Ints, Seed
 from fewlabel._base.validation import check_count
@@ -96,6 +97,7 @@ def compare(
     table, methods = _Table(X), {BASELINE: LabelledOnly(), **estimators}
     n_rows = len(table.numbers)
     labels = parse_labels(y, n_rows)
+    warn_of_order(X, y=y)
     folds = _folds(cv, groups, labels, random_state)
     tasks = [(name, fold) for name in methods for fold in range(len(folds))]
     contest = _Contest(table, labels, methods, folds)
@@ -121,7 +123,7 @@ class _Table:
     """X as it was given, and as numbers. Only the first form is sent to workers."""
 
     def __init__(self, X: Any):
-        self._X = X
+        self._X = as_pandas(X)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Table, (self._X,)

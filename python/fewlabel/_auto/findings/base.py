@@ -1,25 +1,33 @@
 """What a finding is, and what it may look at."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
 from fewlabel._auto.members.base import Member
+from fewlabel._auto.novelty import Regions
 from fewlabel._auto.stacking import StackFit
+from fewlabel._auto.support import Judgement
 from fewlabel._auto.training import TrainingSet
-from fewlabel._base.types import Flags
+from fewlabel._base.types import Floats
 from fewlabel._preprocessing.stage import Preprocessing
 
 
 @dataclass(frozen=True)
 class FitResults:
     feature_names: list[str]
+    column_names: list[str]  # Of the encoded columns.
     preprocessing: Preprocessing
     data: TrainingSet
     members: dict[str, Member]
     fit: StackFit
     has_priors: bool
-    unsupported: Flags
+    chances: Floats
+    doubt: Floats
+    regions: Regions
+    judged: Judgement
+    bias: str
 
 
 class Finding(ABC):
@@ -33,3 +41,21 @@ class Finding(ABC):
 
     @abstractmethod
     def __str__(self) -> str: ...
+
+    def describe(self, ids: Sequence[str] | None) -> str:
+        """Return the text, with rows named by their ids in place of their positions."""
+        return str(self)
+
+
+class RowFinding(Finding):
+    """One whose text names rows."""
+
+    def __str__(self) -> str:
+        return self.describe(None)
+
+    @abstractmethod
+    def describe(self, ids: Sequence[str] | None) -> str: ...
+
+
+def row_names(rows: Sequence[int], ids: Sequence[str] | None) -> str:
+    return ", ".join(f"the row at {row}" if ids is None else f"row {ids[row]!r}" for row in rows)

@@ -3,6 +3,7 @@
 from fewlabel._auto.findings.base import Finding
 from fewlabel._auto.findings.batch_design import ConfoundedBatches, OneClassBatches, SmallBatches
 from fewlabel._auto.findings.contradicted_priors import ContradictedPriors
+from fewlabel._auto.findings.doubtful_labels import DoubtfulLabels
 from fewlabel._auto.findings.failed_folds import FailedFolds
 from fewlabel._auto.findings.ignored_columns import (
     IdColumns,
@@ -10,6 +11,8 @@ from fewlabel._auto.findings.ignored_columns import (
     LeakingColumns,
     ScreeningFinding,
 )
+from fewlabel._auto.findings.new_groups import NewGroups
+from fewlabel._auto.findings.unfair_labels import BiasedLabels, Replicates, UntestedRows
 from fewlabel._auto.findings.unsupported_rows import UnsupportedRows
 from fewlabel._auto.findings.wild_values import WildValues
 
@@ -21,5 +24,10 @@ FINDINGS: list[type[Finding]] = [
     ContradictedPriors,
     *OF_SCREENING,
     FailedFolds,
+    Replicates,
+    NewGroups,
+    DoubtfulLabels,
+    UntestedRows,
+    BiasedLabels,
     UnsupportedRows,
 ]

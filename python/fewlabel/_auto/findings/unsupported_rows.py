@@ -16,7 +16,8 @@ class UnsupportedRows(Finding):
 
     @classmethod
     def find(cls, results: FitResults) -> Self | None:
-        return cls(np.flatnonzero(results.unsupported)) if results.unsupported.any() else None
+        far = (results.judged.remoteness > 1) & ~results.judged.in_group
+        return cls(np.flatnonzero(far)) if far.any() else None
 
     def __str__(self) -> str:
         return (

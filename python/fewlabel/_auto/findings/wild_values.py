@@ -1,5 +1,6 @@
 """Rows and cells so far from the others that they would have set the columns' scales."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -24,4 +25,7 @@ class WildValues(ScreeningFinding):
         return cls(wild.rows, np.unique(wild.cell_rows), columns) if wild else None
 
     def __str__(self) -> str:
-        return describe(self.rows, self.cell_rows, self.columns)
+        return self.describe(None)
+
+    def describe(self, ids: Sequence[str] | None) -> str:
+        return describe(self.rows, self.cell_rows, self.columns, ids=ids)

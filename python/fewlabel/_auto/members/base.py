@@ -1,7 +1,8 @@
 """What a member of the stack must do."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from copy import copy
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -38,6 +39,12 @@ class Member(ABC):
 
     @abstractmethod
     def fit(self, rows: Ints, shares: Floats) -> Predictor: ...
+
+    def relabelled(self, data: TrainingSet) -> Self:
+        """Return a member for the same table with fewer labels, sparing what needs none."""
+        member = copy(self)
+        member.data = data
+        return member
 
     def training_scores(self, predictor: Predictor, asked: Ints) -> Floats:
         """Score some rows of the table, of which the member may know more than of new ones."""

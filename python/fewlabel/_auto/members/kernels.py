@@ -6,7 +6,7 @@ centred and has a mean diagonal of 1; then a constant is added, which learns the
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -32,17 +32,27 @@ Metric = Callable[[Floats], Floats]
 
 
 class KernelRidge(Member):
-    """A subclass gives the kernel. Out-of-fold scores leave out one row at a time, exactly."""
+    """A subclass gives the kernel. Out-of-fold scores leave out one subject at a time, exactly."""
 
     def __init__(self, data: TrainingSet, space: str, metric: Metric, constant: float = 0.1):
         super().__init__(data)
         self._space, self._points, self._constant = space, data.rows.coordinates[space], constant
         landmarks = self._points[data.landmarks]
         self._basis, self._design, self._dual = self._expand(landmarks, metric(landmarks))
-        self._kernel = self._design[: data.n_tested] @ self._dual
-        self._ridge, self._last_targets = Ridge(self._kernel), np.empty(0)
         self._place = np.full(len(self._points), -1)  # Among the landmarks.
         self._place[data.landmarks] = np.arange(len(data.landmarks))
+        self._decompose()
+
+    def relabelled(self, data: TrainingSet) -> Self:
+        member = super().relabelled(data)
+        member._dual = self._dual[:, np.isin(self.data.tested, data.tested)]
+        member._decompose()
+        return member
+
+    def _decompose(self) -> None:
+        data = self.data
+        self._kernel = self._design[self._place[data.tested]] @ self._dual
+        self._ridge, self._last_targets = Ridge(self._kernel, data.tested_groups), np.empty(0)
         # Fewer labels are fitted with the penalty that all get, which spares a decomposition each.
         candidates = data.labels.candidates[data.tested]
         self._penalty = self._ridge.solve(centred(candidates / candidates.sum(1)[:, None])).penalty
@@ -63,7 +73,7 @@ class KernelRidge(Member):
         if len(rows) == self.data.n_tested:
             coefficients = self._ridge.solve(targets).coefficients
         else:
-            known = self._place[rows]
+            known = np.searchsorted(self.data.tested, rows)
             system = self._kernel[np.ix_(known, known)] + self._penalty * np.eye(len(known))
             coefficients = np.zeros((len(self._kernel), shares.shape[1]))  # Spares a copy.
             coefficients[known] = np.linalg.solve(system, targets)
@@ -76,7 +86,7 @@ class KernelRidge(Member):
             points, others = self._points[rows[n_tested:]], targets[n_tested:]
             pieces = blocks(len(points), len(self._dual))
             more = ((self._basis(points[block], threads), others[block]) for block in pieces)
-            own = self._design[:n_tested], targets[:n_tested]
+            own = self._design[self._place[self.data.tested]], targets[:n_tested]
             self._last = self._ridge.solve_with_more(self._dual, own, more, self._penalty)
             self._last_targets = targets
         return self._last

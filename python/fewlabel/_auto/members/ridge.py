@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from fewlabel._base.types import Floats
+from fewlabel._base.types import Floats, Ints
 
 _PENALTIES = np.array([0.003, 0.01, 0.03, 0.1, 0.3, 1, 3])
 
@@ -38,14 +38,27 @@ def positive_inverse(matrix: Floats) -> Floats:
     return matrix
 
 
+def _by_size(groups: Ints) -> list[Ints]:
+    """Return, for each size over 1, a matrix with the rows of each group of that size."""
+    order = np.argsort(groups, kind="stable")
+    sizes = np.bincount(groups)[groups[order]]
+    return [order[sizes == size].reshape(-1, size) for size in np.unique(sizes[sizes > 1])]
+
+
 class Ridge:
     """Decomposes the kernel among the labelled rows once, for all targets and penalties."""
 
-    def __init__(self, kernel: Floats):
+    def __init__(self, kernel: Floats, groups: Ints | None = None):
         values, self._vectors = np.linalg.eigh(kernel)
         self._values = np.maximum(values, 0)
         self._inverses = 1 / (self._values[:, None] + _PENALTIES)
         self._diagonals = self._vectors**2 @ self._inverses
+        # Rows that are left out together need their block of the inverse, not only its diagonal.
+        self._blocks = []
+        for rows in [] if groups is None else _by_size(groups):
+            vectors = self._vectors[rows]
+            blocks = [vectors * inverse @ vectors.swapaxes(1, 2) for inverse in self._inverses.T]
+            self._blocks.append((rows, np.linalg.inv(blocks)))
 
     def solve(self, targets: Floats) -> Solution:
         """Average over the penalties by marginal likelihood: a few labels cannot pick a winner."""
@@ -60,7 +73,10 @@ class Ridge:
         for k in np.flatnonzero(weights):
             share = self._vectors @ (weights[k] * self._inverses[:, [k]] * rotated)
             coefficients += share
-            residuals += share / self._diagonals[:, [k]]
+            missed = share / self._diagonals[:, [k]]
+            for rows, inverses in self._blocks:
+                missed[rows] = inverses[k] @ share[rows]
+            residuals += missed
         return Solution(coefficients, targets - residuals, weights @ _PENALTIES)
 
     def solve_with_more(

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from fewlabel._auto.assessment import Assessment
 from fewlabel._auto.batches import BatchCorrection
+from fewlabel._auto.explanation import Explainer, Reasons
 from fewlabel._auto.findings.base import Finding
 from fewlabel._auto.representation import Representation
 from fewlabel._auto.stacking import Stack
@@ -46,6 +47,13 @@ ATTRIBUTES: dict[str, _Types] = {
         "_temperature": float,
         "_support": Support,
         "_pool": Pool,
+        # Release 0.2.0 had none of these.
+        "label_doubt_": Floats | None,
+        "novelty_": Floats | None,
+        "new_groups_": Ints | None,
+        "_audit_order": Ints | None,
+        "_explainer": Explainer | None,
+        "_reasons": Reasons | None,
     },
     "GraphPropagation": {
         **_GRAPH,

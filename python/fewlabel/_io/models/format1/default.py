@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from fewlabel import _core
+from fewlabel._auto.assessment import Assessment
 from fewlabel._auto.axis_weights import axis_variances, whitening
 from fewlabel._auto.batches import BatchCorrection
 from fewlabel._auto.members.expansion import (
@@ -44,9 +45,12 @@ def migrate_default(state: dict[str, Any]) -> dict[str, Any]:
         "_stack": Stack(predictors, dict(old.weights), np.zeros(shares.shape[1])),
         "_temperature": 1 / state.pop("_sharpness"),
         "_support": Support(labelled, old.reach, state.pop("_most_missing")),
-        "_pool": Pool(state.pop("_sample_rows"), points["ranks"], state.pop("_exact")),
+        "_pool": Pool(
+            state.pop("_sample_rows"), points["ranks"], state.pop("_exact"), np.empty(0, np.int64)
+        ),
         "class_shares_": shares.mean(axis=0),
         "findings_": [],
+        "assessment_": Assessment(**vars(state["assessment_"])),  # A pickle's lacks later fields.
     }
     return {**state, **stages}
 

@@ -1,0 +1,129 @@
+"""Why a row got its label: its nearest labelled rows, and the features for and against."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fewlabel import _core
+from fewlabel._auto.representation import Rows, scaled
+from fewlabel._auto.training import TrainingSet
+from fewlabel._base.types import Floats, Ints, Matrix
+from fewlabel._preprocessing.matrix import blocks, dense
+from fewlabel._preprocessing.scaling import Scaling
+
+_SHOWN = 3
+_MARKERS_OF_A_CLASS = 20
+_FARTHEST = 3.0  # In deviations, so that one outlying cell is not every row's reason.
+_LEAST_WEIGHT = 0.05
+
+Codes = NDArray[np.int32]
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """For each of some rows. A feature is 1 + its place among the markers, negative if low."""
+
+    rivals: Codes  # The next likeliest class.
+    nearest: Codes
+    favouring: Codes  # 0 where there is no more.
+    opposing: Codes
+
+    def take(self, rows: Ints) -> "Reasons":
+        return Reasons(*(by_row[rows] for by_row in vars(self).values()))
+
+
+@dataclass(frozen=True)
+class Explainer:
+    """Compares a row's values with the means of two classes. It does not look inside the stack."""
+
+    columns: Ints  # The encoded columns in which the classes differ most.
+    names: list[str]
+    scaling: Scaling
+    means: Floats  # By class and marker.
+    variances: Floats  # Within the classes.
+    batch_effects: dict[str, Floats]
+    space: str
+    labelled: Ints
+    points: Floats
+
+    @classmethod
+    def fit(cls, data: TrainingSet, shares: Floats, names: list[str]) -> Self:
+        """``shares`` belong to every row of the table."""
+        columns, scaling, means = standard_means(data, shares)
+        sizes = shares[data.landmarks].sum(axis=0) + 1e-9
+        variances = (1 - sizes @ means**2 / sizes.sum()).clip(0) + 0.2
+        contrasts = np.abs(means - np.median(means, axis=0)) / np.sqrt(variances)
+        kept = np.unique(np.argsort(-contrasts, kind="stable")[:, :_MARKERS_OF_A_CLASS])
+        found = cls(
+            columns[kept],
+            [names[at] for at in columns[kept]],
+            Scaling(scaling.offset[kept], scaling.width[kept]),
+            means[:, kept],
+            variances[kept],
+            {},
+            "ranks",
+            data.tested,
+            data.rows.coordinates["ranks"][data.tested],
+        )
+        if data.labels.batch is None:
+            return found
+        values = found._standardised(data.rows.table[data.landmarks][:, found.columns])
+        residuals = pd.DataFrame(values - shares[data.landmarks] @ found.means)
+        effects = residuals.groupby(data.labels.batch[data.landmarks]).mean()
+        moved = effects.index.intersection(list(data.batches.shifts))
+        return replace(
+            found, batch_effects={at: effects.loc[at].to_numpy(copy=True) for at in moved}
+        )
+
+    def _standardised(self, X: Matrix) -> Floats:
+        return self.scaling(dense(X)).clip(-_FARTHEST, _FARTHEST)
+
+    def reasons(
+        self, rows: Rows, logits: Floats, codes: Ints, batch: Any, threads: int, own: bool = False
+    ) -> Reasons:
+        """``codes`` are the classes to explain. With ``own``, the rows are the training rows."""
+        others = np.where(np.arange(logits.shape[1]) == codes[:, None], -np.inf, logits)
+        rivals, k = others.argmax(axis=1), min(_SHOWN + own, len(self.points))
+        places = _core.find_neighbors(self.points, rows.coordinates[self.space], k, threads)[0]
+        nearest = self.labelled[places]
+        if own:  # A labelled row is no reason for itself.
+            order = np.argsort(nearest == rows.positions[:, None], axis=1, kind="stable")
+            nearest = np.take_along_axis(nearest, order[:, :-1], axis=1)
+        markers, sides = rows.table[:, self.columns], []
+        for block in blocks(len(codes), 4 * len(self.columns)):
+            values = self._standardised(markers[block])
+            for name, effect in self.batch_effects.items() if batch is not None else ():
+                values[batch[block] == name] -= effect
+            ours, theirs = self.means[codes[block]], self.means[rivals[block]]
+            values -= (ours + theirs) / 2
+            weights = values * (ours - theirs) / self.variances
+            sides.append([_strongest(weights, values), _strongest(-weights, values)])
+        found = rivals, nearest, *np.concatenate(sides, axis=1)
+        return Reasons(*(part.astype(np.int32) for part in found))
+
+    def features(self, codes: Codes) -> list[str]:
+        return [f"{self.names[abs(at) - 1]} {'high' if at > 0 else 'low'}" for at in codes if at]
+
+
+def _strongest(weights: Floats, values: Floats) -> Ints:
+    rows, found = np.arange(len(weights)), []
+    weights = weights.copy()
+    for _ in range(_SHOWN):
+        best = weights.argmax(axis=1)
+        found.append(
+            (best + 1) * np.sign(values[rows, best]) * (weights[rows, best] > _LEAST_WEIGHT)
+        )
+        weights[rows, best] = 0
+    return np.transpose(found)
+
+
+def standard_means(data: TrainingSet, shares: Floats) -> tuple[Ints, Scaling, Floats]:
+    """Return the columns that vary most, their scaling, and each class's mean of the landmarks."""
+    space, shares = data.representation.spaces["standard"], shares[data.landmarks]
+    assert isinstance(space.scaling, Scaling)
+    table = scaled(data.rows.table[data.landmarks], space.columns, space.scaling, data.threads)
+    means = table.transposed_times(shares / (shares.sum(axis=0) + 1e-9)).T
+    return space.columns, space.scaling, means

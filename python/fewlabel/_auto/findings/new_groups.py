@@ -1,0 +1,67 @@
+"""Groups of rows that no label names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from fewlabel._auto.explanation import standard_means
+from fewlabel._auto.findings.base import FitResults, RowFinding, row_names
+from fewlabel._base.types import Ints
+from fewlabel._base.wording import counted
+
+_MARKERS, _DESCRIBED = 4, 3
+_CLEAR = 0.6  # The mean novelty of a group that is worth a warning.
+
+
+@dataclass(frozen=True)
+class NewGroups(RowFinding):
+    rows: Ints
+    sizes: list[int]  # This and the next two have an item for each group.
+    typical_rows: Ints
+    markers: list[list[str]]
+    expected_labels: list[float]  # Had the group been labelled as often as the other rows.
+    is_clear: bool
+
+    @property
+    def warns(self) -> bool:  # type: ignore[override]
+        return self.is_clear
+
+    @classmethod
+    def find(cls, results: FitResults) -> Self | None:
+        regions, data = results.regions, results.data
+        if len(rows := np.flatnonzero(regions.groups >= 0)) == 0:
+            return None
+        members = regions.groups[:, None] == np.arange(regions.groups.max() + 1)
+        named = results.chances * (regions.groups < 0)[:, None]
+        columns, _, means = standard_means(data, np.c_[members, named])
+        own, others = np.split(means, [members.shape[1]])
+        # A marker sets the group apart from every class, and a high one says more than a low one.
+        above, below = own - others.max(axis=0), 0.8 * (others.min(axis=0) - own)
+        clearness = np.maximum(above, below)
+        markers = [
+            [
+                f"{results.column_names[columns[at]]} {'high' if high[at] > 0 else 'low'}"
+                for at in np.argsort(-clear, kind="stable")[:_MARKERS]
+                if clear[at] > 0
+            ]
+            for clear, high in zip(clearness, above, strict=True)
+        ]
+        sizes, rate = members.sum(axis=0), len(data.labelled) / (len(named) - len(rows))
+        is_clear = bool((regions.novelty @ members / sizes).max() > _CLEAR)
+        typical = regions.typical_rows(data)
+        return cls(rows, sizes.tolist(), typical, markers, (rate * sizes).tolist(), is_clear)
+
+    def describe(self, ids: Sequence[str] | None) -> str:
+        groups = zip(self.sizes, self.markers, self.expected_labels, self.typical_rows, strict=True)
+        sentences = [
+            f"About {counted(size, 'row')} form a group with no label"
+            + (f", where {expected:.0f} would be usual" if expected >= 2 else "")
+            + (f" ({', '.join(markers)})" if markers else "")
+            + f": label {row_names([row], ids)}."
+            for size, markers, expected, row in groups
+        ]
+        if more := len(sentences[_DESCRIBED:]):
+            sentences[_DESCRIBED:] = [f"So do the rows of {counted(more, 'smaller group')}."]
+        return " ".join([*sentences, "Such a group may be a class that you have not named."])

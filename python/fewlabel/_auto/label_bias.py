@@ -1,0 +1,42 @@
+"""Whether the labelled rows differ from the blank rows of their own classes."""
+
+import numpy as np
+from scipy.stats import rankdata
+
+from fewlabel._auto.stacking import StackFit
+from fewlabel._auto.training import TrainingSet
+from fewlabel._base.types import Flags
+
+_AXES = 10
+_FEWEST_ROWS = 10
+_BEYOND_CHANCE = 4.0  # In standard errors.
+_LEAST_SHIFT = 0.2  # In the mean rank, from 0 to 1.
+
+
+def find_bias(data: TrainingSet, fit: StackFit, asked: Flags) -> str:
+    """Say how they differ from the ``asked`` rows, if they clearly do.
+
+    It compares ranks within each class: of the margin, and of the place on each main axis.
+    """
+    blank, groups = np.flatnonzero(asked), data.labels.groups
+    if groups is not None and data.tested_groups is None and np.ptp(groups) > 0:
+        return "all come from one subject"
+    rows = np.r_[data.tested, blank[:: len(blank) // 2000 + 1]]
+    logits = np.r_[fit.nested, fit.logits[rows[data.n_tested :]] - fit.stack.offsets]
+    if min(len(blank), data.n_tested) < _FEWEST_ROWS:
+        return ""
+    # Predicted classes for all, or the labelled rows' errors would set them apart.
+    classes, margins = logits.argmax(axis=1), np.diff(np.sort(logits)[:, -2:])
+    values = np.c_[margins, data.rows.coordinates["standard"][rows, :-1][:, :_AXES]]
+    is_labelled = np.arange(len(rows)) < data.n_tested
+    shift, weight = np.zeros(values.shape[1]), 1e-9
+    for code in np.unique(classes):
+        ours = is_labelled[classes == code]
+        shift += (ours - ours.mean()) @ rankdata(values[classes == code], axis=0) / (len(ours) + 1)
+        weight += len(ours) * ours.var()
+    worth = data.test_worth(fit.shares).mean()
+    is_clear = np.abs(shift) * np.sqrt(12 * worth / weight) > _BEYOND_CHANCE
+    is_clear &= np.abs(shift) / weight > _LEAST_SHIFT
+    if is_clear[0]:  # Harder rows, such as suggested ones, cannot make the estimate too hopeful.
+        return "are clearer cases than the blank ones" if shift[0] > 0 else ""
+    return "differ from the blank rows of their own classes" if is_clear.any() else ""

@@ -1,0 +1,170 @@
+"""Finds the regions of the table that hold fewer labels than chance allows.
+
+Each cluster of a Ward tree may be one that labelling has missed. The evidence is how much likelier
+the labels' places are if so, allowing that each class has its own rate of labelling. Trees of
+several views of the rows are averaged.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.cluster.hierarchy import ward
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+from scipy.special import gammaln, softmax
+
+from fewlabel import _core
+from fewlabel._auto.axis_weights import denoising
+from fewlabel._auto.calibration import fit_temperature
+from fewlabel._auto.members.expansion import Expansion, NeighborBasis
+from fewlabel._auto.stacking import StackFit
+from fewlabel._auto.subjects import worth_of_rows
+from fewlabel._auto.training import TrainingSet
+from fewlabel._base.distances import squared_lengths
+from fewlabel._base.types import Flags, Floats, Ints
+from fewlabel._graph.distance_graphs import knn_graph
+
+_NEIGHBORS = 7
+_FEWEST_NODES, _FEWEST_ROWS = 4, 5
+_STRAY_LABELS = 0.02  # The rate of labels in a missed cluster, against its class's.
+_LOG_PRIOR = 1.0  # Of the number of missed clusters.
+_EVENNESS = 3  # Of the classes' numbers of labels, as a Dirichlet's concentration.
+_FIRMNESS = 3
+_IN_GROUP, _GROUP_PEAK = 0.18, 0.4  # The novelty that a group's rows all have, and that some have.
+_MOST_MISFIT = 0.5  # Of a moved copy of the classes, against their spread.
+
+
+@dataclass(frozen=True)
+class Regions:
+    novelty: Floats  # Of each row of the table.
+    groups: Ints  # 0, 1, ... from the largest; -1 for a row in none.
+    moved: Flags  # Rows with no label near that still show the named classes, as a batch does.
+    for_new_rows: Expansion | None = None  # Its scores are the novelty and those two flags.
+
+    def typical_rows(self, data: TrainingSet) -> Ints:
+        """Return the row nearest to the middle of each group."""
+        typical = []
+        for group in range(self.groups.max() + 1):
+            rows = np.flatnonzero(self.groups == group)
+            points = data.rows.coordinates["ranks"][rows]
+            middle = np.average(points, axis=0, weights=self.novelty[rows] ** 2)
+            typical.append(rows[(squared_lengths(points - middle) / self.novelty[rows]).argmin()])
+        return np.array(typical, dtype=np.int64)
+
+    @classmethod
+    def none(cls, n_rows: int) -> "Regions":
+        return cls(np.zeros(n_rows), np.full(n_rows, -1), np.zeros(n_rows, dtype=bool))
+
+
+def find_regions(data: TrainingSet, fit: StackFit) -> Regions:
+    blank, threads = data.labels.blank, data.threads
+    places = np.unique(data.nodes, return_index=True)[1]
+    if blank.sum() < _FEWEST_ROWS or len(places) <= _NEIGHBORS:
+        return Regions.none(len(blank))
+    nodes, space = data.landmarks[places], data.batches.space
+    points = data.rows.coordinates[space]
+    factors, ranks = denoising(points[nodes]), data.rows.coordinates["ranks"][nodes]
+    basis = NeighborBasis(factors, None, points[nodes] * factors, _NEIGHBORS)
+    near = basis(points, threads)
+
+    shares = softmax(fit.logits / fit_temperature(*_mean_accuracy(data, fit)), axis=1)
+    shares[data.labelled] = fit.shares
+    labels = np.zeros(shares.shape)
+    labels[data.labelled] = fit.shares * _worth(data, fit.shares)[:, None]
+    counts = near.T @ np.c_[shares, labels]
+
+    plain = [axes[:, axes.any(axis=0)] for axes in (basis.nodes, ranks * denoising(ranks))]
+    angles = _directions if data.is_wide else np.asarray
+    firm = shares[nodes] ** _FIRMNESS / (shares[nodes] ** _FIRMNESS).sum(axis=1, keepdims=True)
+    views = [plain[0], angles(plain[1]), *(angles(_within_classes(axes, firm)) for axes in plain)]
+    scores = np.hstack([own[places] / (own.std() + 1e-12) for own in fit.landmark_scores])
+    missed = np.mean([_missed(view, counts) for view in (*views, scores)], axis=0)
+    one, other = (knn_graph(angles(axes), _NEIGHBORS, threads) for axes in plain)
+    graph = one + other
+    walk = csr_array(graph / graph.sum(axis=1)[:, None])
+    novelty = walk @ (missed + walk @ (walk @ missed)) / 2
+
+    groups = _groups(graph, novelty, near.T @ blank)
+    moved = _moved(plain[0], firm, groups)
+    weights = np.c_[novelty, (groups >= 0) & ~moved, moved]
+    by_row = near @ weights
+    nearest = (near @ (groups[:, None] == np.arange(groups.max() + 2))).argmax(axis=1)
+    return Regions(
+        by_row[:, 0] * blank,
+        _by_size(np.where(blank & (by_row[:, 1] > 0.5), nearest, -1)),
+        blank & (by_row[:, 2] > 0.5),
+        Expansion(space, basis, weights),
+    )
+
+
+def _mean_accuracy(data: TrainingSet, fit: StackFit) -> tuple[Floats, float]:
+    logits = fit.logits[data.landmarks]
+    return logits, fit.evidence(data, logits).accuracy()
+
+
+def _worth(data: TrainingSet, shares: Floats) -> Floats:
+    return worth_of_rows(data.labels.take(data.labelled).groups, shares.argmax(axis=1))
+
+
+def _directions(points: Floats) -> Floats:
+    return points / np.sqrt(squared_lengths(points) + 1e-12)[:, None]
+
+
+def _within_classes(points: Floats, shares: Floats) -> Floats:
+    """Shrink the axes along which each class varies, such as those of a batch effect."""
+    sizes = shares.sum(axis=0) + 1e-9
+    means = shares.T @ points / sizes[:, None]
+    values, axes = np.linalg.eigh(points.T @ points - (means.T * sizes) @ means)
+    return points @ axes / np.sqrt(values.clip(0) + abs(values.mean()) + 1e-12)
+
+
+def _missed(points: Floats, counts: Floats) -> Floats:
+    """Return each point's chance of lying in a missed cluster. Take rows and labels by class."""
+    joins = ward(points)
+    children, heights = joins[:, :2].astype(np.int64), joins[:, 2] + 1e-12
+    rows, labels = np.hsplit(_core.cluster_sums(children, counts), 2)
+    n_labels, n_classes = labels[-1], labels.shape[1]
+    prior = gammaln(n_labels + _EVENNESS).sum() - gammaln(n_labels.sum() + _EVENNESS * n_classes)
+    prior += gammaln(_EVENNESS * n_classes) - n_classes * gammaln(_EVENNESS)
+
+    def fit(open_rows: Floats) -> Floats:
+        """Labels fall on all rows alike, or a chosen number falls on each class."""
+        by_class = prior - np.log(open_rows + 1e-9) @ n_labels
+        return np.logaddexp(by_class, -n_labels.sum() * np.log(open_rows.sum(axis=-1)))
+
+    evidence = fit(rows[-1] - (1 - _STRAY_LABELS) * rows) - fit(rows[-1])
+    evidence += labels.sum(axis=1) * np.log(_STRAY_LABELS)
+    # A cluster is likelier to be a class the larger it is, and the longer it stays apart.
+    parents = np.full(len(rows), heights[-1])
+    parents[children] = heights[:, None]
+    apart = np.log(parents[len(points) :] / heights).clip(0, 1)
+    odds = np.r_[np.zeros(len(points)), apart * joins[:, 3] * (joins[:, 3] >= _FEWEST_NODES)]
+    log_odds = evidence + _LOG_PRIOR + np.log(odds / (odds.sum() + 1e-9) + 1e-300)
+    return _core.chances_of_cover(children, log_odds)[: len(points)]
+
+
+def _groups(graph: csr_array, novelty: Floats, n_blank: Floats) -> Ints:
+    inside, groups = np.flatnonzero(novelty > _IN_GROUP), np.full(len(novelty), -1)
+    n_parts, parts = connected_components(graph[inside][:, inside])
+    peaks = np.zeros(n_parts)
+    np.maximum.at(peaks, parts, novelty[inside])
+    is_kept = (peaks > _GROUP_PEAK) & (np.bincount(parts, n_blank[inside]) >= _FEWEST_ROWS)
+    groups[inside] = np.where(is_kept[parts], parts, -1)
+    return _by_size(groups)
+
+
+def _by_size(groups: Ints) -> Ints:
+    places = np.argsort(-np.bincount(groups[groups >= 0]), kind="stable").argsort()
+    return np.r_[places, -1][groups]
+
+
+def _moved(points: Floats, shares: Floats, groups: Ints) -> Flags:
+    """Mark the groups that together are a moved copy of several classes. A new class is none."""
+    inside = groups >= 0
+    sizes, other_sizes = shares[inside].sum(axis=0), shares[~inside].sum(axis=0) + 1e-9
+    if np.sort(sizes)[-2] < max(_FEWEST_NODES, 0.05 * sizes.sum()):
+        return np.zeros_like(inside)
+    means, weights = shares[~inside].T @ points[~inside] / other_sizes[:, None], sizes / sizes.sum()
+    moves = shares[inside].T @ points[inside] / (sizes[:, None] + 1e-9) - means
+    spread, misfit = (weights @ squared_lengths(one - weights @ one) for one in (means, moves))
+    return inside & (misfit < _MOST_MISFIT * spread)

@@ -1,0 +1,60 @@
+"""Rows of one subject vouch for each other, so they are hidden together and count about as one."""
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+from scipy.stats import binom
+
+from fewlabel._base.distances import nearest_others
+from fewlabel._base.types import Flags, Floats, Ints
+
+_LIKENESS = 0.8  # The supposed correlation of hits among a subject's rows of one class.
+_MOST_COPIES = 5
+_GAP = 0.9  # A row's last copy is this much nearer than the next row.
+_MOST_ROWS = 500
+_CLEARLY_MORE = 0.4
+
+
+def worth_of_rows(groups: Ints | None, classes: Ints) -> Floats:
+    """Return how many independent rows each is worth."""
+    if groups is None:
+        return np.ones(len(classes))
+    _, cells, sizes = np.unique(groups * (classes.max() + 1) + classes, False, True, True)
+    return 1 / (1 + _LIKENESS * (sizes[cells] - 1))
+
+
+def can_test(groups: Ints | None, classes: Ints) -> Flags:
+    """Mark the rows whose class another subject has too. The others are bound to be missed."""
+    subjects = np.arange(len(classes)) if groups is None else groups
+    return np.bincount(np.unique(np.c_[classes, subjects], axis=0)[:, 0])[classes] > 1
+
+
+def find_replicates(points: Floats, blank: Flags, threads: int) -> Ints | None:
+    """Return groups, if labelled rows have labelled near-copies far more often than blank rows."""
+    labelled, others = np.flatnonzero(~blank), np.flatnonzero(blank)
+    if len(others) < 2 * _MOST_COPIES:
+        return None
+
+    def copies(rows: Ints) -> tuple[Ints, Flags]:
+        neighbors, distances = nearest_others(points, rows, _MOST_COPIES + 1, threads)
+        is_last = np.minimum.accumulate(~blank[neighbors[:, :-1]], axis=1)
+        is_last &= distances[:, :-1] < _GAP * distances[:, 1:]
+        return neighbors[:, :-1], _through_first(is_last)
+
+    ours, theirs = (
+        copies(rows[:: len(rows) // _MOST_ROWS + 1])[1][:, 0] for rows in (labelled, others)
+    )
+    usual = (theirs.sum() + 1) / (len(theirs) + 2)
+    # Copies come at least in pairs, so only half of them are independent.
+    luck = binom.sf(ours.sum() // 2 - 1, len(ours) // 2, max(usual, 1 - blank.mean()))
+    if ours.mean() < usual + _CLEARLY_MORE or luck > 0.001:
+        return None
+    neighbors, is_copy = copies(labelled)
+    pairs = labelled[np.nonzero(is_copy)[0]], neighbors[is_copy]
+    links = csr_array((np.ones(is_copy.sum()), pairs), (len(blank),) * 2)
+    return connected_components(links.minimum(links.T))[1].astype(np.int64)
+
+
+def _through_first(flags: Flags) -> Flags:
+    """Set each row's flags up to its first, if it has one."""
+    return (flags.cumsum(axis=1) - flags == 0) & flags.any(axis=1, keepdims=True)
