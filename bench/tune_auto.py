@@ -10,9 +10,11 @@ import numpy as np
 from common import data_folder, load, table_names
 from scipy.optimize import minimize
 from scipy.special import softmax
-from scipy.stats import betabinom
+from scipy.stats import norm
 
 from fewlabel._auto import calibration, weights
+from fewlabel._auto.class_shares import with_class_shares
+from fewlabel._auto.doubt import fit_doubting
 from fewlabel._auto.members.base import centred
 from fewlabel._auto.members.logistic import BASELINE
 from fewlabel._auto.members.registry import MEMBERS, resolve_members
@@ -25,17 +27,15 @@ N_ROWS = 200  # Blank rows judged in each run.
 PER_CLASS = [3, 10] * 8
 SHARPNESS = 5  # Of the smooth stand-in for accuracy.
 
+Outcome = tuple[calibration.Evidence, float, int]
+
 
 class Run:
     """Every member's scores on one draw of labels."""
 
     def __init__(self, whole: TrainingSet, y: np.ndarray, per_class: int, seed: int):
-        order, n_classes = np.random.default_rng([seed, len(y)]).permutation(len(y)), y.max() + 1
-        first = np.unique(y[order], return_index=True)[1]
-        order = np.r_[order[first], np.delete(order, first)]
-        known = order[: min(per_class * n_classes, int(0.4 * len(y)))]
-        labels, asked = parse_labels(y).keeping(known), order[len(known) :][:N_ROWS]
-        data = replace(whole, labels=labels, landmarks=order, labelled=known, n_tested=len(known))
+        data, n_classes = draw(whole, y, per_class, seed), y.max() + 1
+        known, asked = data.labelled, data.landmarks[data.n_tested :][:N_ROWS]
         self.y, self.shares = y[asked], np.eye(n_classes)[y[known]]
         self.scores = np.zeros((len(NAMES), len(asked), n_classes))
         self.out_of_fold = np.zeros((len(NAMES), *self.shares.shape))
@@ -45,7 +45,7 @@ class Run:
             self.out_of_fold[at] = centred(member.out_of_fold(known, self.shares))
             self.scores[at] = centred(member.training_scores(member.fit(known, self.shares), asked))
         self.used, self.is_wide = np.isin(NAMES, list(members)), data.is_wide
-        tests = weights.informative(self.shares)
+        tests = data.test_worth(self.shares) > 0
         self.errors = weights.log_errors(self.out_of_fold[:, tests], self.shares[tests])
         self.log_labels = np.log(np.clip(tests.sum(), 1, weights.LABELS_IN_TUNING) / 20)
         self.baseline = np.mean(self.scores[NAMES.index(BASELINE)].argmax(axis=1) == self.y)
@@ -76,25 +76,37 @@ class Run:
             found.append(np.r_[values.mean(), np.outer(by_odds, traits).ravel(), by_growth.ravel()])
         return np.array(found)
 
-    def evidence(self) -> tuple[calibration.Evidence, int]:
-        """Return what the assessment would know, and how many rows were right."""
-        rule = weights.Rule(list(np.array(NAMES)[self.used]), self.is_wide)
-        tested, candidates = self.out_of_fold[self.used], self.shares > 0
-        found = weights.stack_weights(rule, tested, candidates, self.shares)
-        logits, nested = (np.tensordot(found, one, 1) for one in (self.scores[self.used], tested))
-        n_right = np.sum(logits.argmax(axis=1) == self.y)
-        return calibration.gather_evidence(logits, nested, candidates, self.shares), n_right
 
-
-def runs_on(folder: Path, name: str) -> tuple[list[Run], list[Run]]:
-    """Return runs with the true labels, and with labels that say nothing about the rows."""
+def whole_table(folder: Path, name: str) -> tuple[TrainingSet, np.ndarray]:
     X, y = load(folder, name)
-    rows = np.random.default_rng(1).permutation(len(y))[:1000]
+    rows = np.random.default_rng(1).permutation(len(y))[:800]
     X, y = X[rows], np.unique(y[rows], return_inverse=True)[1]
     table = Preprocessing.fit(X, "auto", None, 1)[1]
-    whole = training_set(table, parse_labels(y), np.random.RandomState(0), 1)
-    runs = [Run(whole, y, per_class, seed) for seed, per_class in enumerate(PER_CLASS)]
-    return runs, [Run(whole, np.roll(y, 1), per_class, 0) for per_class in (3, 10)]
+    return training_set(table, parse_labels(y), np.random.RandomState(0), 1), y
+
+
+def draw(whole: TrainingSet, y: np.ndarray, per_class: int, seed: int) -> TrainingSet:
+    order = np.random.default_rng([seed, len(y)]).permutation(len(y))
+    first = np.unique(y[order], return_index=True)[1]
+    order = np.r_[order[first], np.delete(order, first)]
+    known, blank = np.split(order, [min(per_class * len(first), int(0.4 * len(y)))])
+    labels, known = parse_labels(y).keeping(known), np.sort(known)
+    landmarks = np.r_[known, blank]
+    return replace(whole, labels=labels, landmarks=landmarks, labelled=known, n_tested=len(known))
+
+
+def outcomes(whole: TrainingSet, y: np.ndarray) -> list[Outcome]:
+    """Return what the assessment knew, the accuracy and its rows. The last labels are shuffled."""
+    found = []
+    for seed, per_class in enumerate([*PER_CLASS, 30, 3, 10]):
+        truth = y if seed <= len(PER_CLASS) else np.roll(y, 1)
+        data = draw(whole, truth, per_class, seed)
+        members = {name: make(data) for name, make in resolve_members(None, data).items()}
+        blank = data.labels.blank
+        fit = with_class_shares(data, fit_doubting(data, members)[0], None, blank)
+        accuracy = np.mean(fit.logits[blank].argmax(axis=1) == truth[blank])
+        found.append((fit.evidence(data, fit.logits[blank]), accuracy, blank.sum()))
+    return found
 
 
 def rule_loss(constants: np.ndarray, tables: list[list[Run]]) -> tuple[float, np.ndarray]:
@@ -120,22 +132,26 @@ def fit_rule(tables: list[list[Run]]) -> None:
     print("PRIORS =", weights.PRIORS, "\nGROWTH =", weights.GROWTH, flush=True)
 
 
-def fit_assessment(runs: list[Run]) -> None:
-    known = [(*run.evidence(), len(run.y)) for run in runs]
+def fit_assessment(known: list[Outcome]) -> None:
+    fits = []
+    for evidence, accuracy, n_rows in known:
+        means = evidence.accuracies
+        deviations = np.sqrt(means * (1 - means) / calibration.rows_worth(n_rows) + 1e-4)
+        fits.append(norm.pdf(accuracy, means, deviations))
 
     def surprise(values: np.ndarray) -> float:
-        constants, total = dict(zip(calibration.CONSTANTS, values, strict=True)), 0.0
-        for evidence, n_right, n_rows in known:
-            shares, right, wrong = evidence.belief(constants)
-            total -= np.log(shares @ betabinom.pmf(n_right, n_rows, right, wrong) + 1e-9)
-        return total / len(known)
+        constants = dict(zip(calibration.CONSTANTS, values, strict=True))
+        beliefs = [evidence.belief(constants) for evidence, _, _ in known]
+        return -np.log(np.einsum("ij,ij->i", beliefs, fits) + 1e-3).mean()
 
-    best = minimize(surprise, list(calibration.CONSTANTS.values()), options={"maxiter": 25}).x
-    print("CONSTANTS =", dict(zip(calibration.CONSTANTS, best.round(2).tolist(), strict=True)))
+    start = list(calibration.CONSTANTS.values())
+    best = minimize(surprise, start, method="L-BFGS-B", options={"maxiter": 20}).x
+    calibration.CONSTANTS.update(zip(calibration.CONSTANTS, best.round(2).tolist(), strict=True))
+    print("CONSTANTS =", calibration.CONSTANTS)
 
 
 if __name__ == "__main__":
-    data = data_folder(__doc__)
-    real, shuffled = zip(*(runs_on(data, name) for name in table_names(data)), strict=True)
-    fit_rule(list(real))
-    fit_assessment([run for runs in real + shuffled for run in runs])
+    folder = data_folder(__doc__)
+    tables = [whole_table(folder, name) for name in table_names(folder)]
+    fit_rule([[Run(*one, count, seed) for seed, count in enumerate(PER_CLASS)] for one in tables])
+    fit_assessment([outcome for table in tables for outcome in outcomes(*table)])

@@ -84,7 +84,7 @@ class Assessment:
         if self.n_checked:
             return (
                 f"By a random sample of {self.n_checked:,}, about {percent(self.accuracy)} of "
-                f"these {self.n_blank:,} rows have the right label (90% interval: {low} to {high}). "
+                f"these {self.n_blank:,} rows are labelled right (90% interval: {low} to {high}). "
                 "This does not rest on the model's confidence."
             )
         rows = f"the {self.n_blank:,} blank rows" if self.n_blank > 1 else "such rows"

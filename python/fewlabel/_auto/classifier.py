@@ -223,17 +223,16 @@ class AutoClassifier(Decisions):
         self.unsupported_, self.new_groups_ = judged.unsupported, regions.groups
         self.novelty_ = np.maximum(regions.novelty, 1 - 1 / judged.remoteness**2)
         bias = find_bias(data, fit, trusted.blank & ~judged.unsupported & ~judged.untested)
-        assessment, self._temperature = assess(data, fit, judged, bool(bias))
+        assessment, self._temperatures = assess(data, fit, judged, bool(bias))
         self.assessment_ = replace(assessment, n_doubtful=int(np.sum(self.label_doubt_ > DOUBTFUL)))
 
-        logits, noise = (
-            judged.flattened(fit.logits),
-            np.where(labels.ambiguous[:, None], fit.noise, 0),
-        )
+        logits = judged.flattened(fit.logits, self._temperatures)
+        noise = np.where(labels.ambiguous[:, None], fit.noise, 0)
         if (own := self._lent("label_distributions_", None)) is not None:
-            logits[labels.ambiguous] = sum(fit.stack.weights.values()) * own[labels.ambiguous]
+            factor = sum(fit.stack.weights.values()) / self._temperatures[0]
+            logits[labels.ambiguous] = factor * own[labels.ambiguous]
             noise[:] = 0  # It has settled its ambiguous rows in its own way.
-        chances = among_candidates(logits / self._temperature, labels.candidates, noise)
+        chances = among_candidates(logits, labels.candidates, noise)
         features = self._feature_names()
         sources = zip(stage.encoding.sources, stage.encoding.suffixes, strict=True)
         columns = [features[source] + suffix for source, suffix in sources]
@@ -285,7 +284,7 @@ class AutoClassifier(Decisions):
         return rows, logits, self._support.judge(rows, table, batch, threads), batch
 
     def _chances(self, logits: Floats, judged: Judgement) -> Floats:
-        return refuse_overflow(softmax(judged.flattened(logits) / self._temperature, axis=1))
+        return refuse_overflow(softmax(judged.flattened(logits, self._temperatures), axis=1))
 
     def _answers(self, X: Any, batch: Any) -> Answers:
         _, logits, judged, _ = self._walk(X, batch)

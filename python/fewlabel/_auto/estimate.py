@@ -16,14 +16,15 @@ from fewlabel._auto.training import TrainingSet
 from fewlabel._base.types import Flags, Floats
 
 _TRUST_IN_OWN_GAIN = 100  # In labelled rows, against the cross-validated gain over the baseline.
+_TRUST_WHERE_UNTESTED, _SKILL_WHERE_UNTESTED = 0.8, 0.95
 _SHARE_ERROR = 1.0  # The most that a class's share is off, in the errors that involve the class.
 
 
 def assess(
     data: TrainingSet, fit: StackFit, judged: Judgement, is_biased: bool = False
-) -> tuple[Assessment, float]:
-    """Return the assessment, and the temperature that calibrates the logits."""
-    blank, logits = data.labels.blank, judged.weakened(fit.logits)
+) -> tuple[Assessment, Floats]:
+    """Return the assessment, the temperature that calibrates logits, and that of untested rows."""
+    blank, logits = data.labels.blank, judged.calibrated(fit.logits, np.ones(2))
     n_blank, n_classes = int(blank.sum()), logits.shape[1]
     guessed, untested = blank & judged.unsupported, blank & judged.untested & ~judged.unsupported
     asked = blank & ~guessed & ~untested
@@ -31,8 +32,13 @@ def assess(
     asked[data.tested] = asked.sum() < FEWEST_BLANK_ROWS
     evidence = fit.evidence(data, logits[asked])
     accuracy = evidence.accuracy()
-    temperature = fit_temperature(logits[asked], accuracy)
-    chances = softmax(logits / temperature, axis=1)
+    temperatures = fit_temperature(logits[asked], accuracy) / np.array([1, _TRUST_WHERE_UNTESTED])
+    if untested.sum() >= FEWEST_BLANK_ROWS:
+        # A fainter batch has weaker logits, often without more errors, so both figures count.
+        own = softmax(logits[untested] / temperatures[0], axis=1).max(axis=1).mean()
+        skill = _SKILL_WHERE_UNTESTED * (min((own + accuracy) / 2, accuracy) - 1 / n_classes)
+        temperatures[1] = fit_temperature(logits[untested], 1 / n_classes + skill)
+    chances = softmax(judged.calibrated(fit.logits, temperatures), axis=1)
     sureness = chances.max(axis=1)
 
     def overall(usual: float, if_untested: Floats | float, if_guessed: Floats | float) -> float:
@@ -65,7 +71,7 @@ def assess(
     )
     names = list(map(str, data.labels.classes))
     named = np.where(guessed, judged.named, 1)[rows, None]
-    return _with_classes(assessment, names, chances[rows] * named, n_errors), temperature
+    return _with_classes(assessment, names, chances[rows] * named, n_errors), temperatures
 
 
 def _gain_over_baseline(

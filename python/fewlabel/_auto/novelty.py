@@ -30,8 +30,10 @@ _STRAY_LABELS = 0.02  # The rate of labels in a missed cluster, against its clas
 _LOG_PRIOR = 1.0  # Of the number of missed clusters.
 _EVENNESS = 3  # Of the classes' numbers of labels, as a Dirichlet's concentration.
 _FIRMNESS = 3
-_IN_GROUP, _GROUP_PEAK = 0.18, 0.4  # The novelty that a group's rows all have, and that some have.
-_MOST_MISFIT = 0.5  # Of a moved copy of the classes, against their spread.
+_IN_GROUP, _GROUP_PEAK = 0.1, 0.28  # The novelty that a group's rows all have, and that some have.
+_OF_PEAK = 0.4
+_MOST_MISFIT = 0.42  # Of a moved copy of the classes, against their spread.
+_LEAST_OVERLAP = 0.5  # Of its class shares with those of the other rows.
 
 
 @dataclass(frozen=True)
@@ -148,8 +150,10 @@ def _groups(graph: csr_array, novelty: Floats, n_blank: Floats) -> Ints:
     n_parts, parts = connected_components(graph[inside][:, inside])
     peaks = np.zeros(n_parts)
     np.maximum.at(peaks, parts, novelty[inside])
-    is_kept = (peaks > _GROUP_PEAK) & (np.bincount(parts, n_blank[inside]) >= _FEWEST_ROWS)
-    groups[inside] = np.where(is_kept[parts], parts, -1)
+    is_near = novelty[inside] > _OF_PEAK * peaks[parts]
+    sizes = np.bincount(parts, n_blank[inside] * is_near)
+    is_kept = (peaks > _GROUP_PEAK) & (sizes >= _FEWEST_ROWS)
+    groups[inside] = np.where(is_kept[parts] & is_near, parts, -1)
     return _by_size(groups)
 
 
@@ -167,4 +171,5 @@ def _moved(points: Floats, shares: Floats, groups: Ints) -> Flags:
     means, weights = shares[~inside].T @ points[~inside] / other_sizes[:, None], sizes / sizes.sum()
     moves = shares[inside].T @ points[inside] / (sizes[:, None] + 1e-9) - means
     spread, misfit = (weights @ squared_lengths(one - weights @ one) for one in (means, moves))
-    return inside & (misfit < _MOST_MISFIT * spread)
+    overlap = np.minimum(weights, other_sizes / other_sizes.sum()).sum()
+    return inside & (misfit < _MOST_MISFIT * spread) & (overlap > _LEAST_OVERLAP)

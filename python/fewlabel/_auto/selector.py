@@ -188,8 +188,8 @@ class _Resampler:
         self._fit = fit = with_class_shares(
             data, fit_stack(data, self._members), None, data.labels.blank
         )
-        self.assessment, temperature = assess(data, fit, Judgement.of_fair_rows(len(fit.logits)))
-        self._temperature = temperature / _FIRMNESS
+        self.assessment, temperatures = assess(data, fit, Judgement.of_fair_rows(len(fit.logits)))
+        self._temperature = temperatures[0] / _FIRMNESS
 
     def draw(self, random: np.random.RandomState) -> tuple[Ints, Floats, Ints]:
         """Return some landmarks, with at least two different labels, their shares and batches."""

@@ -21,7 +21,6 @@ _RADIUS = 2.0  # Times the distance within which nine labelled rows in ten have 
 _LEAST_RADIUS = 0.5  # Of a row's typical distance from the table's centre.
 _MISSING_MARGIN = 0.25  # Of the features.
 _ODD_ROW = 3.0  # The remoteness of a row whose values are on another scale.
-_TRUST_WHERE_UNTESTED = 0.6
 
 
 class Judgement(NamedTuple):
@@ -48,13 +47,13 @@ class Judgement(NamedTuple):
         """The chance that the row is of a named class."""
         return (1 - UNNAMED_IN_GROUP * self.in_group) / self.remoteness**2
 
-    def weakened(self, logits: Floats) -> Floats:
-        """Return the logits, supposing that each row is of a named class."""
-        return logits * (self.kept * np.where(self.untested, _TRUST_WHERE_UNTESTED, 1))[:, None]
+    def calibrated(self, logits: Floats, temperatures: Floats) -> Floats:
+        """Take the usual temperature and that of untested rows. Suppose a named class for each."""
+        return logits * (self.kept / temperatures[self.untested.astype(int)])[:, None]
 
-    def flattened(self, logits: Floats) -> Floats:
+    def flattened(self, logits: Floats, temperatures: Floats) -> Floats:
         # Linear members grow surer with distance, where they have least reason to be.
-        return self.weakened(logits) * self.named[:, None]
+        return self.calibrated(logits, temperatures) * self.named[:, None]
 
 
 @dataclass(frozen=True)

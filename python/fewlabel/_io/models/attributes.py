@@ -44,7 +44,7 @@ ATTRIBUTES: dict[str, _Types] = {
         "_representation": Representation,
         "_batches": BatchCorrection,
         "_stack": Stack,
-        "_temperature": float,
+        "_temperatures": Floats,
         "_support": Support,
         "_pool": Pool,
         # Release 0.2.0 had none of these.

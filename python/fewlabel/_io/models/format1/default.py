@@ -43,7 +43,7 @@ def migrate_default(state: dict[str, Any]) -> dict[str, Any]:
         "_representation": Representation(_spaces(sample, varying, points), allows_for_gaps=False),
         "_batches": BatchCorrection("standard", dict(points), {}),
         "_stack": Stack(predictors, dict(old.weights), np.zeros(shares.shape[1])),
-        "_temperature": 1 / state.pop("_sharpness"),
+        "_temperatures": np.full(2, 1 / state.pop("_sharpness")),
         "_support": Support(labelled, old.reach, state.pop("_most_missing")),
         "_pool": Pool(
             state.pop("_sample_rows"), points["ranks"], state.pop("_exact"), np.empty(0, np.int64)
