@@ -14,6 +14,7 @@ from fewlabel._base.labels import parse_labels
 from fewlabel._base.wording import counted, listed
 from fewlabel._cli.messages import say
 from fewlabel._cli.reading_options import with_flags
+from fewlabel._io.readers.groupings import WORDS
 from fewlabel._io.readers.label_file import label_path
 from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.sparse_features import is_sparse
@@ -31,9 +32,13 @@ def read_input(
     features: Sequence[str] | None = None,
     categorical: Sequence[str] = (),
     keeps_sparse: bool = True,
+    fills_absent: bool = False,
 ) -> Table:
-    """Read a table with labels to learn from or, given a model's ``features``, rows to predict."""
-    request = replace(_request(options), keeps_sparse=keeps_sparse)
+    """Read a table with labels to learn from or, given a model's ``features``, rows to predict.
+
+    With ``fills_absent``, for a model that takes gaps, the file may lack a few of the features.
+    """
+    request = replace(_request(options), keeps_sparse=keeps_sparse, fills_absent=fills_absent)
     if features is not None:
         request = replace(request, features=list(features), categorical=list(categorical))
     with _mends_as_flags():
@@ -96,6 +101,9 @@ def describe_cells(X: pd.DataFrame) -> list[str]:
 
 
 def describe_batches(table: Table) -> list[str]:
-    names = list(dict.fromkeys(table.batch or ()))
-    noun = "batch" if len(names) == 1 else "batches"
-    return [f"{len(names):,} {noun} ({listed(names, 3)})."] if names else []
+    """Count the batches and the subjects."""
+    sentences = []
+    for role, cells in (("batch", table.batch), ("group", table.groups)):
+        if names := list(dict.fromkeys(cells or ())):
+            sentences.append(f"{len(names):,} {WORDS[role][len(names) > 1]} ({listed(names, 3)}).")
+    return sentences

@@ -34,7 +34,11 @@ def with_flags(message: str) -> str:
 def add_reading_options(parser: ArgumentParser, *, labels: bool = True, batch: bool = True) -> None:
     """Add FILE and its options. Without ``labels``, leave out those that only training needs."""
     parser.add_argument(
-        "file", type=Path, metavar="FILE", help="CSV, TSV, .xlsx, ARFF, libsvm, GCT, .mat or .npz"
+        "file",
+        type=Path,
+        metavar="FILE",
+        help="CSV, TSV, a workbook, Parquet, Feather, .h5ad, a 10x folder or .h5, .mtx, a GEO "
+        "series matrix, GCT, ARFF, libsvm, .mat or .npz",
     )
     add = parser.add_argument_group("reading the file").add_argument
     if labels:
@@ -42,6 +46,8 @@ def add_reading_options(parser: ArgumentParser, *, labels: bool = True, batch: b
     add("--id", metavar="COL", help="the rows' names (default: number them from 1)")
     if batch:
         add("--batch", metavar="COL", help="each row's run or site, whose effect is removed")
+    if labels:
+        add("--group", metavar="COL", help="each row's subject, if a patient has several rows")
     add("--drop", action="append", default=[], metavar="COL", help="ignore a column; repeatable")
     if labels:
         add(
@@ -50,14 +56,15 @@ def add_reading_options(parser: ArgumentParser, *, labels: bool = True, batch: b
             metavar="COL",
             help="take a column as categories, even if it holds numbers; repeatable",
         )
-        add("--labels", type=Path, metavar="FILE", help="a file of ids and labels, or a CLS file")
+        add("--labels", type=Path, metavar="FILE", help="a sample sheet with ids, or a CLS file")
         add(
             "--unlabeled", metavar="TEXT", help="what marks a blank label, in place of ?, NA and -1"
         )
         add("--separator", metavar="TEXT", help="what parts candidates (default: |)")
     add("--no-header", action="store_true", help="there are no names: call the columns 1, 2, ...")
     add("--features-in-rows", action="store_true", help="each column is a sample")
-    add("--sheet", metavar="NAME", help="the Excel sheet (default: the first that fits)")
+    add("--sheet", metavar="NAME", help="the workbook's sheet (default: the first that fits)")
+    add("--layer", metavar="NAME", help="the layer of an .h5ad file, or raw (default: its X)")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, if it is unclear")
     add("--encoding", default="utf-8", metavar="NAME", help="the text encoding (default: utf-8)")
     parser.set_defaults(target=None, categorical=[], labels=None, unlabeled=None, separator="|")

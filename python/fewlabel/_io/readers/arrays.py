@@ -5,15 +5,18 @@ from math import prod
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
 from fewlabel._base.wording import listed
 from fewlabel._io.readers import limits
 from fewlabel._io.readers.cells import as_text, cleaned
-from fewlabel._io.readers.matrix import Matrix
+from fewlabel._io.readers.frame import Frame
+from fewlabel._io.readers.groupings import taken_error
+from fewlabel._io.readers.matrix import Matrix, as_values
 from fewlabel._io.readers.request import Request
-from fewlabel._io.readers.source import LabelCells, numbered
+from fewlabel._io.readers.source import numbered
 
 _TABLES = ("X", "x", "data", "fea")
 # Candidates come first: a file that also holds exact labels keeps those as the hidden truth.
@@ -22,12 +25,12 @@ _LABELS = ("partial_target", "candidates", "Y", "y", "gnd", "labels", "target")
 Loader = Callable[[str], Any]  # Gives an array, or a sparse matrix from ``checked_sparse``.
 
 
-def checked_sparse(matrix: Any) -> sparse.csr_array:
+def checked_sparse(matrix: Any) -> Any:
     """Take CSR or CSC, whose wrong indices would make SciPy write outside its arrays."""
     matrix.check_format()
     if (matrix.indptr[1:] < matrix.indptr[:-1]).any():  # SciPy skips this if the last one is 0.
         raise ValueError("a sparse matrix has its rows or columns out of order")
-    return sparse.csr_array(matrix)
+    return matrix
 
 
 def read_arrays(names: Collection[str], load: Loader, request: Request, first_class: int) -> Matrix:
@@ -43,11 +46,7 @@ def read_arrays(names: Collection[str], load: Loader, request: Request, first_cl
     X = X.T if request.features_in_rows else X
     n_rows, n_columns = X.shape
     limits.check_shape(request.path, n_rows, n_columns, X.size)
-    if sparse.issparse(X):
-        values = sparse.csr_array(X, dtype=np.float32 if X.dtype == np.float32 else np.float64)
-        values.sum_duplicates()
-    else:
-        values = np.asarray(X, dtype=np.float64)
+    values = as_values(sparse.csr_array(X) if sparse.issparse(X) else X)
     matrix = Matrix(request, numbered(n_columns), is_numbered=True, values=values)
 
     def load_dense(name: str) -> NDArray[Any]:
@@ -71,18 +70,17 @@ def read_arrays(names: Collection[str], load: Loader, request: Request, first_cl
         matrix.header, matrix.is_numbered = list(map(cleaned, features)), False
     if "ids" in names:
         matrix.ids = texts("ids", load_dense("ids"), n_rows)
-    if (batch := request.batch) is not None and batch in names:
-        cells = texts(batch, load_dense(batch), n_rows)
-        matrix.batch = LabelCells(cells, lambda row: f"row {row + 1} of the array {batch!r}")
-    elif batch is not None and request.labels is None and not matrix.find(batch):
-        raise ValueError(f"{request.path} has no array or column named {batch!r}. {held}")
     target = request.target or next((name for name in _LABELS if name in names), None)
     target = target if request.wants_own_labels else None
-    if matrix.batch is not None and batch in (target, "ids"):
-        raise ValueError(
-            f"The array {batch!r} holds the labels or the ids, so it cannot also be `batch`. "
-            "Name the array that gives each row's run, site or protocol."
-        )
+    notes = {}
+    for role, name in request.groupings.items():
+        if name in names:
+            if name == target or (name, role) == ("ids", "batch"):
+                raise taken_error(role, name, holds_labels=name == target)
+            notes[name] = texts(name, load_dense(name), n_rows)
+        elif request.labels is None and not matrix.find(name):
+            raise ValueError(f"{request.path} has no array or column named {name!r}. {held}")
+    matrix.notes = Frame.of(pd.DataFrame(notes), request) if notes else None
     if target is None:
         return matrix
     if target not in names:

@@ -2,18 +2,22 @@
 
 import re
 from functools import cache
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from fewlabel._io.readers.cells import is_missing, looks_numeric, tidied
+from fewlabel._io.readers.cells import formula_error, is_error, is_missing, looks_numeric, tidied
 from fewlabel._io.readers.numbers import doubt, may_be_grouped
 from fewlabel._io.readers.source import Source
 from fewlabel._io.readers.suspects import MANY_CATEGORIES
 
 _AMOUNT = re.compile(r"[<>~≤≥(' ]*[-+$€£¥ ]*[.,]?\d[\d.,' ]*\)?([%‰$€£¥°].?| [^\d\s]{1,6})?\)?")
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*([^\d\s]{1,6})")
-_DATE = re.compile(r"\d{1,4}[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{1,4}([ T].*)?|\d\d?:\d\d(:\d\d)?")
+_DATE = re.compile(
+    r"\d{1,4}[-/.](\d\d?|[A-Za-z]{3})[-/.]\d{1,4}([ T].*)?"
+    r"|(-?\d+ days? \+?)?\d\d?:\d\d(:[\d.]+)?|-?\d+ days"
+)
 _INFINITY = re.compile(r"[-+]?inf(inity)?", re.IGNORECASE)
 
 
@@ -22,12 +26,19 @@ def read_categories(
 ) -> dict[int, pd.Categorical]:
     if not columns:
         return {}
-    category = cache(lambda cell: None if is_missing(name := tidied(cell)) else name)
+    category = cache(lambda cell: tidied(cell) or None)
     dtype_of = cache(pd.CategoricalDtype)  # Thousands of genotype columns share a few.
     cells = np.array([list(map(category, row)) for row in source.cells(columns)], dtype=object)
     result = {}
     for column, names in zip(columns, cells.T, strict=True):
         codes, levels = pd.factorize(names, sort=True)
+        if column not in source.categorical and any(map(is_missing, levels)):
+            # Where the format marks its own gaps, NA is a category like any other.
+            is_gap = np.array([*map(is_missing, levels), True])[codes]
+            codes, levels = pd.factorize(np.where(is_gap, np.nan, names), sort=True)
+        if error := next(filter(is_error, levels), None):
+            place = source.place(names.tolist().index(error), column)
+            raise formula_error(f"value of {source.header[column]!r}", place, error)
         if len(levels) and not are_declared:
             _check_levels(source, column, levels.tolist(), n_values=int((codes >= 0).sum()))
         dtype = dtype_of(tuple(levels))
@@ -47,6 +58,8 @@ def not_a_number(source: Source, column: int) -> ValueError:
     mend = "Mend or empty the cell"
     if source.is_numbered and row == 0:
         mend = "If that is a header, omit `header=False`. If not, mend the cell"
+    elif row < 2 and not _holds_numbers(source, row):
+        mend = f"If {place} holds units or a second header, delete it. If not, mend the cell"
     if request.features is None:
         mend += ", or pass the column to `categorical`, `id_column` or `drop`"
     if request.features_in_rows:
@@ -54,6 +67,11 @@ def not_a_number(source: Source, column: int) -> ValueError:
     return ValueError(
         f"Column {name!r} holds {cell[:40]!r} on {place}, where a plain number is expected. {mend}."
     )
+
+
+def _holds_numbers(source: Source, row: int) -> bool:
+    cells = next(islice(source.cells(source.used_columns()), row, None))
+    return any(looks_numeric(cell.strip()) for cell in cells)
 
 
 def _check_levels(source: Source, column: int, levels: list[str], n_values: int) -> None:
@@ -73,6 +91,6 @@ def _check_levels(source: Source, column: int, levels: list[str], n_values: int)
     if count == n_values >= 5 or (count > MANY_CATEGORIES and 2 * count > n_values):
         raise ValueError(
             f"Column {name!r} looks like an id or a note: it has {count:,} different texts in "
-            f"{n_values:,} cells, such as {levels[0][:40]!r}. Pass it to `id_column` or `drop`, "
-            "or to `categorical` if it is a feature."
+            f"{n_values:,} cells, such as {levels[0][:40]!r}. Pass it to `id_column`, `group` or "
+            "`drop`, or to `categorical` if it is a feature."
         )

@@ -11,6 +11,8 @@ JOINT = "\x1f"  # Python counts it as white space, so stripping a row drops its 
 Row = tuple[int, str]  # The line on which it ends, and its cells.
 
 _WHOLE_NUMBER = re.compile(r"\+?(-?\d+)[.,]0+|\+(\d+)")
+# Such as #DIV/0! and #SPILL!, in any language. #N/A marks a gap.
+_SPREADSHEET_ERROR = re.compile(r"#[^\W\d_a-z][^\sa-z]+[!?]|#GETTING_DATA|Err:\d{3}")
 _INVISIBLE = re.compile("[\u200b\u200e\u200f\u2060\ufeff]")
 _NUMBER = re.compile(r"[+\-\N{MINUS SIGN}]?[.,]?\d[\d.,]*([eE][+-]?\d+)?")
 
@@ -32,6 +34,14 @@ def extent(row: str) -> int:
 
 def is_missing(cell: str) -> bool:
     return cell.strip().lower() in MISSING
+
+
+def is_error(cell: str) -> bool:
+    return _SPREADSHEET_ERROR.fullmatch(cell) is not None
+
+
+def formula_error(what: str, place: str, cell: str) -> ValueError:
+    return ValueError(f"The {what} on {place} is {cell}. Mend its formula.")
 
 
 def as_text(value: object) -> str:

@@ -1,16 +1,15 @@
 """Chooses the feature columns, and reads them into a DataFrame."""
 
-from collections import defaultdict
 from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from fewlabel._base.types import Floats, Matrix
-from fewlabel._base.wording import listed
 from fewlabel._io.readers import suspects
 from fewlabel._io.readers.categories import not_a_number, read_categories
-from fewlabel._io.readers.cells import folded, is_missing
+from fewlabel._io.readers.cells import formula_error, is_error, is_missing
+from fewlabel._io.readers.named_features import named_columns, with_absent
 from fewlabel._io.readers.source import Source, distinct
 from fewlabel._io.readers.sparse_features import sparse_frame, stored_numbers
 
@@ -18,12 +17,15 @@ from fewlabel._io.readers.sparse_features import sparse_frame, stored_numbers
 def read_features(source: Source, taken: set[int], ids: list[str]) -> pd.DataFrame:
     """Read the features among the columns that are not ``taken`` by other roles."""
     request = source.request
-    taken = taken.union(*map(source.columns, request.drop))
+    dropped = (name for name in request.drop if not source.is_note(name))
+    taken = taken.union(*map(source.columns, dropped))  # The notes are no features anyway.
     if request.features is None:
         names = _remaining_columns(source, taken)
+        if noted := [name for name in request.categorical if source.is_note(name)]:
+            raise ValueError(f"{noted[0]!r} is a note on the samples, and cannot be a feature.")
         stated = source.categorical.union(*map(source.columns, request.categorical))
     else:
-        names, categorical = _named_columns(source, taken), set(request.categorical)
+        names, categorical = named_columns(source, taken), set(request.categorical)
         stated = {at for at, name in names.items() if name in categorical}
     texts: dict[int, pd.Categorical] = {}
     numeric = list(names)
@@ -39,57 +41,29 @@ def read_features(source: Source, taken: set[int], ids: list[str]) -> pd.DataFra
         if texts or declared:
             X = pd.concat([X, pd.DataFrame(texts | declared, copy=False)], axis=1)[list(names)]
     X.columns = list(names.values())
+    if source.is_assay:
+        return with_absent(X, source)
     if request.features is None:
         suspects.warn_of_repeated_names([source.header[at] for at in names])
         suspects.warn_of_ids(source, numbers, numeric, texts)
     suspects.warn_of_spellings(source, texts)
     suspects.warn_of_rows(source, X, numbers, ids)
-    return X
+    return with_absent(X, source)
 
 
 def _remaining_columns(source: Source, taken: set[int]) -> dict[int, str]:
     if not (columns := source.used_columns(taken)):
         raise ValueError(f"{source.request.path} has no columns left to use as features.")
     for at in columns:
-        if not source.header[at]:
+        if is_error(name := source.header[at]) or name == "#N/A":
+            raise formula_error("name", f"column number {at + 1}", name)
+        if not name:
             row = next((row for row, cell in enumerate(source.texts(at)) if cell), 0)
             raise ValueError(
                 f"Column number {at + 1} has no name, but a value on {source.place(row, at)}. "
                 "Name it or delete it."
             )
     return dict(zip(columns, distinct([source.header[at] for at in columns]), strict=True))
-
-
-def _named_columns(source: Source, taken: set[int]) -> dict[int, str]:
-    request = source.request
-    wanted = list(request.features or ())
-    if not wanted or len(set(wanted)) < len(wanted):
-        raise ValueError("features must list at least one name, and none twice.")
-    free = [at for at in range(len(source.header)) if at not in taken]
-    positions = dict(zip(distinct([source.header[at] for at in free]), free, strict=True))
-    spare = defaultdict(list)
-    for name in positions.keys() - set(wanted):
-        spare[folded(name)].append(positions[name])
-    for name in wanted:
-        if name not in positions and len(spare[folded(name)]) == 1:
-            positions[name] = spare[folded(name)].pop()
-    if missing := [name for name in wanted if name not in positions]:
-        advice = source.advice_on(missing[0])
-        if source.find(missing[0]):
-            advice = "A feature cannot also be `id_column`, `target`, `batch` or `drop`."
-        raise ValueError(
-            f"{request.path} lacks {len(missing):,} of the {len(wanted):,} features that are "
-            f"needed: {listed(missing, 10)}. {advice}"
-        )
-    names = {positions[name]: name for name in wanted}
-    if doubled := [name for name in wanted if spare.get(folded(f"{name} (2)"))]:
-        raise ValueError(f"Several columns are named {doubled[0]!r}. Rename all but one.")
-    if source.is_numbered and max(set(free) - source.unused, default=0) > max(names):
-        suspects.warn(
-            f"{request.path} has no column names, so features are matched by position, and the "
-            f"columns after {source.header[max(names)]} are ignored.",
-        )
-    return names
 
 
 def _numbers(source: Source, columns: list[int]) -> tuple[Floats, list[int]]:

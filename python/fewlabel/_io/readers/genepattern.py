@@ -40,7 +40,7 @@ def read(file: InputFile, request: Request) -> Grid:
             yield line, JOINT.join(cells)
 
     in_rows = replace(request, header=True, features_in_rows=True)
-    grid = build_grid(without_gene_notes(), in_rows, "line")
+    grid = build_grid(without_gene_notes(), in_rows, "line", has_notes=False)
     n_dropped = len(set(request.drop) - set(grid.request.drop))
     found = len(grid.header) - 1 - n_sample_notes, len(grid) + n_dropped
     if found != (n_genes, n_samples):

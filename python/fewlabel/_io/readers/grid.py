@@ -7,6 +7,7 @@ from itertools import chain
 from fewlabel._base.types import Floats
 from fewlabel._base.wording import counted
 from fewlabel._io.readers.cells import JOINT, Row, cleaned, extent, looks_numeric, packed, split
+from fewlabel._io.readers.feature_notes import without_notes
 from fewlabel._io.readers.limits import check_shape
 from fewlabel._io.readers.numbers import decimal_mark, parse_numbers
 from fewlabel._io.readers.request import Request
@@ -15,7 +16,7 @@ from fewlabel._io.readers.source import Source, numbered
 _CELLS_AT_ONCE = 200_000
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False)
 class Grid(Source):
     rows: list[str]
     lines: list[int]
@@ -49,8 +50,11 @@ class Grid(Source):
         return f"{self.unit} {self.lines[column]}, column {self.file_columns[row] + 1}"
 
 
-def build_grid(rows: Iterable[Row], request: Request, unit: str) -> Grid:
-    """Take the first filled row as the header, if there is one, and hold all to its width."""
+def build_grid(rows: Iterable[Row], request: Request, unit: str, *, has_notes: bool = True) -> Grid:
+    """Take the first filled row as the header, if there is one, and hold all to its width.
+
+    With features in rows, ``has_notes`` says that some columns may describe them.
+    """
     filled = ((line, row) for line, row in rows if row.strip())
     if (first := next(filled, None)) is None:
         raise ValueError(f"{request.path} is empty.")
@@ -77,10 +81,12 @@ def build_grid(rows: Iterable[Row], request: Request, unit: str) -> Grid:
     grid.unused = set(empty)
     if not header[first_column := grid.used_columns()[0]]:  # Row names, as pandas and R write them.
         grid.id_at = first_column
-    return _transposed(grid, first_line) if request.features_in_rows else grid
+    return _transposed(grid, first_line, has_notes) if request.features_in_rows else grid
 
 
 def _mend_of_width(excess: int, is_first_row: bool) -> str:
+    if excess < 0 and is_first_row:
+        return "If it holds units or a note, delete it. If not, give it a cell for every column"
     if excess < 0:
         return "Give each row a cell for every column, even if it is empty, and delete notes"
     if excess == 1 and is_first_row:
@@ -88,11 +94,13 @@ def _mend_of_width(excess: int, is_first_row: bool) -> str:
     return "Name every column, and quote any cell that holds the mark between cells"
 
 
-def _transposed(grid: Grid, header_line: int) -> Grid:
+def _transposed(grid: Grid, header_line: int, has_notes: bool) -> Grid:
     """Make samples of the columns. The first column names the features, and the header the rows."""
     request = grid.request
     dropped = [name for name in request.drop if request.header and grid.find(name)]
     columns = grid.used_columns({at for name in dropped for at in grid.find(name)})
+    if has_notes and len(columns) > 1:
+        columns = without_notes(grid.header, grid.rows, columns, request)
     if len(columns) < 2:
         raise ValueError(f"{request.path} has no columns of samples. Is `features_in_rows` right?")
     if unnamed := [at for at in columns[1:] if not grid.header[at]]:

@@ -53,6 +53,9 @@ def _header(head: list[Row], request: Request, unit: str) -> int:
             request.features_in_rows or repeats or _holds_numbers(rows[at]) or next(named, 0) > at
         ):
             return at
+    name, value, *_ = *split(rows[first_full]), ""
+    if first_full and max(filled) == 2 and name and looks_numeric(value):
+        return first_full - 1  # One named column, beside row names.
     if _is_data(split(rows[first_full])):
         raise ValueError(
             f"{unit.title()} {head[first_full][0]} of {request.path} holds numbers where names "

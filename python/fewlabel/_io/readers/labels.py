@@ -10,21 +10,20 @@ from numpy.typing import NDArray
 from fewlabel._base.labels import Candidates
 from fewlabel._base.wording import listed
 from fewlabel._io.readers import limits
-from fewlabel._io.readers.cells import MISSING, gist, tidied
+from fewlabel._io.readers.cells import MISSING, formula_error, gist, is_error, tidied
 from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.source import LabelCells
 from fewlabel._io.readers.suspects import warn
 
 _LIKE_BLANK = MISSING | {"none", "unknown", "unlabeled", "unlabelled", "missing", "-", "--", "."}
 _COMMON = 5  # Beside a class with this many labels, one with a single label may be a slip.
-_SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!)")
 _OTHER_SEPARATOR = re.compile(r"(\s*(?:[|/,;+&\uff5c\uff0c\u3001]|\b(?i:or)\b)\s*)")
 
 
 def read_labels(labels: LabelCells, request: Request) -> NDArray[np.object_]:
     cells, place, separator = labels.cells, labels.place, request.separator
     unlabeled = labels.unlabeled if request.unlabeled is None else request.unlabeled
-    blanks = MISSING | {"-1"} if unlabeled is None else {"", tidied(unlabeled).lower()}
+    blanks = MISSING | {"-1"} if unlabeled is None else {"", "#n/a", tidied(unlabeled).lower()}
     # The separator "or" must not cut "normal".
     mark = (
         rf"\b{separator}\b" if separator.isascii() and separator.isalpha() else re.escape(separator)
@@ -45,8 +44,8 @@ def read_labels(labels: LabelCells, request: Request) -> NDArray[np.object_]:
                 raise ValueError(
                     f"The label {cell!r} on {place(row)} mixes classes with a blank. Keep one."
                 )
-            if _SPREADSHEET_ERROR.fullmatch(name):
-                raise ValueError(f"The label on {place(row)} is {name}. Mend its formula.")
+            if is_error(name):
+                raise formula_error("label", place(row), name)
             first, first_row = spellings.setdefault(gist(name), (name, row))
             if name != first:
                 how = "case" if name.casefold() == first.casefold() else "how they are typed"
@@ -62,7 +61,7 @@ def read_labels(labels: LabelCells, request: Request) -> NDArray[np.object_]:
             f"The labels hold only one class, {min(classes)!r}, since -1 marks a blank row. "
             "To make -1 a class, pass `unlabeled='?'`."
         )
-    _check_classes(classes, request)
+    _check_classes(classes, request, are_declared=labels.unlabeled is not None)
     _warn_of_lone_labels(y)
     if unlabeled is None:
         _warn_of_mixed_markers(cells)
@@ -70,14 +69,15 @@ def read_labels(labels: LabelCells, request: Request) -> NDArray[np.object_]:
     return y
 
 
-def _check_classes(classes: set[str], request: Request) -> None:
+def _check_classes(classes: set[str], request: Request, *, are_declared: bool) -> None:
+    # Whoever states the marker has thought about words, but may overlook an NA.
+    suspects = _LIKE_BLANK if request.unlabeled is None else MISSING
     for name in sorted(classes):
         if re.fullmatch(r"-?\d*[.,]\d+", name) and len(classes) > 10:
             raise ValueError(
                 f"The labels are measurements, such as {name}. Give `target` a column of classes."
             )
-        # Whoever states the marker has thought about words, but may overlook an NA.
-        if name.lower() in (_LIKE_BLANK if request.unlabeled is None else MISSING):
+        if name.lower() in suspects and not (are_declared and name.lower() in MISSING):
             warn(
                 f"{name!r} is read as a class. If it marks a blank label, pass it to `unlabeled` "
                 "or empty those cells."

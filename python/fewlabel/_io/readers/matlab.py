@@ -13,7 +13,7 @@ from scipy.io import matlab
 from fewlabel._io.readers.arrays import checked_sparse, read_arrays
 from fewlabel._io.readers.cells import as_text
 from fewlabel._io.readers.limits import check_shape
-from fewlabel._io.readers.matlab_checks import check_variable, measure_variables
+from fewlabel._io.readers.matlab_checks import Variable, check_variable, list_variables
 from fewlabel._io.readers.matrix import Matrix
 from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.streams import InputFile, reported_as_damage
@@ -29,22 +29,25 @@ def read(file: InputFile, request: Request) -> Matrix:
     if version == 2:
         raise ValueError(f"{path} is a version 7.3 file. Save it again with save(..., '-v7').")
     with reported_as_damage(path, _KIND):
-        starts = measure_variables(stream, path) if version == 1 else []
-        variables = matlab.whosmat(stream, chars_as_strings=False)
-    names = [name for name, _, _ in variables]
+        if version == 1:
+            found = list_variables(stream, path)
+        else:
+            found = [Variable(*each) for each in matlab.whosmat(stream, chars_as_strings=False)]
+    variables = {variable.name: variable for variable in reversed(found)}  # SciPy takes the first.
 
     def load(name: str) -> Any:
-        _, shape, kind = variables[names.index(name)]
-        if kind in ("struct", "object", "function", "opaque", "unknown"):
+        _, shape, kind, start = variables[name]
+        if kind.endswith(("struct", "object")):
             raise ValueError(
-                f"{name} in {path} is a MATLAB {kind}. Save it as a matrix or a cell array."
+                f"{name} in {path} is a MATLAB {kind}. Save it as a matrix or a cell array, such "
+                "as table2array and cellstr give."
             )
-        may_be_sparse = kind in ("sparse", "logical")  # Its size is then checked once it is known.
-        check_shape(path, prod(shape[:1]), prod(shape[1:]), 0 if may_be_sparse else None)
+        # The size of a sparse matrix is checked once it is known.
+        check_shape(path, prod(shape[:1]), prod(shape[1:]), 0 if kind == "sparse" else None)
         with reported_as_damage(path, _KIND), warnings.catch_warnings():
             warnings.filterwarnings("ignore", category=DeprecationWarning, module=_READERS)
             if version == 1:
-                check_variable(stream, starts[names.index(name)])
+                check_variable(stream, start)
             array = matlab.loadmat(stream, variable_names=[name])[name]
             if sparse.issparse(array):
                 return checked_sparse(array.tocsc())
@@ -53,7 +56,7 @@ def read(file: InputFile, request: Request) -> Matrix:
                 return np.array(cells, dtype=object).reshape(array.shape)
             return array
 
-    return read_arrays(names, load, request, first_class=1)
+    return read_arrays(variables, load, request, first_class=1)
 
 
 def _contents(cell: NDArray[Any]) -> Iterator[str]:

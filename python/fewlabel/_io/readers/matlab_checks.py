@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator
 from math import prod
 from pathlib import Path
+from typing import NamedTuple
 
 from fewlabel._io.readers.limits import check_bytes
 
@@ -18,13 +19,29 @@ _PACKED_CHUNK = 1 << 14  # Unpacks to 17 MB at most.
 _ARRAY_HEADER_BYTES = 1 << 14  # MATLAB's names have at most 2,048 characters.
 _MOST_DIMENSIONS = 32
 _CELL, _CHARACTERS, _SPARSE, _NUMERIC, _OPAQUE = 1, 4, 5, range(6, 16), 17
+_KINDS: dict[int | None, str] = {
+    _CELL: "cell",
+    2: "struct",
+    _SPARSE: "sparse",
+    _OPAQUE: "string, table or other object",
+}
 _COMPLEX = 1 << 11
 _DATA_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
 
 
-def measure_variables(stream: io.BytesIO, path: Path) -> list[int]:
-    """Unpack every variable without keeping it, check its header, and return where each starts."""
-    starts, size = [], 0
+class Variable(NamedTuple):
+    name: str
+    shape: tuple[int, ...]
+    kind: str
+    start: int = 0
+
+
+def list_variables(stream: io.BytesIO, path: Path) -> list[Variable]:
+    """Unpack every variable without keeping it, and check its header.
+
+    SciPy's ``whosmat`` fails on a string, a table or a datetime.
+    """
+    variables, size = [], 0
     start = _HEADER_BYTES
     while start < stream.getbuffer().nbytes:
         head = bytearray()
@@ -32,10 +49,12 @@ def measure_variables(stream: io.BytesIO, path: Path) -> list[int]:
             size += len(chunk)
             check_bytes(path, size)
             head += chunk[: _ARRAY_HEADER_BYTES - len(head)]
-        starts.append(start)
-        start = stream.tell()
-        _Elements(head, _byte_order(stream)).header()
-    return starts
+        end = stream.tell()
+        code, _, shape, name = _Elements(head, _byte_order(stream)).header()
+        kind = "matrix" if code in (_CHARACTERS, *_NUMERIC) else _KINDS.get(code, "object")
+        variables += [Variable(name, shape, kind, start)] if name else []
+        start = end
+    return variables
 
 
 def check_variable(stream: io.BytesIO, start: int) -> None:
@@ -53,7 +72,8 @@ class _Elements:
         self._at = self._declared = 0
 
     def check_array(self) -> None:
-        kind, is_complex, size = self.header()
+        kind, is_complex, shape, _ = self.header()
+        size = prod(shape)
         # Each value takes a byte or more, except the zeros of a sparse matrix.
         self._declared += 0 if kind == _SPARSE else size
         if self._declared > len(self._content):
@@ -69,19 +89,22 @@ class _Elements:
         elif kind is not None:
             raise ValueError("a cell holds a struct or an object")
 
-    def header(self) -> tuple[int | None, bool, int]:
-        """Return an array's class, or None if it is empty, whether it is complex, and its size."""
+    def header(self) -> tuple[int | None, bool, tuple[int, ...], str]:
+        """Return an array's class (None if it is empty), whether it is complex, shape and name."""
         if not self._words(2)[1]:
-            return None, False, 0
+            return None, False, (0,), ""
         flags = self._words(4)[2]
-        if flags & 0xFF == _OPAQUE:  # It has neither shape nor name.
-            return _OPAQUE, False, 0
+        if flags & 0xFF == _OPAQUE:  # It has no shape.
+            return _OPAQUE, False, (0,), self._name()
         start, length = self._element()
         if not 2 <= length // 4 <= _MOST_DIMENSIONS:
             raise ValueError("an array has no valid shape")
         shape = struct.unpack_from(f"{self._order}{length // 4}I", self._content, start)
-        self._element()
-        return flags & 0xFF, bool(flags & _COMPLEX), prod(shape)
+        return flags & 0xFF, bool(flags & _COMPLEX), shape, self._name()
+
+    def _name(self) -> str:
+        start, length = self._element()
+        return self._content[start : start + length].decode("latin-1")
 
     def _element(self) -> tuple[int, int]:
         """Pass over some numbers or text, and return their start and length."""

@@ -1,4 +1,4 @@
-"""A table of numbers, as libsvm, MATLAB and NumPy files give it."""
+"""A table of numbers, as single-cell, libsvm, MATLAB and NumPy files give it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,15 @@ from fewlabel._io.readers.suspects import warn
 from fewlabel._preprocessing.matrix import blocks
 
 
-@dataclass(kw_only=True)
+def as_values(X: Values) -> Values:
+    """Return floats, with no copy where X holds them. Sparse stays sparse, and float32 float32."""
+    X = X.astype(np.float32 if X.dtype == np.float32 else np.float64, copy=False)
+    if sparse.issparse(X):
+        X.sum_duplicates()
+    return X
+
+
+@dataclass(kw_only=True, eq=False)
 class Matrix(Source):
     values: Values
 

@@ -13,6 +13,7 @@ class Request:
     target: str | None = None
     id_column: str | None = None
     batch: str | None = None
+    group: str | None = None
     drop: Sequence[str] = ()
     categorical: Sequence[str] = ()
     features: Sequence[str] | None = None
@@ -20,11 +21,14 @@ class Request:
     header: bool = True
     features_in_rows: bool = False
     sheet: str | None = None
+    layer: str | None = None
     encoding: str = "utf-8"
     decimal: str | None = None
     unlabeled: str | None = None
     separator: str = "|"
-    keeps_sparse: bool = False  # Even if the table is small enough to be dense.
+    keeps_sparse: bool | None = None  # Even if it could be dense. None leaves it to the format.
+    fills_absent: bool = True  # A few of ``features`` may be absent, and become gaps.
+    sheet_columns: Sequence[set[str]] = ()  # The cells of ``labels``, among which are the samples.
     is_for_labels: bool = False  # This is the second file, so messages must say which is meant.
 
     @property
@@ -34,8 +38,14 @@ class Request:
             return [self.id_column] if self.id_column else []
         target = self.target if self.labels is None else None
         features = self.features or ()
-        names = [target, self.id_column, self.batch, *features[:: len(features) // 8 + 1]]
-        return [name for name in names if name]
+        roles = target, self.id_column, self.batch, self.group
+        return [name for name in (*roles, *features[:: len(features) // 8 + 1]) if name]
+
+    @property
+    def groupings(self) -> dict[str, str]:
+        """The columns that were named for ``batch`` and ``group``."""
+        named = {"batch": self.batch, "group": self.group}
+        return {role: name for role, name in named.items() if name is not None}
 
     @property
     def wants_own_labels(self) -> bool:

@@ -23,7 +23,22 @@ class LabelCells:
     name: str | None = None  # Their column in a second file.
 
 
-@dataclass
+@dataclass(frozen=True)
+class Column:
+    source: "Source"
+    at: int
+
+    @property
+    def name(self) -> str:
+        return self.source.header[self.at]
+
+    def read(self) -> LabelCells:
+        source, at = self.source, self.at
+        unlabeled = "?" if source.declares_values and at in source.categorical else None
+        return LabelCells(source.texts(at), lambda row: source.place(row, at), unlabeled)
+
+
+@dataclass(eq=False)
 class Source(ABC):
     request: Request
     header: list[str]
@@ -36,7 +51,9 @@ class Source(ABC):
     target_at: int | None = None
     ids: list[str] | None = None
     labels: LabelCells | None = None
-    batch: LabelCells | None = None
+    notes: "Source | None" = None  # More columns on the same rows, which are never features.
+    declares_values: bool = False  # So -1 or NA in a categorical column is no blank label.
+    is_assay: bool = False  # Every row is a cell and every column a gene, so none is suspect.
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -63,8 +80,17 @@ class Source(ABC):
     def texts(self, column: int) -> list[str]:
         return [cell.strip() for (cell,) in self.cells([column])]
 
-    def placed_texts(self, column: int) -> LabelCells:
-        return LabelCells(self.texts(column), lambda row: self.place(row, column))
+    def has(self, name: str) -> bool:
+        return bool(self.find(name) or (self.notes is not None and self.notes.find(name)))
+
+    def is_note(self, name: str) -> bool:
+        return self.has(name) and not self.find(name)
+
+    def locate(self, name: str) -> Column:
+        """Find the column for a role, such as the labels. The notes come first."""
+        notes = self.notes
+        holder = notes if notes is not None and (notes.find(name) or not self.find(name)) else self
+        return Column(holder, holder.column(name))
 
     def find(self, name: str) -> list[int]:
         """Return the columns of that name. Case matters only if some column matches exactly."""
@@ -93,7 +119,7 @@ class Source(ABC):
             return "Give each name by itself, as in `drop=['a', 'b']`."
         if nearest := get_close_matches(unknown.lower(), names, n=1):
             return f"Did you mean {names[nearest[0]]!r}?"
-        advice = f"The columns are {listed([name for name in self.header if name])}."
+        advice = f"The columns are {listed([name for name in self.header if name], 12)}."
         if any(map(looks_numeric, [unknown, *self.header[:5]])):
             advice += " If those are not names, pass `header=False`, and count the columns from 1."
         return advice
@@ -110,14 +136,16 @@ def numbered(count: int) -> list[str]:
     return list(map(str, range(1, count + 1)))
 
 
-def distinct(names: Sequence[str]) -> list[str]:
+def distinct(
+    names: Sequence[str], repeat: Callable[[str, int], str] = "{} ({})".format
+) -> list[str]:
     """Number the repeats, which are common among gene symbols."""
     taken = set(names)
     seen: Counter[str] = Counter()
     result = []
     for name in names:
         seen[name] += 1
-        while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
+        while seen[name] > 1 and repeat(name, seen[name]) in taken:
             seen[name] += 1
-        result.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+        result.append(name if seen[name] == 1 else repeat(name, seen[name]))
     return result

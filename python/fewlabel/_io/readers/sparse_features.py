@@ -12,7 +12,8 @@ from fewlabel._io.readers.source import Source
 def stored_numbers(source: Source, columns: list[int], stated: set[int]) -> sparse.csr_array | None:
     """Return None if the table is to be dense. ``stated`` are the columns of categories."""
     path, fits = source.request.path, len(source) * len(columns) <= limits.MAX_CELLS
-    if fits and not source.request.keeps_sparse:
+    keeps_sparse = source.request.keeps_sparse
+    if fits and not (source.is_assay if keeps_sparse is None else keeps_sparse):
         return None
     categories = [at for at in columns if at in stated]
     numbers = None if categories else source.sparse_numbers(columns)
@@ -21,7 +22,7 @@ def stored_numbers(source: Source, columns: list[int], stated: set[int]) -> spar
     if fits:
         return None
     if numbers is not None:
-        raise not_a_number(source, columns[numbers.indices[np.isinf(numbers.data).argmax()]])
+        raise not_a_number(source, columns[numbers.tocoo().col[np.isinf(numbers.data).argmax()]])
     raise limits.TooLargeError(
         f"{path} has categories, such as column {source.header[[*categories, *columns][0]]!r}, so "
         f"it cannot stay sparse, and is over the limit of {limits.MAX_CELLS:,} cells. Make such "

@@ -14,7 +14,7 @@ from fewlabel._io.readers.numbers import parse_numbers
 from fewlabel._io.readers.source import Source
 
 
-@dataclass(kw_only=True)
+@dataclass(kw_only=True, eq=False)
 class SparseGrid(Source):
     rows: list[str]  # Only the cells that the file lists.
     positions: list[NDArray[np.int32]]  # Their columns.

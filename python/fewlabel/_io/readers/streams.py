@@ -3,12 +3,15 @@
 import codecs
 import gzip
 import io
+import warnings
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
+from importlib import import_module
 from itertools import islice, tee
 from pathlib import Path
+from typing import Any
 
 import webencodings
 
@@ -20,16 +23,34 @@ _CHUNK_BYTES = 1 << 20
 
 
 @contextmanager
-def reported_as_damage(path: Path, kind: str) -> Iterator[None]:
-    """Make one message of the many kinds of error that other libraries' readers raise."""
+def reported_as_damage(path: Path, kind: str, *, quiet: str = "") -> Iterator[None]:
+    """Make one message of the many kinds of error that other libraries' readers raise.
+
+    The modules that match ``quiet`` warn of things that are no concern of the user's. Filters are
+    shared by all threads, so it must be narrow.
+    """
     try:
-        yield
+        with warnings.catch_warnings() if quiet else nullcontext():
+            if quiet:
+                warnings.filterwarnings("ignore", module=quiet)
+            yield
     except (limits.TooLargeError, MemoryError):
         raise
     except Exception as error:
         cause = " ".join(str(error).split())[:100].rstrip(".") or type(error).__name__
         raise ValueError(
             f"{path} is cut short, damaged or not {kind} ({cause}). Copy or save it again."
+        ) from None
+
+
+def from_extra(module: str, extra: str, path: Path) -> Any:
+    """Import a library that only some formats need."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise ValueError(
+            f'Reading {path} needs the {extra} extra. Run pip install ".[{extra}]" in the '
+            "checkout of fewlabel."
         ) from None
 
 
@@ -65,8 +86,8 @@ class InputFile:
     def _decoded(self) -> Iterator[str]:
         path, stated, stream = self.path, self._encoding, self.content(is_text=True)
         advice = (
-            "Save it as 'CSV UTF-8', or name its encoding, such as `encoding='cp1252'` or "
-            "`encoding='utf-16-le'`."
+            "Save it as 'CSV UTF-8', or name its encoding, such as `encoding='cp1252'`, "
+            "`encoding='utf-16-le'` or `encoding='utf-32'`."
         )
         try:
             "".encode(stated)  # Unlike a look-up, this refuses codecs such as 'hex'.
@@ -74,7 +95,9 @@ class InputFile:
             raise ValueError(f"{stated!r} is not an encoding. Try utf-8 or cp1252.") from None
         try:
             default = webencodings.Encoding(stated, codecs.lookup(stated))
-            _, encoding = webencodings.decode(stream.getvalue()[:3], default)  # By its mark.
+            # The byte-order mark of UTF-32 begins like that of UTF-16.
+            mark = b"" if default.codec_info.name.startswith("utf-32") else stream.getvalue()[:3]
+            _, encoding = webencodings.decode(mark, default)
             text = io.TextIOWrapper(stream, encoding.codec_info.name)
             longest = limits.MAX_LINE_CHARACTERS
             for number, line in enumerate(iter(lambda: text.readline(longest + 1), ""), 1):
@@ -83,7 +106,7 @@ class InputFile:
                 limits.check_limit(path, len(line), longest, "characters a line")
                 limits.check_limit(path, number, limits.MAX_ROWS, "rows")
                 if len(line) > limits.MAX_COLUMNS:
-                    limits.check_shape(path, 1, max(map(line.count, DELIMITERS)))
+                    limits.check_shape(path, 1, max(map(line.count, DELIMITERS)) or line.count(" "))
                 yield line.removeprefix("\ufeff")
         except UnicodeError as error:
             cause = getattr(error, "reason", error)

@@ -12,6 +12,7 @@ from scipy import sparse
 from fewlabel._base.types import Floats, Matrix
 from fewlabel._base.wording import listed
 from fewlabel._io.readers.cells import gist
+from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.source import Source
 from fewlabel._preprocessing.matrix import with_stored
 
@@ -50,8 +51,17 @@ def warn_of_rows(source: Source, X: pd.DataFrame, numbers: Matrix, ids: list[str
             f"{source.place(empty[0], 0).capitalize()}{more} no feature's value, so any label for "
             "it is a guess. If it is a note and not a sample, delete it."
         )
+
+
+def warn_of_repeated_ids(ids: list[str], request: Request) -> None:
     if repeated := [name for name, count in Counter(ids).items() if count > 1]:
-        warn(f"Some ids are repeated: {listed(repeated, 3)}. Each row is a sample of its own.")
+        message = f"Some ids are repeated: {listed(repeated, 3)}. Each row is a sample of its own."
+        if request.group is None:
+            message += (
+                " If they name subjects, such as patients, pass their column to `group`, or the "
+                "accuracy will look better than it is."
+            )
+        warn(message)
 
 
 def warn_of_repeated_names(names: list[str]) -> None:
@@ -92,7 +102,7 @@ def warn_of_ids(
         others = f" So do {listed(names[1:])}." if names[1:] else ""
         warn(
             f"Column {names[0]!r} looks like an id, but is used as a feature. "
-            f"If it is an id, pass it to `id_column` or `drop`.{others}"
+            f"If it is an id, pass it to `id_column`, `group` or `drop`.{others}"
         )
 
 

@@ -10,15 +10,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fewlabel._base.wording import listed
-from fewlabel._io.readers.batches import batch_column, read_batches
-from fewlabel._io.readers.cells import folded
+from fewlabel._io.readers.cells import folded, formula_error, is_error
 from fewlabel._io.readers.features import read_features
 from fewlabel._io.readers.formats import read_source
-from fewlabel._io.readers.label_file import label_path, read_label_file
+from fewlabel._io.readers.groupings import check_role, read_grouping
+from fewlabel._io.readers.label_file import label_path, read_label_file, with_sheet_columns
 from fewlabel._io.readers.labels import read_labels
 from fewlabel._io.readers.request import Request
-from fewlabel._io.readers.source import LabelCells, numbered
-from fewlabel._io.readers.suspects import warn
+from fewlabel._io.readers.source import Column, Source, numbered
+from fewlabel._io.readers.suspects import warn, warn_of_repeated_ids
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,6 +30,7 @@ class Table:
     ids: list[str]
     given: list[str] | None
     batch: list[str] | None = None
+    groups: list[str] | None = None
 
     def __repr__(self) -> str:
         labels = "no labels" if self.y is None else "labels"
@@ -42,6 +43,7 @@ def read_table(
     *,
     id_column: str | None = None,
     batch: str | None = None,
+    group: str | None = None,
     drop: Sequence[str] = (),
     categorical: Sequence[str] = (),
     features: Sequence[str] | None = None,
@@ -49,6 +51,7 @@ def read_table(
     header: bool = True,
     features_in_rows: bool = False,
     sheet: str | None = None,
+    layer: str | None = None,
     encoding: str = "utf-8",
     decimal: str | None = None,
     unlabeled: str | None = None,
@@ -59,8 +62,8 @@ def read_table(
     Parameters
     ----------
     path : str or path
-        CSV, TSV, Excel (``.xlsx``), ARFF, libsvm, GCT, MATLAB (``.mat``) or ``.npz``. Text
-        formats may be gzipped.
+        CSV, TSV, a workbook, Parquet, Feather, ``.h5ad``, a 10x folder or ``.h5``, ``.mtx``, a GEO
+        series matrix, GCT, ARFF, libsvm, ``.mat`` or ``.npz``. A file may be gzipped.
     target : str, optional
         The column of labels, or their array in a ``.mat`` or ``.npz`` file. Formats that mark
         their own labels need none.
@@ -68,13 +71,16 @@ def read_table(
         The column that names the rows. A first column without a name is the default.
     batch : str, optional
         The column or array that names each row's batch. It may be in the file of ``labels``.
+    group : str, optional
+        The same for each row's subject, such as its patient. It may also be ``id_column``.
     drop : list of str, default=()
         Columns to ignore.
     categorical : list of str, default=()
         Columns to take as categories whatever they hold. Other text columns are found unaided.
     features : list of str, optional
         Read only these columns, in this order, as a fitted model needs them. Those that are not
-        in ``categorical`` must hold numbers. Labels are then read only if asked for.
+        in ``categorical`` must hold numbers. Of ten or more, up to a fifth may be absent, and
+        become missing values, with a warning. Labels are then read only if asked for.
     labels : str or path, optional
         A second file with the labels: a table matched by id, or a CLS file matched by order.
         The default for a GCT file is the ``.cls`` file of the same name.
@@ -83,7 +89,9 @@ def read_table(
     features_in_rows : bool, default=False
         Each row is a feature, named in the first column, and the header holds the ids.
     sheet : str, optional
-        The Excel sheet. The default is the first that holds the named columns.
+        The workbook's sheet. The default is the first that holds the named columns.
+    layer : str, optional
+        The layer of an ``.h5ad`` file, or "raw", to read in place of its ``X``.
     encoding : str, default="utf-8"
         The encoding of a text file that has no byte-order mark.
     decimal : {".", ","}, optional
@@ -100,7 +108,8 @@ def read_table(
 
         X : DataFrame
             ``float64`` columns with NaN for missing cells, and ``category`` columns of strings.
-            A sparse file that is too large for those gives columns of ``SparseDtype``.
+            A sparse ``.h5ad``, 10x or ``.mtx`` file gives columns of ``SparseDtype``, as does any
+            sparse file that is too large to be dense.
         y : ndarray of shape (n_rows,) and dtype object, or None
             For each row a frozen set of strings, or ``None`` where it is blank. Every estimator
             takes it. ``None`` in place of the array if no labels were marked or asked for.
@@ -110,6 +119,8 @@ def read_table(
             The labels as the file spells them.
         batch : list of str, or None
             The batches as the file spells them, for ``fit(batch=)``.
+        groups : list of str, or None
+            The subjects as the file spells them, for ``fit(groups=)``.
 
     Raises
     ------
@@ -141,6 +152,7 @@ def read_table(
         target=_text(target),
         id_column=_text(id_column),
         batch=_text(batch),
+        group=_text(group),
         drop=_names(drop),
         categorical=_names(categorical),
         features=None if features is None else _names(features),
@@ -148,6 +160,7 @@ def read_table(
         header=header,
         features_in_rows=features_in_rows,
         sheet=_text(sheet),
+        layer=_text(layer),
         encoding=encoding,
         decimal=decimal,
         unlabeled=_text(unlabeled),
@@ -169,47 +182,80 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
         raise ValueError("`separator` must not be empty.")
     if request.decimal not in (None, ".", ","):
         raise ValueError(f"`decimal` must be '.', ',' or None, got {request.decimal!r}.")
-    source = read_source(request)
-    target_at = source.target_at
-    if request.target is not None and request.labels is None and source.labels is None:
-        target_at = source.column(request.target)
-    id_at = source.id_at if request.id_column is None else source.column(request.id_column)
-    if id_at is not None and id_at == target_at:
-        if request.id_column is not None:
-            raise ValueError(f"{source.header[id_at]!r} cannot be both `target` and `id_column`.")
-        id_at = None
-    ids = source.ids if id_at is None else source.texts(id_at)
-    batch_at = batch_column(source, target_at, id_at)
-    labels, batch = (
-        source.labels,
-        source.batch if batch_at is None else source.placed_texts(batch_at),
-    )
-    if (path := label_path(request)) is not None:
-        labels, listed_batch = read_label_file(path, ids, len(source), request)
-        batch = batch or listed_batch
-    elif target_at is not None:
-        unlabeled = "?" if target_at in source.categorical else None  # A declared -1 is a class.
-        labels = LabelCells(
-            source.texts(target_at), lambda row: source.place(row, target_at), unlabeled
-        )
-    if request.batch is not None and batch is None:
-        raise ValueError(
-            f"No column of {request.path} or {path} is named {request.batch!r}. "
-            f"{source.advice_on(request.batch)}"
-        )
+    source = read_source(with_sheet_columns(request))
+    path = label_path(request)
+    target, id_column, groupings = _roles(source, has_label_file=request.labels is not None)
+    ids = source.ids if id_column is None else _read_ids(id_column)
+    cells = {role: column.read() for role, column in groupings.items()}
+    labels = source.labels if target is None else target.read()
+    if path is not None:
+        labels, listed_cells = read_label_file(path, ids, source)
+        cells |= listed_cells
+    for role, name in request.groupings.items():
+        if role not in cells:
+            raise ValueError(
+                f"No column of {request.path} or {path} is named {name!r}. "
+                f"{(source.notes or source).advice_on(name)}"
+            )
     if labels is None and needs_labels:
-        raise ValueError(
-            f"Name the column of labels with `target`, or their file with `labels`. The columns "
-            f"of {request.path} are {listed([name for name in source.header if name], 12)}."
-        )
+        raise _no_labels(source)
     y = None if labels is None else read_labels(labels, request)
     ids = ids or numbered(len(source))
-    taken = {at for at in (target_at, id_at, batch_at, source.id_at) if at is not None}
+    columns = filter(None, (target, id_column, *groupings.values()))
+    taken = {column.at for column in columns if column.source is source}
+    taken.update(() if source.id_at is None else [source.id_at])
     # A column named like a second file's labels would give the answers away.
     if labels is not None and labels.name and not source.is_numbered and source.find(labels.name):
         taken.update(source.find(labels.name))
         if folded(labels.name) not in map(folded, request.drop):
             warn(f"Column {labels.name!r} of {request.path} is ignored: the labels are in {path}.")
-    batches = None if batch is None else read_batches(batch)
+    names = {role: read_grouping(role, column) for role, column in cells.items()}
     X = read_features(source, taken, ids)
-    return Table(X, y, ids, None if labels is None else labels.cells, batches)
+    if id_column is None or id_column != groupings.get("group"):
+        warn_of_repeated_ids(ids, request)
+    given = None if labels is None else labels.cells
+    return Table(X, y, ids, given, names.get("batch"), names.get("group"))
+
+
+def _roles(
+    source: Source, *, has_label_file: bool
+) -> tuple[Column | None, Column | None, dict[str, Column]]:
+    """Return the table's columns of labels, of ids, and of batches and subjects."""
+    request = source.request
+    target, ids = (
+        None if at is None else Column(source, at) for at in (source.target_at, source.id_at)
+    )
+    if request.target is not None and not has_label_file and source.labels is None:
+        target = source.locate(request.target)
+    if (name := request.id_column) is not None:
+        # Where the table names its own rows, the id column may be that of the file of labels.
+        if source.has(name) or not (has_label_file and (ids or source.ids)):
+            ids = source.locate(name)
+        if ids is not None and ids == target:
+            raise ValueError(f"{ids.name!r} cannot be both `target` and `id_column`.")
+    ids = None if ids == target else ids
+    groupings = {}
+    for role, name in request.groupings.items():
+        if source.has(name) or not has_label_file:
+            groupings[role] = source.locate(name)
+            check_role(role, groupings[role], target, ids)
+    return target, ids, groupings
+
+
+def _read_ids(column: Column) -> list[str]:
+    ids = column.read()
+    for row, name in enumerate(ids.cells):
+        if name == "#N/A" or is_error(name):
+            raise formula_error("id", ids.place(row), name)
+    return ids.cells
+
+
+def _no_labels(source: Source) -> ValueError:
+    path = source.request.path
+    if source.is_assay and source.notes is None:
+        return ValueError(f"{path} holds no labels. Pass a table of ids and labels to `labels`.")
+    names = [name for name in (source.notes or source).header if name]
+    return ValueError(
+        f"Name the column of labels with `target`, or their file with `labels`. The columns "
+        f"of {path} are {listed(names, 12)}."
+    )

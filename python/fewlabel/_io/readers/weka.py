@@ -1,80 +1,139 @@
-"""Reads Weka's ARFF, dense or sparse, through liac-arff."""
+"""Reads Weka's ARFF, dense or sparse, and cuts its lines into words as Weka does.
+
+liac-arff and SciPy refuse much that Weka reads, such as tabs, comments after a row, and weights.
+"""
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
-import arff
 import numpy as np
 
 from fewlabel._io.readers.cells import cleaned, packed
 from fewlabel._io.readers.grid import Grid
-from fewlabel._io.readers.limits import TooLargeError, check_bytes, check_shape
+from fewlabel._io.readers.limits import check_bytes, check_shape
 from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.sparse_grid import SparseGrid
 from fewlabel._io.readers.streams import InputFile
+from fewlabel._io.readers.suspects import warn
 
-# These are read as text, as in a CSV file: liac-arff refuses dates and cuts 1.5 to an integer.
-_PLAIN_ATTRIBUTE = re.compile(
-    r"""\s*@attribute\s+('.*?'|".*?"|[^\s'"]+)\s+(?:integer|real|numeric|date)\b[^{}]*""",
-    re.IGNORECASE,
+# A comment, quoted text, a bare word, a brace or a stray quote, or nothing between commas.
+_WORD = re.compile(
+    r"""%.*|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s,{}%'"]+|[{}'"]|(?:^|(?<=,))\s*(?=,|$)""",
+    re.ASCII,
 )
-_DECLARATION = re.compile(r"\s*(@\w+)\s+")
+_NOT_PLAIN = re.compile(r"""[\s{}%'"]""")
+_ESCAPE = re.compile(r"\\([0-7]{3}|.)")
+_CONTROLS = {"t": "\t", "n": "\n", "r": "\r"}
+_TYPES = ("numeric", "integer", "real", "string", "date")
+_Attributes = dict[str, dict[str, None]]  # By name, the values in order if it is nominal.
+
+
+class _LineError(Exception):
+    pass
 
 
 def read(file: InputFile, request: Request) -> Grid | SparseGrid:
-    lines, number = list(file.lines), 0
+    path, lines, number = request.path, list(file.lines), 0
+    n_attributes = sum(line.lstrip()[:10].lower() == "@attribute" for line in lines)
+    is_sparse = all(line.lstrip()[:1] in "{@%" for line in lines)
+    check_shape(path, len(lines) - n_attributes, n_attributes, 0 if is_sparse else None)
 
-    def followed() -> Iterator[str]:
+    def filled_lines() -> Iterator[list[str]]:
         nonlocal number
         for line in lines:
             number += 1
-            if plain := _PLAIN_ATTRIBUTE.fullmatch(line):
-                yield f"@attribute {plain[1]} string"
-            elif keyword := _DECLARATION.match(line):  # liac-arff wants a space here, not a tab.
-                yield f"{keyword[1]} {line[keyword.end() :]}".strip()
-            else:
-                yield line
+            if any(words := _words(line.strip())):
+                yield words
 
-    n_attributes = sum(line.lstrip()[:10].lower() == "@attribute" for line in lines)
-    is_sparse = all(line.lstrip()[:1] in "{@%" for line in lines)
-    check_shape(request.path, len(lines) - n_attributes, n_attributes, 0 if is_sparse else None)
-    rows, positions, ends = [], [], []
+    rows, positions, ends, weights = [], [], [], set()
     size = n_stored = 0
     try:
-        content = arff.load(followed(), return_type=arff.LOD_GEN if is_sparse else arff.DENSE_GEN)
+        attributes = _attributes(remaining := filled_lines())
+        nominal = {at: values for at, values in enumerate(attributes.values()) if values}
         # A cell that a sparse row omits holds its attribute's first value, or 0.
-        firsts = [kind[0] if isinstance(kind, list) else None for _, kind in content["attributes"]]
-        defaults = ["0" if first is None else first for first in firsts]
-        implied = sum(len(first) for first in firsts if first) if is_sparse else 0
-        for values in content["data"]:
+        defaults = [next(iter(values), "0") for values in attributes.values()]
+        implied = sum(len(defaults[at]) for at in nominal) if is_sparse else 0
+        for words in remaining:
+            if len(words) > 3 and (words[-3], words[-1]) == ("{", "}"):
+                weights.add(words[-2])
+                del words[-3:]
+            cells = _cells(words, len(defaults))
+            if any(cells[at] and cells[at] not in nominal[at] for at in nominal.keys() & cells):
+                raise _LineError("holds a value that its @attribute does not list")
             if is_sparse:
-                positions.append(np.fromiter(values, np.int32))
-                check_shape(request.path, 0, 0, n_stored := n_stored + len(values))
-            cells = values.values() if is_sparse else values
-            rows.append(packed([cell or "" for cell in cells]))
+                positions.append(np.fromiter(cells, np.int32))
+                check_shape(path, 0, 0, n_stored := n_stored + len(cells))
+            elif words[0] == "{":
+                cells = dict(enumerate(defaults)) | cells
+            rows.append(packed(list(cells.values())))
             ends.append(number)
-            check_bytes(request.path, size := size + len(rows[-1]) + implied)
-    except TooLargeError:
-        raise
-    except (arff.ArffException, ValueError, IndexError, TypeError) as error:
-        causes = {
-            arff.BadNominalValue: "holds a value that its @attribute does not list",
-            arff.BadDataFormat: "does not have one value for each @attribute",
-            arff.BadAttributeName: "repeats the name of an @attribute",
-        }
-        cause = causes.get(type(error), "is not valid ARFF, or the file ends too soon")
-        raise ValueError(f"Line {number} of {request.path} {cause}. Mend it.") from None
+            check_bytes(path, size := size + len(rows[-1]) + implied)
+    except _LineError as cause:
+        raise ValueError(f"Line {number} of {path} {cause}. Mend it.") from None
     if not rows:
-        raise ValueError(f"{request.path} has a header but no rows.")
-    names, kinds = zip(*content["attributes"], strict=True)
-    header = list(map(cleaned, names))
+        raise ValueError(f"{path} has a header but no rows.")
+    if weights - {"1", "1.0"}:
+        warn(f"The rows of {path} have weights, which are not used. Every row counts alike.")
+    header = list(map(cleaned, attributes))
     grid = (
         SparseGrid(request, header, rows=rows, positions=positions, lines=ends, defaults=defaults)
         if is_sparse
         else Grid(request, header, rows=rows, lines=ends)
     )
-    grid.categorical = {at for at, kind in enumerate(kinds) if isinstance(kind, list)}
+    grid.categorical, grid.declares_values = set(nominal), True
     if request.features is None:  # Beside labels from a second file, it would give them away.
-        last = len(names) - 1
-        grid.target_at = next(iter(grid.find("class")), last if last in grid.categorical else None)
+        last = len(header) - 1
+        grid.target_at = next(iter(grid.find("class")), last if last in nominal else None)
     return grid
+
+
+def _words(line: str) -> list[str]:
+    if not _NOT_PLAIN.search(line):
+        return line.split(",")
+    words = [word.strip() for word in _WORD.findall(line) if word[:1] != "%"]
+    if "'" in words or '"' in words:
+        raise _LineError("has a quote that is not closed")
+    return words
+
+
+def _value(word: str) -> str:
+    def character(match: re.Match[str]) -> str:
+        return chr(int(match[1], 8)) if match[1][1:] else _CONTROLS.get(match[1], match[1])
+
+    if word[:1] in ("'", '"'):
+        return _ESCAPE.sub(character, word[1:-1])
+    return "" if word == "?" else word
+
+
+def _attributes(lines: Iterator[list[str]]) -> _Attributes:
+    """Read the lines up to @data."""
+    attributes: _Attributes = {}
+    for keyword, *words in lines:
+        if keyword.lower() == "@data" and attributes:
+            return attributes
+        if keyword.lower() != "@attribute":
+            continue
+        match words:
+            case [name, "{", *values, "}"] if any(values):
+                listed = dict.fromkeys(map(_value, filter(None, values)))
+            case [name, kind, *_] if kind.lower().startswith(_TYPES):
+                listed = {}
+            case _:
+                raise _LineError("needs a name, and then numeric, string, date or values in braces")
+        if attributes.setdefault(_value(name), listed) is not listed:
+            raise _LineError("repeats the name of an @attribute")
+    raise _LineError("is not valid ARFF, or the file ends too soon")
+
+
+def _cells(words: list[str], width: int) -> dict[int, str]:
+    if words[0] != "{":
+        if len(words) < width or any(words[width:]) or "{" in words or "}" in words:
+            raise _LineError("does not have one value for each @attribute")
+        return dict(enumerate(map(_value, islice(words, width))))
+    indices, values = words[1:-1:2], words[2:-1:2]
+    places = [int(index) for index in indices if index.isdecimal() and len(index) < 10]
+    cells = dict(zip(places, map(_value, values), strict=False))
+    if words[-1] != "}" or 2 * len(cells) != len(words) - 2 or max(cells, default=0) >= width:
+        raise _LineError("is not a list of attributes' numbers and values, such as {0 1.5, 3 a}")
+    return cells

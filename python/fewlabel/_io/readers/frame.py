@@ -1,0 +1,54 @@
+"""A table whose columns have types, as Parquet files and notes on samples give it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from fewlabel._base.types import Floats
+from fewlabel._io.readers.cells import as_text, cleaned, packed
+from fewlabel._io.readers.grid import Grid
+from fewlabel._io.readers.request import Request
+from fewlabel._io.readers.source import Source
+from fewlabel._preprocessing.matrix import blocks
+
+
+@dataclass(kw_only=True, eq=False)
+class Frame(Source):
+    values: pd.DataFrame
+
+    @classmethod
+    def of(cls, values: pd.DataFrame, request: Request) -> Self:
+        header = [cleaned(str(name)) for name in values.columns]
+        kinds = enumerate(values.dtypes)
+        categorical = {at for at, kind in kinds if isinstance(kind, pd.CategoricalDtype)}
+        return cls(request, header, values=values, categorical=categorical)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def cells(self, columns: Sequence[int]) -> Iterator[list[str]]:
+        for block in blocks(len(self), 1000 * (len(columns) + 1)):
+            part = self.values.iloc[block, list(columns)].astype(object)
+            for row in np.where(part.isna(), "", part).tolist():
+                yield list(map(self._text, row))
+
+    def numbers(self, columns: list[int]) -> Floats:
+        """Text is read as in a CSV file."""
+        part = self.values.iloc[:, columns]
+        is_plain = np.array([kind.kind in "biuf" for kind in part.dtypes], dtype=bool)
+        if is_plain.all():
+            return part.to_numpy(float, na_value=np.nan, copy=True)
+        numbers, others = np.empty(part.shape), np.compress(~is_plain, columns).tolist()
+        numbers[:, is_plain] = self.numbers(np.compress(is_plain, columns).tolist())
+        rows, lines = list(map(packed, self.cells(others))), list(range(1, len(self) + 1))
+        grid = Grid(self.request, [], rows=rows, lines=lines, unit="row")
+        numbers[:, ~is_plain] = grid.numbers(list(range(len(others))))
+        return numbers
+
+    def _text(self, value: Any) -> str:
+        if isinstance(value, np.ndarray):  # A list of candidates.
+            return self.request.separator.join(map(as_text, value.tolist()))
+        return as_text(value).removesuffix(" 00:00:00")

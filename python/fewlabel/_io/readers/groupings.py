@@ -1,0 +1,49 @@
+"""Checks the columns that sort rows into batches and subjects."""
+
+from functools import cache
+
+from fewlabel._io.readers.cells import cleaned, formula_error, gist, is_error, is_missing
+from fewlabel._io.readers.source import Column, LabelCells
+from fewlabel._io.readers.suspects import warn
+
+# By argument: the noun, its plural, what the column gives, and what stands in where it is unknown.
+WORDS = {
+    "batch": ("batch", "batches", "run, site or protocol", "a name such as 'other'"),
+    "group": ("subject", "subjects", "patient, animal or donor", "a name of its own"),
+}
+
+
+def check_role(role: str, column: Column, target: Column | None, ids: Column | None) -> None:
+    """A subject's name may serve as the id of all its rows."""
+    if column == target or (column == ids and role == "batch"):
+        raise taken_error(role, column.name, holds_labels=column == target)
+
+
+def taken_error(role: str, name: str, *, holds_labels: bool) -> ValueError:
+    held = "labels (`target`)" if holds_labels else "ids (`id_column`)"
+    return ValueError(
+        f"Column {name!r} holds the {held}, so it cannot also be `{role}`. "
+        f"Name the column that gives each row's {WORDS[role][2]}."
+    )
+
+
+def read_grouping(role: str, column: LabelCells) -> list[str]:
+    noun, plural, _, stand_in = WORDS[role]
+    cells = list(map(cache(cleaned), column.cells))  # An unseen space must not split a batch.
+    names = dict.fromkeys(cells)
+    if gaps := {name for name in names if (not name if column.unlabeled else is_missing(name))}:
+        first, *more = (row for row, cell in enumerate(cells) if cell in gaps)
+        marker = f" ({cells[first]!r} marks a gap)" if cells[first] else ""
+        others = f", and in {len(more):,} more" if more else ""
+        raise ValueError(
+            f"The {noun} is missing on {column.place(first)}{marker}{others}. Fill it in, with "
+            f"{stand_in} if it is unknown, or delete the row if it is no sample."
+        )
+    if error := next(filter(is_error, names), None):
+        raise formula_error(noun, column.place(cells.index(error)), error)
+    spellings: dict[str, str] = {}
+    for name in names:
+        if (earlier := spellings.setdefault(gist(name), name)) != name:
+            warn(f"{earlier!r} and {name!r} are two {plural}. If they are one, spell them alike.")
+            break
+    return cells
