@@ -1,5 +1,6 @@
 """MATLAB and NumPy files."""
 
+import struct
 from functools import partial
 
 import numpy as np
@@ -111,3 +112,19 @@ def test_matlab_structs_are_refused(tmp_path):
 def test_matlab_7_3_names_the_way_to_save_it(write):
     with pytest.raises(ValueError, match="'-v7'"):
         read_table(write("t.mat", b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM"))
+
+
+@pytest.mark.parametrize("kind", [b"string", b"table", b"datetime"])
+def test_a_matlab_object_matters_only_if_it_is_read(tmp_path, kind):
+    def element(code, content):
+        return struct.pack("=II", code, len(content)) + content + bytes(-len(content) % 8)
+
+    # SciPy cannot write an object: its flags, three names, and an array that refers to its data.
+    path = saved(tmp_path, "t.mat", X=X, Y=[1, 2, 1, 2])
+    names = b"".join(element(1, name) for name in (b"notes", b"MCOS", kind))
+    variable = element(14, element(6, struct.pack("=II", 17, 0)) + names + element(14, b""))
+    content = path.read_bytes()
+    path.write_bytes(content[:128] + variable + content[128:])
+    assert read_table(path).given == ["1", "2", "1", "2"]
+    with pytest.raises(ValueError, match=r"notes .* is a MATLAB string, table or other object"):
+        read_table(path, "notes")

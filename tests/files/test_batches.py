@@ -54,7 +54,7 @@ def test_mistakes(write, text, batch, cause):
     ("text", "batch", "cause"),
     [
         (LABELS.replace("01,r,\n", ""), "run", "missing on the row of labels.csv for the id 'r'"),
-        (LABELS + "02,p,x\n", "run", "gives the id 'p' a second batch on line 5"),
+        (LABELS + "02,p,x\n", "run", "gives the id 'p' two batches, on line 4 and line 5"),
         (LABELS, "site", "No column of t.csv or labels.csv is named 'site'"),
         (LABELS, "dx", "cannot also be `batch`"),
     ],
@@ -74,3 +74,33 @@ def test_an_unseen_space_does_not_split_a_batch(write):
 def test_two_spellings_get_a_warning(write):
     with pytest.warns(UserWarning, match="'01' and '1' are two batches"):
         read_table(write("t.csv", CSV.replace("1.0", "1")), "dx", id_column="id", batch="run")
+
+
+def test_repeated_ids_suggest_subjects_and_may_serve_as_them(write):
+    path = write("t.csv", "patient,dx,a\np,x,1.5\np,x,2.5\nq,y,4\n")
+    with pytest.warns(UserWarning, match="repeated: 'p'.* pass their column to `group`"):
+        assert read_table(path, "dx", id_column="patient").groups is None
+    table = read_table(path, "dx", id_column="patient", group="patient")
+    assert (table.ids, table.groups, list(table.X)) == (list("ppq"), list("ppq"), ["a"])
+
+
+@pytest.mark.parametrize("name", ["t.npz", "t.mat"])
+def test_subjects_may_be_an_array(write, name):
+    np.savez("t.npz", **ARRAYS)
+    savemat("t.mat", ARRAYS)
+    assert read_table(name, "dx", group="run").groups == ARRAYS["run"]
+    with pytest.raises(ValueError, match="cannot also be `group`"):
+        read_table(name, "dx", group="dx")
+
+
+@pytest.mark.parametrize(
+    ("text", "group", "cause"),
+    [
+        (CSV.replace("1.0", ""), "run", "subject is missing on line 3.* a name of its own"),
+        (CSV.replace("1.0", "#REF!"), "run", "subject on line 3 is #REF!"),
+        (CSV, "dx", "'dx' holds the labels .* cannot also be `group`"),
+    ],
+)
+def test_mistakes_in_subjects(write, text, group, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_table(write("t.csv", text), "dx", id_column="id", group=group)

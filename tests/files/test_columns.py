@@ -115,8 +115,10 @@ def test_features_in_rows(write):
     assert list(table.X) == ["g1", "g2"]
     assert_array_equal(table.X, [[1, 4], [2, np.nan], [3, 6]])
     assert (table.ids, table.given) == (["007", "008", "009"], ["a", "", "a|b"])
-    with pytest.raises(ValueError, match=r"'kinase' on line 3, column 2.*`drop`"):
-        read_table(path, "dx", features_in_rows=True)
+    with pytest.warns(UserWarning, match="left out: 'note'"):
+        assert read_table(path, "dx", features_in_rows=True).X.equals(table.X)
+    with pytest.raises(ValueError, match=r"'low' on line 2, column 2.*`drop`"):
+        read_table(write("t.csv", "gene,s1,s2\ng1,low,2\ng2,3,4\n"), features_in_rows=True)
 
 
 def test_features_in_rows_may_take_their_ids_from_any_row(write):

@@ -164,9 +164,66 @@ def test_a_wrong_cls_file_names_its_cause(write, text, cause):
         ("t.gct", GCT.replace("2\t3\t\t", "5\t3"), {}, "declares 5 features .* holds 2 and 3"),
         ("t.gct", GCT.replace("#1.2", "genes"), {}, "not a GCT file"),
         ("t.cls", "3 2 1\n", {}, "pass this to `labels`"),
-        ("t.xls", "", {}, "Save the table as CSV or .xlsx"),
+        ("t.rds", "", {}, "not read. Unpack it, or save it as CSV"),
     ],
 )
 def test_a_wrong_file_names_its_cause(write, name, text, options, cause):
     with pytest.raises(ValueError, match=cause):
         read_table(write(name, text), **options)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "1.5,NA,p % the first\n2,'it\\'s 5%',q\n",
+        '1.5\tNA\tp\n2 "it\'s 5%" q,\n',
+        "1.5,NA,p,{1}\n{0 2, 1 'it\\'s 5%', 2 q}\n",
+        "{0 1.5}, {1} % the first\n{0\t2,1\t'it\\'s 5%',2\tq}\n",
+    ],
+)
+def test_arff_as_weka_reads_it(write, rows):
+    header = (
+        "@relation r\n@attribute 'Bell\\'s' real % mg\n@attribute\tland\t{NA 'it\\'s 5%'}\n"
+        "@attribute class{p,q} % {the last}\n@data % rows\n"
+    )
+    table = read_table(write("t.arff", header + rows))
+    assert table.X.to_dict("list") == {"Bell's": [1.5, 2], "land": ["NA", "it's 5%"]}
+    assert table.given == ["p", "q"]
+
+
+def test_arff_weights_get_a_warning_and_a_declared_class_does_not(write):
+    text = "@relation r\n@attribute x real\n@attribute class {NA,EU}\n@data\n1,NA,{2.5}\n2,EU\n"
+    with pytest.warns(UserWarning, match="have weights, which are not used"):
+        assert read_table(write("t.arff", text)).y.tolist() == [{"NA"}, {"EU"}]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (ARFF + "1,2,'very,1\n", "Line 8 .* a quote that is not closed"),
+        (ARFF + "{0 1, 9 2}\n", "Line 8 .* numbers and values"),
+        (ARFF + "{0 1, 0 2}\n", "Line 8 .* numbers and values"),
+        (ARFF + "{0 1, 1 2\n", "Line 8 .* numbers and values"),
+        (ARFF.replace("numeric", "relational"), "Line 3 .* needs a name, and then"),
+        (ARFF.replace("stage", "dx"), "Line 6 .* repeats the name"),
+    ],
+)
+def test_a_wrong_arff_line_names_its_cause(write, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_table(write("t.arff", text))
+
+
+@pytest.mark.parametrize(
+    "note",
+    ["fever, cough, rash\nsecond line", "fever, cough\nrash, itch", "a,b,c\n\nd", "long" * 35_000],
+    ids=lambda note: note[:20],
+)
+def test_a_note_may_hold_commas_and_line_breaks_and_be_long(write, note):
+    path = write("t.csv", f'x,note,dx\n1,"{note}",p\n2,well,q\n')
+    table = read_table(path, "dx", id_column="note")
+    assert (table.ids, table.given) == ([note, "well"], ["p", "q"])
+
+
+def test_excels_hint_names_the_delimiter_and_is_no_row(write):
+    table = read_table(write("t.csv", "sep=:\n1,5:a\n2:b\n"), "2", header=False)
+    assert (table.X["1"].tolist(), table.given) == ([1.5, 2], ["a", "b"])
