@@ -28,6 +28,10 @@ def test_gaps_are_missing_among_numbers_and_categories(read_column, gap):
     assert read_column([gap, "m", gap, "f"]).cat.codes.tolist() == [-1, 1, -1, 0]
 
 
+def test_a_number_with_spaces_in_its_thousands_proves_its_mark(write):
+    assert read_table(write("t.csv", "a;b\n3\xa0000,75;2\n")).X["a"].tolist() == [3000.75]
+
+
 def test_text_columns_are_categories_in_their_place(write):
     path = write("t.csv", "a,sex,dx,b,城市\n1, f ,u,2,北京\n3,m,v,4,São Paulo\n5,f,u,6,北京\n")
     X = read_table(path, "dx").X

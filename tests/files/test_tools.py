@@ -87,6 +87,11 @@ def test_an_odd_column_beside_the_samples_gets_a_warning(write):
         read_table(write("t.csv", "id,Kozak,s1,s2,s3,s4\ng,9,1,2,3,4\n"), features_in_rows=True)
 
 
+def test_a_last_row_of_sums_gets_a_warning(write):
+    with pytest.warns(UserWarning, match="'Total' is used as a feature"):
+        read_table(write("t.csv", "id,s1,s2\ng,1,2\nh,3,4\nTotal,4,6\n"), features_in_rows=True)
+
+
 @pytest.mark.parametrize("target", ["DX", "dx:ch1"])
 @pytest.mark.parametrize("title", ["title", "!Sample_title"])
 def test_notes_of_a_series_matrix_are_named_in_several_ways(write, target, title):

@@ -12,11 +12,12 @@ from zipfile import ZipFile
 import atheris
 import numpy as np
 import openpyxl
+import pandas as pd
 from harness import refusal_allowed, run
 from scipy import sparse
-from scipy.io import savemat
+from scipy.io import mmwrite, savemat
 
-with atheris.instrument_imports(include=["fewlabel", "arff"]):
+with atheris.instrument_imports(include=["fewlabel"]):
     from fewlabel import read_table
     from fewlabel._io.readers import limits
 
@@ -29,6 +30,11 @@ CSV = "id,y,a,b\nr1,p,1.5,u\nr2,q,NA,v\nr3,p|q,-2e3,u\nr4,,4,v\n"
 ARFF = "@relation r\n@attribute id string\n@attribute a real\n@attribute y {p,q}\n@data\n"
 GCT = "Name\tNote\tr1\tr2\tr3\tr4\na\tx\t1\t2\t3\t4\nb\tx\t5\t6\t7\t8\n"
 X, IDS = np.arange(8.0).reshape(4, 2), ["r1", "r2", "r3", "r4"]
+FRAME = pd.read_csv(BytesIO(CSV.encode()), index_col="id")
+GEO = (
+    '!Series_title\t"t"\n!Sample_characteristics_ch1\t"y: p"\t"y: q"\n!series_matrix_table_begin\n'
+    '"ID_REF"\t"r1"\t"r2"\n"a"\t1\t2\n!series_matrix_table_end\n'
+)
 PIECES = [
     *(b"", b"0", b"-1", b"1,5", b"1.000", b"1e999", b"nan", b"9" * 9, b"9" * 5000, b"y", b"id"),
     *(bytes([mark]) for mark in b"\n\r\t ,;|\"'{}%#?:\\\0\x1f\x1c"),
@@ -39,6 +45,7 @@ OPTIONS = [
     *({"header": False}, {"features_in_rows": True}, {"drop": ["a"]}, {"categorical": ["a"]}),
     *({"features": ["a"]}, {"features": ["2", "1"]}, {"decimal": ","}, {"unlabeled": "p"}),
     *({"separator": "or"}, {"encoding": "utf-16"}, {"encoding": "cp1252"}, {"sheet": "Sheet"}),
+    *({"group": "id"}, {"batch": "b"}),
 ]
 
 
@@ -76,6 +83,12 @@ FILES = [
     ("t.npz", members(written(np.savez, X=X, y=IDS, ids=range(4), feature_names=["a", "b"]))),
     ("t.npz", members(written(np.savez, X=X.astype("f2"), y=np.eye(4, 3, dtype="i1")))),
     ("t.xlsx", members(written(workbook))),
+    ("t.ods", members(written(FRAME.to_excel, engine="odf"))),
+    ("t.parquet", written(FRAME.to_parquet, compression=None)),
+    ("t.feather", written(FRAME.to_feather, compression="uncompressed")),
+    ("t.mtx", written(mmwrite, sparse.coo_array(X))),
+    ("r.txt", b'"y" "a"\n"r1" "p" 1.5\n"r2" NA 2\n'),
+    ("geo.txt", GEO.encode()),
 ]
 
 
@@ -90,7 +103,7 @@ def edited(content, source):
 
 
 def edited_archive(stream, parts, source):
-    sheets = [name for name in parts if "worksheets" in name]
+    sheets = [name for name in parts if "worksheets" in name or name == "content.xml"]
     chosen = source.PickValueInList([*parts, *sheets * 9])
     with ZipFile(stream, "w") as archive:
         for name, content in parts.items():
@@ -113,9 +126,9 @@ def check(data):
         table = read_table(name, **options)
         assert table.X.size
         assert table.X.columns.is_unique
-        assert set(map(str, table.X.dtypes)) <= {"float64", "category"}
-        assert not np.isinf(table.X.select_dtypes(float).to_numpy()).any()
-        for column in (table.ids, table.y, table.given):
+        assert all(kind == "category" or kind.type is np.float64 for kind in table.X.dtypes)
+        assert not np.isinf(table.X.select_dtypes("number").to_numpy(float)).any()
+        for column in (table.ids, table.y, table.given, table.batch, table.groups):
             assert column is None or len(column) == len(table.X)
 
 

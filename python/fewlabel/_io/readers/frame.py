@@ -35,6 +35,12 @@ class Frame(Source):
             for row in np.where(part.isna(), "", part).tolist():
                 yield list(map(self._text, row))
 
+    def texts(self, column: int) -> list[str]:
+        if not isinstance((values := self.values.iloc[:, column]).dtype, pd.CategoricalDtype):
+            return super().texts(column)
+        names = [self._text(name).strip() for name in values.cat.categories.tolist()]
+        return np.array([*names, ""], dtype=object)[values.cat.codes].tolist()
+
     def numbers(self, columns: list[int]) -> Floats:
         """Text is read as in a CSV file."""
         part = self.values.iloc[:, columns]

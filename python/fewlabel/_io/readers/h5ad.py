@@ -21,7 +21,7 @@ _KIND = "an .h5ad file"
 
 def read(file: InputFile, request: Request) -> Source:
     anndata = from_extra("anndata", "anndata", path := file.path)
-    parsing = partial(reported_as_damage, path, _KIND, quiet="anndata|fewlabel")
+    parsing = partial(reported_as_damage, path, _KIND, quiet=f"anndata|{__name__}")
     with open_hdf5(content := stored(file), path, _KIND) as root:
         with parsing():
             has_raw = "raw/X" in root or "raw.X" in root

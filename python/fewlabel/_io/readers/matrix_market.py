@@ -70,7 +70,7 @@ def _columns(path: Path, request: Request) -> list[tuple[str, ...]]:
 
 
 def _matrix(content: bytes, path: Path, *, is_turned: bool) -> Any:
-    with reported_as_damage(path, _KIND, quiet=r"scipy\.io|fewlabel"):
+    with reported_as_damage(path, _KIND, quiet=f"scipy.io|{__name__}"):
         n_rows, n_columns, n_stored, *_ = mminfo(BytesIO(content))
         n_rows, n_columns = (n_columns, n_rows) if is_turned else (n_rows, n_columns)
         check_shape(path, n_rows, n_columns, n_stored)

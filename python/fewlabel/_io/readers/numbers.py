@@ -15,7 +15,7 @@ from fewlabel._io.readers.cells import JOINT, MISSING, is_missing, visible
 _GROUPED = {
     mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(?![\d{mark}])") for mark in ".,"
 }
-_FRACTION = {a: re.compile(rf"[+-]?[\d{b}]*\{a}\d+([eE][+-]?\d+)?") for a, b in (".,", ",.")}
+_FRACTION = {a: re.compile(rf"[+-]?[\d\s{b}]*\{a}\d+([eE][+-]?\d+)?") for a, b in (".,", ",.")}
 _GAP = re.compile(rf"{JOINT}(?![-\d])(?i:{'|'.join(map(re.escape, MISSING))})(?={JOINT})")
 _SPACE_IN_THOUSANDS = re.compile(r"(?<=\d)[\s'](?=\d{3}(?!\d))")
 _TYPED_SIGNS = str.maketrans(

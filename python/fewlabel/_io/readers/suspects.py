@@ -45,6 +45,8 @@ def warn_of_rows(source: Source, X: pd.DataFrame, numbers: Matrix, ids: list[str
             f"{source.place(summaries[0], 0).capitalize()} looks like totals or averages, but is "
             "used as a sample. If it is not one, delete it."
         )
+    if source.request.features_in_rows and X.columns[-1].lower() in ("total", "totals", "sum"):
+        warn(f"{X.columns[-1]!r} is used as a feature. If it holds sums, pass it to `drop`.")
     if X.shape[1] > 1 and len(empty := np.flatnonzero(is_empty)):
         more = f" and {len(empty) - 1:,} more have" if len(empty) > 1 else " has"
         warn(
