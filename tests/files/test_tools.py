@@ -38,6 +38,14 @@ def test_a_short_header_without_quotes_is_read_with_a_warning(write, mark):
     assert (table.ids, table.X.to_dict("list")) == (["s1", "s2"], {"g1": [1, 2], "g2": [3, 4]})
 
 
+@pytest.mark.parametrize(
+    "text", ["a,b,\n1,2,5\n3,4,6\n", "a,b\n1,2,\n3,4,note\n", "a,b\n1,2,5\n1,4,6\n"]
+)
+def test_a_nameless_last_column_shifts_no_names(write, text):
+    with pytest.raises(ValueError, match="has 3 cells, but line 1 has 2"):
+        read_table(write("t.csv", text))
+
+
 def test_spaces_part_cells_beside_candidates(write):
     table = read_table(write("t.txt", "dx   x\na|b  1.5\nb|c   20\n"), "dx")
     assert (table.given, table.X["x"].tolist()) == (["a|b", "b|c"], [1.5, 20])

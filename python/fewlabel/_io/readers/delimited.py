@@ -100,7 +100,9 @@ def _with_row_names(rows: Iterator[Row], request: Request, *, is_quoted: bool) -
     if not is_short or len(set(names) - {""}) < len(names) or not split(header)[0]:
         return chain(head, rows)
     if not is_quoted:  # R quotes every name, unless it is told not to.
-        if request.id_column == split(header)[0] and not all(map(str.isdecimal, names)):
+        is_named = request.id_column == split(header)[0] and not all(map(str.isdecimal, names))
+        is_stray = 2 * sum(extent(row) > extent(header) for row in body) <= len(body)
+        if is_named or is_stray or header.endswith(JOINT):
             return chain(head, rows)
         warn(
             f"The header of {request.path} is one cell short, as R writes it, so the first cells, "

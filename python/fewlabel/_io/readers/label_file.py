@@ -139,7 +139,8 @@ def _roles(
     by_name = request.header and not sheet.is_numbered
     named = sheet.find(request.id_column)[:1] if request.id_column and by_name else []
     others = [at for at in sheet.used_columns() if at != target_at]
-    others.sort(key=grouping.__contains__)
+    if len(sheet.used_columns()) > 2:
+        others.sort(key=grouping.__contains__)
     if not (choices := [at for at in named if at != target_at] or others):
         raise _lacks_roles(sheet)
     id_at = choices[0]
