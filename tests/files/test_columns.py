@@ -28,6 +28,10 @@ def test_gaps_are_missing_among_numbers_and_categories(read_column, gap):
     assert read_column([gap, "m", gap, "f"]).cat.codes.tolist() == [-1, 1, -1, 0]
 
 
+def test_a_number_with_spaces_in_its_thousands_proves_its_mark(write):
+    assert read_table(write("t.csv", "a;b\n3\xa0000,75;2\n")).X["a"].tolist() == [3000.75]
+
+
 def test_text_columns_are_categories_in_their_place(write):
     path = write("t.csv", "a,sex,dx,b,城市\n1, f ,u,2,北京\n3,m,v,4,São Paulo\n5,f,u,6,北京\n")
     X = read_table(path, "dx").X
@@ -115,8 +119,10 @@ def test_features_in_rows(write):
     assert list(table.X) == ["g1", "g2"]
     assert_array_equal(table.X, [[1, 4], [2, np.nan], [3, 6]])
     assert (table.ids, table.given) == (["007", "008", "009"], ["a", "", "a|b"])
-    with pytest.raises(ValueError, match=r"'kinase' on line 3, column 2.*`drop`"):
-        read_table(path, "dx", features_in_rows=True)
+    with pytest.warns(UserWarning, match="left out: 'note'"):
+        assert read_table(path, "dx", features_in_rows=True).X.equals(table.X)
+    with pytest.raises(ValueError, match=r"'low' on line 2, column 2.*`drop`"):
+        read_table(write("t.csv", "gene,s1,s2\ng1,low,2\ng2,3,4\n"), features_in_rows=True)
 
 
 def test_features_in_rows_may_take_their_ids_from_any_row(write):
