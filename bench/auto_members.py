@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from common import data_folder, table_names
-from tune_auto import NAMES, Run, runs_on
+from tune_auto import NAMES, Run, runs_on, whole_table
 
 from fewlabel._auto.weights import Rule, stack_weights
 
@@ -11,7 +11,7 @@ from fewlabel._auto.weights import Rule, stack_weights
 def accuracy(run: Run, without: str | None) -> float:
     used = run.used & (np.array(NAMES) != without)
     rule = Rule(list(np.array(NAMES)[used]), run.is_wide)
-    weights = stack_weights(rule, run.out_of_fold[used], run.shares > 0, run.shares)
+    weights = stack_weights(rule, run.out_of_fold[used], run.shares > 0, run.shares, run.worth)
     return np.mean(np.tensordot(weights, run.scores[used], 1).argmax(axis=1) == run.y)
 
 
@@ -23,5 +23,7 @@ def losses(runs: list[Run]) -> pd.Series:
 
 if __name__ == "__main__":
     data = data_folder(__doc__)
-    table = pd.DataFrame({name: losses(runs_on(data, name)[0]) for name in table_names(data)})
+    table = pd.DataFrame(
+        {name: losses(runs_on(*whole_table(data, name))) for name in table_names(data)}
+    )
     print(table.agg(["mean", "max"], axis=1).round(2))

@@ -45,7 +45,8 @@ class Run:
             self.out_of_fold[at] = centred(member.out_of_fold(known, self.shares))
             self.scores[at] = centred(member.training_scores(member.fit(known, self.shares), asked))
         self.used, self.is_wide = np.isin(NAMES, list(members)), data.is_wide
-        tests = data.test_worth(self.shares) > 0
+        self.worth = data.test_worth(self.shares)
+        tests = self.worth > 0
         self.errors = weights.log_errors(self.out_of_fold[:, tests], self.shares[tests])
         self.log_labels = np.log(np.clip(tests.sum(), 1, weights.LABELS_IN_TUNING) / 20)
         self.baseline = np.mean(self.scores[NAMES.index(BASELINE)].argmax(axis=1) == self.y)
@@ -93,6 +94,10 @@ def draw(whole: TrainingSet, y: np.ndarray, per_class: int, seed: int) -> Traini
     labels, known = parse_labels(y).keeping(known), np.sort(known)
     landmarks = np.r_[known, blank]
     return replace(whole, labels=labels, landmarks=landmarks, labelled=known, n_tested=len(known))
+
+
+def runs_on(whole: TrainingSet, y: np.ndarray) -> list[Run]:
+    return [Run(whole, y, per_class, seed) for seed, per_class in enumerate(PER_CLASS)]
 
 
 def outcomes(whole: TrainingSet, y: np.ndarray) -> list[Outcome]:
@@ -153,5 +158,5 @@ def fit_assessment(known: list[Outcome]) -> None:
 if __name__ == "__main__":
     folder = data_folder(__doc__)
     tables = [whole_table(folder, name) for name in table_names(folder)]
-    fit_rule([[Run(*one, count, seed) for seed, count in enumerate(PER_CLASS)] for one in tables])
+    fit_rule([runs_on(*table) for table in tables])
     fit_assessment([outcome for table in tables for outcome in outcomes(*table)])

@@ -14,6 +14,10 @@ _OBS: dict[str, Callable[[AutoClassifier], Any]] = {
     "fewlabel_label": lambda model: pd.Categorical(model.transduction_, _classes(model)),
     "fewlabel_confidence": lambda model: model.label_distributions_.max(axis=1),
     "fewlabel_unsupported": lambda model: model.unsupported_,
+    "fewlabel_accepted": lambda model: model.accept(),
+    "fewlabel_doubt": lambda model: model.label_doubt_,
+    "fewlabel_novelty": lambda model: model.novelty_,
+    "fewlabel_new_group": lambda model: model.new_groups_,
 }
 
 
@@ -27,9 +31,10 @@ def annotate(
 ) -> AutoClassifier:
     """Label every cell of an AnnData from the few labels in ``adata.obs[key]``, in place.
 
-    It writes ``fewlabel_label``, ``fewlabel_confidence`` and ``fewlabel_unsupported`` into ``obs``,
-    each class's probability into ``obsm["fewlabel_probabilities"]``, and the verdict and the order
-    of those classes into ``uns["fewlabel"]``.
+    It writes ``fewlabel_label`` into ``obs``, and with the same prefix ``confidence``,
+    ``unsupported``, ``accepted`` (at 5% error), ``doubt``, ``novelty`` and ``new_group``. Each
+    class's probability goes into ``obsm["fewlabel_probabilities"]``, and the verdict, the findings
+    and the order of those classes into ``uns["fewlabel"]``.
 
     Parameters
     ----------
@@ -87,7 +92,9 @@ def annotate(
         "accuracy": model.assessment_.accuracy,
         "interval": np.array(model.assessment_.interval),
         "preprocessing": model.preprocessing_,
-        "findings": np.array([str(finding) for finding in model.findings_], dtype=object),
+        "findings": np.array(
+            [one.describe(adata.obs_names) for one in model.findings_], dtype=object
+        ),
     }
     return model
 

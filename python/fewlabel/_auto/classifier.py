@@ -15,7 +15,7 @@ from fewlabel._auto.decisions import Answers, Decisions
 from fewlabel._auto.doubt import DOUBTFUL, fit_doubting
 from fewlabel._auto.estimate import assess
 from fewlabel._auto.explanation import Explainer, Reasons
-from fewlabel._auto.findings.base import FitResults
+from fewlabel._auto.findings.base import FindingWarning, FitResults
 from fewlabel._auto.findings.batch_design import OneClassBatches
 from fewlabel._auto.findings.registry import FINDINGS
 from fewlabel._auto.label_bias import find_bias
@@ -242,7 +242,7 @@ class AutoClassifier(Decisions):
         self.findings_ = [found for kind in FINDINGS if (found := kind.find(results))]
         for finding in self.findings_:
             if finding.warns:
-                warn_of_fit(str(finding), stacklevel=4)
+                warn_of_fit(str(finding), FindingWarning, stacklevel=4)
         return chances
 
     def _prepare_decisions(

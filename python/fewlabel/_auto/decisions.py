@@ -16,10 +16,15 @@ from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.types import Flags, Floats, Ints
 from fewlabel._base.validation import check_count, check_number
 
+COVERAGE = 0.9
+
 
 class Answers(NamedTuple):
     chances: Floats
     unsupported: Flags
+
+    def take(self, rows: Flags) -> "Answers":
+        return Answers(self.chances[rows], self.unsupported[rows])
 
 
 class Decisions(CandidateClassifier):
@@ -59,28 +64,26 @@ class Decisions(CandidateClassifier):
         """
         check_number("max_error", max_error, above=0, below=1)
         answers = self._own_or_new(X, batch)
-        sureness = np.where(answers.unsupported, 0, answers.chances.max(axis=1))
-        if not self._has_skill():
-            sureness[:] = 0
         if X is not None:
-            return _surest(sureness, max_error)
+            return self._accepted(answers, max_error)
         accepted = self._pool.exact & (self.label_doubt_ <= DOUBTFUL) & ~self.unsupported_
         for rows in self._blank_and_ambiguous():
-            accepted[rows] = _surest(sureness[rows], max_error)
+            accepted[rows] = self._accepted(answers.take(rows), max_error)
         return accepted
 
-    def label_sets(self, coverage: float = 0.9, X: Any = None, *, batch: Any = None) -> Flags:
+    def label_sets(self, coverage: float = COVERAGE, X: Any = None, *, batch: Any = None) -> Flags:
         """Return a boolean matrix of rows by classes, which is itself a valid ``y``.
 
         The sets are as small as can be while holding the true class for about ``coverage`` of the
         rows, if the model's confidence is right. An unsupported row gets every class.
         """
         check_number("coverage", coverage, above=0, below=1)
-        chances, unsupported = self._own_or_new(X, batch)
-        sets = chances > 0
-        for rows in self._blank_and_ambiguous() if X is None else [np.ones_like(unsupported)]:
-            sets[rows & ~unsupported] = _likeliest(chances[rows & ~unsupported], coverage)
-        sets[unsupported & (sets.sum(axis=1) > 1)] = True
+        answers = self._own_or_new(X, batch)
+        if X is not None:
+            return label_sets(answers, coverage)
+        sets = answers.chances > 0
+        for rows in self._blank_and_ambiguous():
+            sets[rows] = label_sets(answers.take(rows), coverage)
         return sets
 
     def audit(self, n: int = 50, *, max_error: float | None = None) -> Ints:
@@ -146,10 +149,12 @@ class Decisions(CandidateClassifier):
         self._check_decisions()
         return Answers(self.label_distributions_, self.unsupported_)
 
-    def _has_skill(self) -> bool:
-        """If the tests allow that it is no better than a die, its surest rows are no better."""
-        low = (self.assessment_.general_interval or self.assessment_.interval)[0]
-        return low > (1 - self.assessment_.unsupported_share) / len(self.classes_)
+    def _accepted(self, answers: Answers, max_error: float) -> Flags:
+        # If the tests allow that it is no better than a die, so may its surest rows be.
+        found = self.assessment_
+        low, chance = (found.general_interval or found.interval)[0], 1 / len(self.classes_)
+        is_trusted = ~answers.unsupported & (low > (1 - found.unsupported_share) * chance)
+        return _surest(answers.chances.max(axis=1) * is_trusted, max_error)
 
     def _blank_and_ambiguous(self) -> tuple[Flags, Flags]:
         blank = np.zeros_like(self._pool.exact)
@@ -173,12 +178,14 @@ def _surest(sureness: Floats, max_error: float) -> Flags:
     return sureness >= -values[within].max(initial=-np.inf)
 
 
-def _likeliest(chances: Floats, coverage: float) -> Flags:
+def label_sets(answers: Answers, coverage: float) -> Flags:
     """After Sadinle, Lei and Wasserman, "Least Ambiguous Set-Valued Classifiers"."""
+    sets, chances = np.ones(answers.chances.shape, bool), answers.chances[~answers.unsupported]
     best = chances == chances.max(axis=1, keepdims=True)
     others, lacking = -np.sort(-chances[~best]), coverage * len(chances) - chances[best].sum()
     needed = others[np.cumsum(others) - others < lacking]
-    return best | ((chances >= needed.min(initial=np.inf)) & (chances > 0))
+    sets[~answers.unsupported] = best | ((chances >= needed.min(initial=np.inf)) & (chances > 0))
+    return sets
 
 
 def _positions(rows: Any, n_rows: int) -> Ints:

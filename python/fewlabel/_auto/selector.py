@@ -13,6 +13,7 @@ from sklearn.utils import Tags, check_random_state
 from fewlabel._auto.batches import coinciding
 from fewlabel._auto.class_shares import with_class_shares
 from fewlabel._auto.estimate import assess
+from fewlabel._auto.findings.base import FindingWarning
 from fewlabel._auto.findings.batch_design import ConfoundedBatches
 from fewlabel._auto.findings.registry import OF_SCREENING
 from fewlabel._auto.forward import class_links, forward_selection
@@ -127,10 +128,10 @@ class StableSelector(CandidateSelector):
         )
         for kind in OF_SCREENING:
             if found := kind.of(stage.screening, names):
-                warn_of_fit(str(found), stacklevel=4)
+                warn_of_fit(str(found), FindingWarning, stacklevel=4)
         labels = stage.screening.wild.blanked(labels)
         if sets := coinciding(labels):
-            warn_of_fit(str(ConfoundedBatches(sets)), stacklevel=4)
+            warn_of_fit(str(ConfoundedBatches(sets)), FindingWarning, stacklevel=4)
         data, width = training_set(table, labels, random, threads), X.shape[1]
         size = self.n_features or min(30, -(-width // 3))
         resampler = _Resampler(data, stage.encoding.sources)

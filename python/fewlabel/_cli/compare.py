@@ -18,7 +18,7 @@ def run(options: Namespace) -> None:
             f"{options.file} is too large to be dense, as the papers' methods need it. "
             "Compare them on fewer rows or columns."
         )
-    results = compare(table.X, table.y, verbose=sys.stderr.isatty())
+    results = compare(table.X, table.y, groups=table.groups, verbose=sys.stderr.isatty())
     lines = [f"{'method':14}{'accuracy':>9}{'gain':>7}{'90% interval':>17}{'seconds':>9}"]
     for row in results.itertuples():
         gain = f"{100 * row.gain:+.1f}"

@@ -1,15 +1,19 @@
 """``fewlabel label``."""
 
 import sys
+import warnings
 from argparse import Namespace
 from typing import Any
 
 import numpy as np
 
 from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._auto.findings.base import FindingWarning
 from fewlabel._base.labels import Labels, parse_labels
-from fewlabel._cli.labels_csv import labels_sheet, yes_or_no
-from fewlabel._cli.messages import say, warnings_said, with_overruling
+from fewlabel._base.types import Flags
+from fewlabel._base.wording import counted
+from fewlabel._cli.labels_csv import decision_columns, labels_sheet, yes_or_no
+from fewlabel._cli.messages import in_own_words, say, warnings_said, with_overruling
 from fewlabel._cli.priors import read_priors
 from fewlabel._cli.rankings import RANKINGS
 from fewlabel._cli.reading import describe_batches, describe_cells, input_paths, read_input
@@ -68,12 +72,27 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
     model = method.assessed(
         preprocessor, options.variant, priors=priors, verbose=sys.stderr.isatty()
     )
-    model.fit(table.X, table.y, batch=table.batch)
+    # The findings are said below, with the rows' ids.
+    with warnings.catch_warnings(action="ignore", category=FindingWarning):
+        model.fit(table.X, table.y, groups=table.groups, batch=table.batch)
+    unsaid = []
+    for finding in model.findings_:
+        text = in_own_words(finding.describe(table.ids))
+        if finding.warns:
+            warnings.warn(text, stacklevel=1)
+        else:
+            unsaid.append(text)
     preprocessing = _TUNED if is_tuned else with_overruling(model.preprocessing_)
-    unsaid = [finding for finding in model.findings_ if not finding.warns]
+    accepted = model.accept(options.max_error)
     for message in (preprocessing, model.assessment_, *unsaid):
         say(message)
-    ranking = RANKINGS[method.ranking](model, table)
+    if labels.blank.any():
+        say(
+            f"Allowing {options.max_error * 100:g}% to be wrong, {accepted[labels.blank].sum():,} of "
+            f"the {counted(labels.blank.sum(), 'blank row')} can be taken unchecked."
+        )
+    with warnings.catch_warnings(action="ignore", category=FindingWarning):
+        ranking = RANKINGS[method.ranking](model, table)
     suggestions = model.suggest(_SUGGESTIONS).tolist()
     report = Run(
         source=options.file.name,
@@ -91,10 +110,12 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
         suggestions=suggestions,
         notes=[*describe_cells(table.X), *describe_batches(table), preprocessing],
         warnings=warned,
+        findings=unsaid,
+        max_error=options.max_error,
     )
     verdict = [[str(line)] for line in (model.assessment_, *warned, *unsaid, *report.notes)]
     sheets: dict[str, Sheet] = {
-        "labels": _labels_sheet(table, labels, model, suggestions),
+        "labels": _labels_sheet(table, labels, model, suggestions, accepted),
         "features": (["feature", ranking.measure, "class", "direction"], ranking.features),
     }
     contents: dict[str, str | bytes] = {
@@ -109,7 +130,7 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
 
 
 def _labels_sheet(
-    table: Table, labels: Labels, model: AutoClassifier, suggestions: list[int]
+    table: Table, labels: Labels, model: AutoClassifier, suggestions: list[int], accepted: Flags
 ) -> Sheet:
     """The columns of labels.csv, and of the workbook's first sheet."""
     places = {row: place for place, row in enumerate(suggestions, 1)}
@@ -119,4 +140,9 @@ def _labels_sheet(
         "label_next": [places.get(row, "") for row in range(len(table.ids))],
     }
     given: dict[str, Any] = {"id": table.ids, "given": table.given}
-    return labels_sheet(given, model.classes_, model.label_distributions_, notes)
+    decisions = {
+        **decision_columns(model.classes_, accepted, model.label_sets()),
+        "doubt": model.label_doubt_.round(4),
+        "new_group": ["" if group < 0 else group + 1 for group in model.new_groups_.tolist()],
+    }
+    return labels_sheet(given, model.classes_, model.label_distributions_, notes, decisions)

@@ -53,6 +53,26 @@ def _add_excel(parser: argparse.ArgumentParser, more: str = "") -> None:
     )
 
 
+def _share(text: str) -> float:
+    try:
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        share = 0
+    if not 0 < share < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is no share between 0 and 1, such as 0.05")
+    return share
+
+
+def _add_max_error(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--max-error",
+        type=_share,
+        default=0.05,
+        metavar="SHARE",
+        help="the share of the accepted labels that may be wrong (default: %(default)s)",
+    )
+
+
 def _address(text: str) -> str:
     if not text.strip():
         raise argparse.ArgumentTypeError("the address is empty")
@@ -97,6 +117,7 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="CLASS=SHARE,...",
         help="each class's share of the blank rows, if you know it; repeatable",
     )
+    _add_max_error(label)
     _add_scheduler(label)
     add_reading_options(label)
 
@@ -115,7 +136,26 @@ def build_parser() -> argparse.ArgumentParser:
         "--out", type=Path, metavar="FILE", help="write the labels to this .csv or .xlsx file"
     )
     _add_excel(predict)
+    _add_max_error(predict)
     add_reading_options(predict, labels=False)
+
+    explain = command("explain", "say why some rows got their labels")
+    audit = command("audit", "print a random sample of rows for you to check, as CSV")
+    confirm = command("confirm", "print the accuracy that a checked sample shows")
+    for reader in (explain, audit, confirm):
+        reader.add_argument("results", type=Path, metavar="RESULTS", help="the --out of 'label'")
+    explain.add_argument("ids", nargs="+", metavar="ID", help="a row's id, as in labels.csv")
+    audit.add_argument("-n", type=int, default=50, help="how many (default: %(default)s)")
+    _add_excel(audit)
+    confirm.add_argument("file", type=Path, metavar="FILE", help="the sample, filled in")
+    confirm.add_argument("--encoding", default="utf-8", metavar="NAME", help="(default: utf-8)")
+    for sampler in (audit, confirm):
+        sampler.add_argument(
+            "--max-error",
+            type=_share,
+            metavar="SHARE",
+            help="sample only the rows that are accepted at this error (default: all blank rows)",
+        )
 
     compare = command("compare", "cross-validate the methods side by side on a table")
     _add_scheduler(compare)

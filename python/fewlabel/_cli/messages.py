@@ -12,6 +12,9 @@ _RESPELLINGS = {
     r"^Every column of X": "Every column",
     r"^This method makes a sparse X": "This method makes a sparse table",
     r"choose the preprocessing 'none'\.$": "pass --preprocess none.",
+    r"pass them as groups\.$": "name their column with --group.",
+    r"pass them as batch\.$": "name their column with --batch.",
+    r"with the same max_error\.": "with the same --max-error.",
 }
 
 

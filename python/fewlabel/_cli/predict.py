@@ -9,8 +9,9 @@ from sklearn.base import BaseEstimator, is_classifier
 from sklearn.pipeline import Pipeline
 
 from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._auto.decisions import COVERAGE, label_sets
 from fewlabel._base.wording import counted, listed
-from fewlabel._cli.labels_csv import labels_sheet, yes_or_no
+from fewlabel._cli.labels_csv import decision_columns, labels_sheet, yes_or_no
 from fewlabel._cli.messages import emit, say
 from fewlabel._cli.reading import input_paths, read_input
 from fewlabel._io.models.api import load
@@ -44,7 +45,7 @@ def run(options: Namespace) -> None:
         check_workbook(len(table.ids), len(model.classes_), table.ids)
     for step in steps[:-1]:
         X = step.transform(X)
-    sheet = _predictions(model, table, X)
+    sheet = _predictions(model, table, X, options.max_error)
     if out is None:
         emit(csv_text(*sheet, options.excel))
         return
@@ -60,17 +61,19 @@ def _check_out(out: Path, inputs: list[Path]) -> None:
         raise ValueError(f"--out writes CSV or a workbook, so end {out.name} in .csv or .xlsx.")
 
 
-def _predictions(model: Any, table: Table, X: Any) -> Sheet:
+def _predictions(model: Any, table: Table, X: Any, max_error: float) -> Sheet:
     if isinstance(model, AutoClassifier):
-        shares = model.predict_proba(X, batch=table.batch)
-        if (far := model.is_unsupported(X, batch=table.batch)).any():
+        shares, far = answers = model._answers(X, table.batch)
+        if far.any():
             warnings.warn(
                 f"The labels of {counted(far.sum(), 'row')} of {len(far):,} are guesses, marked as "
-                "unsupported: no labelled row is like them. Check their units and missing cells.",
+                "unsupported: no labelled row is like them. Check their units, logs and gaps.",
                 stacklevel=1,
             )
         notes = {"unsupported": yes_or_no(far)}
-        return labels_sheet({"id": table.ids}, model.classes_, shares, notes)
+        accepted, sets = model._accepted(answers, max_error), label_sets(answers, COVERAGE)
+        decisions = decision_columns(model.classes_, accepted, sets)
+        return labels_sheet({"id": table.ids}, model.classes_, shares, notes, decisions)
     if hasattr(model, "predict_proba"):
         return labels_sheet({"id": table.ids}, model.classes_, model.predict_proba(X), {})
     say(f"A {type(model).__name__} gives no probabilities, so there is no confidence.")
@@ -113,7 +116,13 @@ def _read_for(first: Any, options: Namespace) -> tuple[Table, Any]:
     is_own = stage is not None and stage.transformer is None
     known = stage.encoding.categories if stage and is_own else {}
     categorical = [features[at] for at in known]
-    table = read_input(options, features=features, categorical=categorical, keeps_sparse=is_own)
+    table = read_input(
+        options,
+        features=features,
+        categorical=categorical,
+        keeps_sparse=is_own,
+        fills_absent=is_own,
+    )
     _warn_of_new_categories(table, known)
     if not is_sparse(table.X) or (has_names and is_own):
         return table, table.X if has_names else table.X.to_numpy()

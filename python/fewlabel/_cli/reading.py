@@ -41,7 +41,7 @@ def read_input(
     request = replace(_request(options), keeps_sparse=keeps_sparse, fills_absent=fills_absent)
     if features is not None:
         request = replace(request, features=list(features), categorical=list(categorical))
-    with _mends_as_flags():
+    with mends_as_flags():
         table = read_request(request, needs_labels=features is None)
     sentences = [_describe_features(table.X)]
     if features is None:
@@ -51,7 +51,7 @@ def read_input(
 
 
 @contextmanager
-def _mends_as_flags() -> Iterator[None]:
+def mends_as_flags() -> Iterator[None]:
     try:
         with warnings.catch_warnings(record=True) as caught:
             yield

@@ -128,9 +128,12 @@ def with_design(labels: Labels, X: Any, y: Any, groups: Any, batch: Any) -> Labe
     """Add each row's subject and batch to its labels."""
     warn_of_order(X, y=y, groups=groups, batch=batch)
     n_rows = len(labels.candidates)
+    return replace(labels, groups=subject_codes(groups, n_rows), batch=batch_names(batch, n_rows))
+
+
+def subject_codes(groups: Any, n_rows: int) -> Ints | None:
     subjects = batch_names(groups, n_rows, "groups", "subject")
-    codes = None if subjects is None else pd.factorize(subjects)[0].astype(np.int64)
-    return replace(labels, groups=codes, batch=batch_names(batch, n_rows))
+    return None if subjects is None else pd.factorize(subjects)[0].astype(np.int64)
 
 
 def batch_names(

@@ -48,6 +48,8 @@ def report_html(run: Run) -> str:
         figures=figures,
         n_symbols=N_SYMBOLS,
         classes=zip(classes, *counts, strict=True),
+        n_accepted=run.model.accept(run.max_error)[run.labels.blank].sum(),
+        reasons=run.model.explain(list(run.suggestions)),
         filled_confidence=filled.max(axis=1),
         command=shlex.join(run.command),
         constructor=_constructor(run.model),

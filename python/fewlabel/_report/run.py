@@ -36,3 +36,5 @@ class Run:
     has_batches: bool = False
     notes: Sequence[str] = ()  # Sentences on categories, missing cells, batches and preprocessing.
     warnings: Sequence[str] = ()
+    findings: Sequence[str] = ()  # Those that are not among the warnings.
+    max_error: float = 0.05

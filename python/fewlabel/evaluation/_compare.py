@@ -26,6 +26,7 @@ from fewlabel._base.types import Flags, Floats, Ints, Seed
 from fewlabel._base.validation import check_count
 from fewlabel._base.workers import run_tasks
 from fewlabel._methods import METHODS
+from fewlabel._preprocessing.encoding import subject_codes
 from fewlabel._preprocessing.stage import as_numbers
 from fewlabel.evaluation._folds import LabeledKFold
 
@@ -61,8 +62,7 @@ def compare(
     cv : int or splitter, optional
         The default is ``LabeledKFold(10)``, or one fold for each label if there are fewer.
     groups : array-like of shape (n_rows,), optional
-        For a ``cv`` such as ``GroupKFold``. Use it if rows are replicates, or a row's twin gives
-        its label away.
+        Each row's subject. Its rows share a fold, or one would give another's label away.
     random_state : int, RandomState or None, default=0
         Shuffles the folds.
     n_jobs : int, optional
@@ -163,14 +163,12 @@ class _Contest:
 def _folds(cv: Any, groups: Any, labels: Labels, random_state: Seed) -> list[tuple[Ints, Ints]]:
     """Return the folds, less the tests of blank rows and those that would leave one class."""
     if cv is None:
-        cv = min(10, int(np.sum(~labels.blank)))
+        subjects = subject_codes(groups, len(labels.blank))
+        held = np.arange(len(labels.blank)) if subjects is None else subjects
+        cv = min(10, max(len(np.unique(held[~labels.blank])), 2))
     if isinstance(cv, Real):
         check_count("cv", cv, least=2)
         cv = LabeledKFold(cast(int, cv), random_state=random_state)
-    if groups is not None and isinstance(cv, LabeledKFold):
-        raise ValueError(
-            "These folds ignore groups. Pass a cv that uses them, such as GroupKFold()."
-        )
     y = labels.candidates if isinstance(cv, LabeledKFold) else labels.exact_codes
     folds = []
     for fold in check_cv(cv).split(labels.candidates, y, groups):

@@ -12,6 +12,7 @@ from fewlabel._base.folds import deal_folds
 from fewlabel._base.labels import parse_labels
 from fewlabel._base.types import Ints, Seed
 from fewlabel._base.validation import check_count
+from fewlabel._preprocessing.encoding import subject_codes
 
 
 @dataclass(eq=False, repr=False)
@@ -39,7 +40,7 @@ class LabeledKFold(BaseCrossValidator):
         return self.n_splits
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Ints, Ints]]:
-        """Yield the training rows and the test rows of each fold."""
+        """Yield the training rows and the test rows of each fold. A group stays together."""
         check_count("n_splits", self.n_splits, least=2)
         labels = parse_labels(y)
         check_consistent_length(X, labels.candidates)
@@ -48,9 +49,14 @@ class LabeledKFold(BaseCrossValidator):
             raise ValueError(
                 f"n_splits is {self.n_splits}, but only {len(rows)} rows have a label. Lower it."
             )
+        subjects = subject_codes(groups, len(labels.candidates))
+        if subjects is not None and len(np.unique(subjects := subjects[rows])) < self.n_splits:
+            raise ValueError(
+                f"n_splits is {self.n_splits}, but fewer groups have a label. Lower it."
+            )
         # Classes go in order of appearance, so that their names do not change the folds.
         _, first, kinds = np.unique(labels.exact_codes, return_index=True, return_inverse=True)
         order = np.where(labels.exact, first[kinds], -1)
-        for fold in deal_folds(order[rows], self.n_splits):
+        for fold in deal_folds(order[rows], self.n_splits, subjects):
             test = np.sort(rows[fold])
             yield np.delete(np.arange(len(labels.candidates)), test), test

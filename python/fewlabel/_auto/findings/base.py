@@ -30,6 +30,10 @@ class FitResults:
     bias: str
 
 
+class FindingWarning(UserWarning):
+    """A finding that a fit raises."""
+
+
 class Finding(ABC):
     """A frozen dataclass of the rows or columns concerned. As text, it gives cause and mend."""
 

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from fewlabel._base.labels import Candidates
+from fewlabel._base.labels import LIKE_BLANK, Candidates
 from fewlabel._base.wording import listed
 from fewlabel._io.readers import limits
 from fewlabel._io.readers.cells import MISSING, formula_error, gist, is_error, tidied
@@ -15,7 +15,7 @@ from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.source import LabelCells
 from fewlabel._io.readers.suspects import warn
 
-_LIKE_BLANK = MISSING | {"none", "unknown", "unlabeled", "unlabelled", "missing", "-", "--", "."}
+_LIKE_BLANK = MISSING | LIKE_BLANK
 _COMMON = 5  # Beside a class with this many labels, one with a single label may be a slip.
 _OTHER_SEPARATOR = re.compile(r"(\s*(?:[|/,;+&\uff5c\uff0c\u3001]|\b(?i:or)\b)\s*)")
 

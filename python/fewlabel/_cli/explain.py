@@ -1,0 +1,27 @@
+"""``fewlabel explain``."""
+
+from argparse import Namespace
+
+from fewlabel._cli.messages import emit
+from fewlabel._cli.results import read_results
+
+
+def run(options: Namespace) -> None:
+    model, ids = read_results(options.results)
+    rows = []
+    for name in options.ids:
+        # labels.csv puts an apostrophe before an id that a spreadsheet would run.
+        found = [row for row, own in enumerate(ids) if own.strip() in (name, f"'{name}")]
+        if not found:
+            raise ValueError(
+                f"No row has the id {name!r}. They are in the column id of labels.csv."
+            )
+        rows += found
+    for row, why in model.explain(rows).iterrows():
+        nearest = zip(why["nearest"], why["nearest_labels"], strict=True)
+        emit(
+            f"{ids[row]}: {why['label']} ({why['confidence']:.0%}), then {why['runner_up']}\n"
+            f"  nearest labelled rows: {', '.join(f'{ids[at]} ({name})' for at, name in nearest)}\n"
+            f"  for {why['label']}: {', '.join(why['for']) or 'no feature'}\n"
+            f"  for {why['runner_up']}: {', '.join(why['against']) or 'no feature'}\n"
+        )
