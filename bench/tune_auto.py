@@ -26,6 +26,7 @@ NAMES = list(MEMBERS)
 N_ROWS = 200  # Blank rows judged in each run.
 PER_CLASS = [3, 10] * 8
 SHARPNESS = 5  # Of the smooth stand-in for accuracy.
+PULL = 0.01  # Of the assessment's effects towards 0.
 
 Outcome = tuple[calibration.Evidence, float, int]
 
@@ -145,14 +146,17 @@ def fit_assessment(known: list[Outcome]) -> None:
         fits.append(norm.pdf(accuracy, means, deviations))
 
     def surprise(values: np.ndarray) -> float:
-        constants = dict(zip(calibration.CONSTANTS, values, strict=True))
-        beliefs = [evidence.belief(constants) for evidence, _, _ in known]
-        return -np.log(np.einsum("ij,ij->i", beliefs, fits) + 1e-3).mean()
+        effects = values[1:].reshape(-1, 3)
+        beliefs = [evidence.belief(effects, values[0]) for evidence, _, _ in known]
+        modesty = PULL * np.sum(effects[1:] ** 2 * [1, 4, 0.25])
+        return modesty - np.log(np.einsum("ij,ij->i", beliefs, fits) + 1e-3).mean()
 
-    start = list(calibration.CONSTANTS.values())
-    best = minimize(surprise, start, method="L-BFGS-B", options={"maxiter": 20}).x
-    calibration.CONSTANTS.update(zip(calibration.CONSTANTS, best.round(2).tolist(), strict=True))
-    print("CONSTANTS =", calibration.CONSTANTS)
+    start = np.r_[calibration.WORTH_OF_A_TEST, np.ravel(list(calibration.EFFECTS.values()))]
+    best = minimize(surprise, start, method="L-BFGS-B", options={"maxiter": 20}).x.round(2)
+    effects = map(tuple, best[1:].reshape(-1, 3).tolist())
+    calibration.EFFECTS = dict(zip(calibration.EFFECTS, effects, strict=True))
+    calibration.WORTH_OF_A_TEST = float(best[0])
+    print("EFFECTS =", calibration.EFFECTS, "\nWORTH_OF_A_TEST =", best[0])
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ easier than those rows, as suggested rows are, as long as the model sees that th
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.optimize import brentq
@@ -13,20 +14,21 @@ from scipy.special import betainc, expit, logit, softmax
 
 from fewlabel._base.types import Flags, Floats
 
-# Before the tests, the factor's log lies either near 0, or so low that the logits say nothing.
-# ``bench/tune_auto.py`` fits the constants.
-CONSTANTS = {
-    "centre": -0.19,
-    "centre by crowding": -0.3,
-    "log width": -0.9,
-    "log width by classes": -0.66,
-    "log odds of chance": -1.3,
-    "log odds by confidence": -0.9,
-    "log odds by crowding": 2.5,
-    "worth of a test": 0.4,  # Tests share their training rows, so they are not independent.
-    "loss of a label": -0.63,  # A test lacks one of its class's few labels.
+# Before the tests, the factor's log lies in one of two bells: near 0, or so low that the logits say
+# nothing. Each trait of a fit moves the first bell's centre, its log width, and the log odds of the
+# second. ``bench/tune_auto.py`` fits these constants.
+EFFECTS = {
+    "always": (-0.14, -0.73, -0.52),
+    "wide table": (0.13, 0.07, -0.31),
+    "classes": (0.04, -0.1, 0.24),
+    "tests": (0.0, -0.28, 0.24),
+    "confidence": (-0.35, 0.22, -0.24),
+    "crowding": (-0.48, -0.04, 0.71),  # More rows get one class than its labels suggest.
+    "borderline rows": (-0.36, -0.25, -0.04),
 }
-_CHANCE = -2.5, 1.3  # The centre and width.
+WORTH_OF_A_TEST = 0.57  # Tests share their training rows, so they are not independent.
+_CHANCE = -2.5, 1.0  # The second bell's centre and width.
+_MOST_TESTS_IN_TUNING = 200
 _VAGUE_WIDTH = 1.0
 _MISFIT = 0.002  # Variance that more rows do not remove, in that of one row.
 _BEST_HIT_RATE = 0.995  # Some labels are wrong.
@@ -43,34 +45,21 @@ class Evidence:
     hit_rates: Floats  # The same for the tests.
     tests: float
     hits: float
-    n_classes: int
-    labels_of_a_class: float
-    crowding: float  # 0 if the classes are predicted equally often; more if one takes most rows.
-    is_familiar: bool  # The logits are the default stack's, to which the constants are fitted.
+    traits: Floats | None  # Those of EFFECTS, if the logits are the default stack's.
 
-    def belief(self, constants: dict[str, float] = CONSTANTS) -> Floats:
-        """Return the posterior chance of each of ``accuracies``."""
-        at = _LOG_FACTORS + constants["loss of a label"] / self.labels_of_a_class
-        rates = _BEST_HIT_RATE * np.interp(at, _LOG_FACTORS, self.hit_rates)
-        fit = self.hits * np.log(rates) + (self.tests - self.hits) * np.log1p(-rates)
-        return softmax(np.log(self._prior(constants) + 1e-12) + constants["worth of a test"] * fit)
-
-    def _prior(self, constants: dict[str, float]) -> Floats:
-        centre = constants["centre"] + constants["centre by crowding"] * self.crowding
-        by_classes = constants["log width by classes"] * np.log(self.n_classes / 4)
-        width = np.exp(constants["log width"] + by_classes)
-        confidence = np.interp(0, _LOG_FACTORS, self.accuracies)
-        sureness = logit(0.01 + 0.98 * confidence) - 1
-        if not self.is_familiar:
+    def belief(self, effects: Any = None, worth: float | None = None) -> Floats:
+        """Return the posterior chance of each of ``accuracies``. The arguments are for tuning."""
+        if self.traits is None:
             halfway = (self.accuracies[0] + self.accuracies[-1]) / 2
             centre = np.interp(halfway, self.accuracies, _LOG_FACTORS) + _VAGUE_WIDTH / 2
-            width, sureness = _VAGUE_WIDTH, 0
-        chance = expit(
-            constants["log odds of chance"]
-            + constants["log odds by confidence"] * sureness
-            + constants["log odds by crowding"] * self.crowding
-        )
-        return (1 - chance) * _bell(centre, width) + chance * _bell(*_CHANCE)
+            log_width, odds = np.log(_VAGUE_WIDTH), -1.0
+        else:
+            effects = list(EFFECTS.values()) if effects is None else effects
+            centre, log_width, odds = self.traits @ np.array(effects)
+        prior = _bell(centre, np.exp(log_width)) + np.exp(odds) * _bell(*_CHANCE)
+        rates = _BEST_HIT_RATE * self.hit_rates
+        fit = self.hits * np.log(rates) + (self.tests - self.hits) * np.log1p(-rates)
+        return softmax(np.log(prior + 1e-12) + (worth or WORTH_OF_A_TEST) * fit)
 
     def accuracy(self) -> float:
         return float(self.belief() @ self.accuracies)
@@ -96,26 +85,48 @@ def _bell(centre: float, width: float) -> Floats:
 
 
 def gather_evidence(
-    asked: Floats, tested: Floats, candidates: Flags, shares: Floats, worth: Floats, familiar: bool
+    asked: Floats,
+    tested: Floats,
+    candidates: Flags,
+    shares: Floats,
+    worth: Floats,
+    is_wide: bool | None,
 ) -> Evidence:
-    """Take the logits of the rows in question, and those of the labelled rows, left out."""
-    n_classes, sizes = shares.shape[1], candidates.sum(axis=1)
-    asked = asked[:: len(asked) // _MOST_ROWS + 1]
-    if not familiar:  # Their scale may be anything.
+    """Take the logits of the rows in question, and those of the labelled rows, left out.
+
+    ``is_wide`` is None for logits of other members than the default's, whose scale is unknown.
+    """
+    sizes, asked = candidates.sum(axis=1), asked[:: len(asked) // _MOST_ROWS + 1]
+    if is_wide is None:
         asked, tested = (logits / (asked.std(axis=1).mean() + 1e-9) for logits in (asked, tested))
-    predicted = np.bincount(asked.argmax(axis=1)) / len(asked)
     worth = worth * np.where(sizes > 1, min(_MOST_AMBIGUOUS_TESTS / max(sum(sizes > 1), 1), 1), 1)
     credits = shares + _DOUBT_OF_RESOLUTION * (candidates / sizes[:, None] - shares)
+    n_tests, labelled = float(worth.sum()), shares.sum(axis=0)
     return Evidence(
         accuracies=_confidences(asked, np.ones(len(asked))),
         hit_rates=_confidences(tested, worth + 1e-9),
-        tests=float(worth.sum()),
+        tests=n_tests,
         hits=float(worth @ hit_shares(tested, credits)),
-        n_classes=n_classes,
-        labels_of_a_class=max(float(worth.sum()) / n_classes, 1),
-        crowding=float(np.log(n_classes * predicted @ predicted)),
-        is_familiar=familiar,
+        traits=None if is_wide is None else traits_of(asked, labelled, n_tests, is_wide),
     )
+
+
+def traits_of(logits: Floats, labelled: Floats, n_tests: float, is_wide: bool) -> Floats:
+    """Each is about 0 for a usual fit. ``labelled`` counts the labels of each class."""
+    predicted = np.bincount(logits.argmax(axis=1), minlength=len(labelled)) / len(logits)
+    margins = np.diff(np.sort(logits)[:, -2:])
+    traits = {
+        "always": 1,
+        "wide table": is_wide - 0.5,
+        "classes": np.log(min(len(labelled), 30) / 4),
+        "tests": np.log(np.clip(n_tests, 2, _MOST_TESTS_IN_TUNING) / 20),
+        "confidence": logit(0.02 + 0.96 * softmax(logits, axis=1).max(axis=1).mean()) - 1,
+        "crowding": np.log(
+            predicted @ predicted * (labelled + 1).sum() / (predicted @ (labelled + 1))
+        ),
+        "borderline rows": 5 * np.mean(margins < np.median(margins) / 4) - 0.5,
+    }
+    return np.array([traits[name] for name in EFFECTS], dtype=float)
 
 
 def _confidences(logits: Floats, weights: Floats) -> Floats:

@@ -51,9 +51,9 @@ class StackFit:
     def evidence(self, data: TrainingSet, logits: Floats) -> Evidence:
         """Return what is known of the accuracy of rows with these logits."""
         candidates, shares = data.labels.candidates[data.tested], self.shares[: data.n_tested]
-        weights, is_familiar = self.test_weights, BASELINE in self.influence
+        weights, is_wide = self.test_weights, data.is_wide if BASELINE in self.influence else None
         worth = data.test_worth(shares) * weights * np.mean(weights) / np.mean(np.square(weights))
-        return gather_evidence(logits, self.nested, candidates, shares, worth, is_familiar)
+        return gather_evidence(logits, self.nested, candidates, shares, worth, is_wide)
 
 
 class _Round(NamedTuple):

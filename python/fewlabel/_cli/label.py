@@ -88,8 +88,8 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
         say(message)
     if labels.blank.any():
         say(
-            f"Allowing {options.max_error * 100:g}% to be wrong, {accepted[labels.blank].sum():,} of "
-            f"the {counted(labels.blank.sum(), 'blank row')} can be taken unchecked."
+            f"Allowing {options.max_error * 100:g}% to be wrong, {accepted[labels.blank].sum():,} "
+            f"of the {counted(labels.blank.sum(), 'blank row')} can be taken unchecked."
         )
     with warnings.catch_warnings(action="ignore", category=FindingWarning):
         ranking = RANKINGS[method.ranking](model, table)

@@ -103,7 +103,7 @@ def warn_of_ids(
     if names := [source.header[at] for at in sorted(suspects)]:
         others = f" So do {listed(names[1:])}." if names[1:] else ""
         warn(
-            f"Column {names[0]!r} looks like an id, but is used as a feature. "
+            f"Column {names[0]!r} looks like an id, but is read as a feature. "
             f"If it is an id, pass it to `id_column`, `group` or `drop`.{others}"
         )
 
