@@ -11,6 +11,7 @@ from fewlabel._base.wording import counted
 
 _TOO_WIDE = 0.4
 _MOST_CONFUSIONS = 5
+_NO_BETTER = "Do not rely on these labels: they may be no better than guessing."
 _USUALLY_UNSUPPORTED = 0.05  # Of the blank rows.
 
 
@@ -107,6 +108,9 @@ class Assessment:
             return ""
         low, high = self.general_interval or self.interval
         labels = f"The {self.n_labelled:,} labels are too few to tell"
+        is_poor = not self.beats_guessing and high - low <= _TOO_WIDE / 2
+        if is_poor and high < self.chance_accuracy + _TOO_WIDE / 4:
+            return _NO_BETTER
         if self.unsupported_share > max(_USUALLY_UNSUPPORTED, self.untested_share / 2):
             return (
                 f"About {percent(self.unsupported_share)} of the blank rows are unlike every "
@@ -117,8 +121,8 @@ class Assessment:
                 f"The labels are no fair test for {percent(self.untested_share)} of the blank "
                 "rows, so the interval is wide. Label or check some rows at random."
             )
-        if not self.beats_guessing and high - low <= _TOO_WIDE / 2:
-            return "Do not rely on these labels: they may be no better than guessing."
+        if is_poor:
+            return _NO_BETTER
         if not self.beats_guessing:
             return f"{labels} whether the result beats guessing. Label more rows."
         if high - low > _TOO_WIDE:

@@ -145,8 +145,8 @@ class AutoClassifier(Decisions):
         ):
             warn_of_fit(
                 f"{unsupported.sum():,} of the {len(unsupported):,} rows are unlike every labelled "
-                "row, so their labels are guesses. Check that they have the units, logs and "
-                "columns of the training rows. is_unsupported marks them.",
+                "row, so their labels are guesses. Check that they have the units and logs of "
+                "the training rows, and few gaps. is_unsupported marks them.",
                 stacklevel=2,
             )
         return chances

@@ -12,12 +12,14 @@ import numpy as np
 from scipy.special import softmax
 
 from fewlabel._auto.members.base import Member
+from fewlabel._auto.members.logistic import BASELINE, SHARE_FOR_A_LOGIT
 from fewlabel._auto.stacking import StackFit, fit_stack
 from fewlabel._auto.training import TrainingSet
-from fewlabel._base.types import Floats
+from fewlabel._base.types import Flags, Floats
 
 DOUBTFUL = 0.5
-_SUSPECT = 0.25  # Wrong labels hide each other, so the second fit leaves out more.
+_SUSPECT = 0.15, 0.3  # The doubt from which each further fit leaves a label out.
+_UNLIKELY = 0.15
 _SHARES_WRONG = np.array([0.005, 0.015, 0.03, 0.06, 0.1, 0.15, 0.22])
 _USUAL_SHARE = 0.1
 _LOG_FACTORS = np.linspace(-3, 1.5, 16)
@@ -30,24 +32,52 @@ def fit_doubting(
     data: TrainingSet, members: dict[str, Member], step: Callable[[], object] = lambda: None
 ) -> tuple[StackFit, Floats]:
     """Return the fit, and the doubt of each row's label. A lone member keeps all its labels."""
-    fit = fit_stack(data, members, step)
-    doubt = label_doubt(data, fit)
-    is_suspect = (doubt > _SUSPECT) & data.labels.exact
-    codes = data.labels.exact_codes
-    n_left = np.bincount(codes[data.labels.exact & ~is_suspect], minlength=len(data.labels.classes))
-    is_suspect &= n_left[codes] > 0
-    if len(members) == 1 or not is_suspect.any():
-        return fit, doubt
-    cleaned = data.without_labels(is_suspect)
-    refit = fit_stack(cleaned, {name: one.relabelled(cleaned) for name, one in members.items()})
+    first = fit = fit_stack(data, members, step)
+    if BASELINE not in members:
+        # Another member's confidence may be anything, so logistic regression must agree.
+        logits = fit.baseline / SHARE_FOR_A_LOGIT
+        alone = replace(fit, logits=logits, nested=logits[data.tested])
+        doubt = np.minimum(label_doubt(data, fit), label_doubt(data, alone))
+    else:
+        doubt = label_doubt(data, fit)
+    dropped = np.zeros(len(doubt), dtype=bool)
+    for least in _SUSPECT if len(members) > 1 else ():
+        suspects = _suspects(data, fit, doubt > least)
+        if np.array_equal(suspects, dropped):
+            break
+        fit, dropped = _without(suspects, data, members, first), suspects
+        doubt = label_doubt(data, fit)
     # The suspects stay among the tests, or hiding the hardest labels would flatter the estimate.
-    is_kept, nested, shares = ~is_suspect[data.labelled], refit.logits[data.tested], fit.shares
-    nested[is_kept[: data.n_tested]], shares[is_kept] = refit.nested, refit.shares
-    refit = replace(refit, nested=nested, shares=shares)
-    doubt, suspects = label_doubt(data, refit), data.labelled[~is_kept]
-    others = softmax(np.where(shares[~is_kept] > 0, -np.inf, refit.logits[suspects]), axis=1)
-    shares[~is_kept] += doubt[suspects, None] * (others - shares[~is_kept])
-    return refit, doubt
+    is_out = dropped[data.labelled]
+    given = fit.shares[is_out]
+    others = softmax(np.where(given > 0, -np.inf, fit.logits[data.labelled[is_out]]), axis=1)
+    fit.shares[is_out] += doubt[data.labelled[is_out], None] * (others - given)
+    return fit, doubt
+
+
+def _suspects(data: TrainingSet, fit: StackFit, is_doubted: Flags) -> Flags:
+    """Spare a class's last labels, and rows that merely lie where classes overlap."""
+    codes, suspects = data.labels.exact_codes, is_doubted & data.labels.exact
+    rows = np.flatnonzero(suspects)
+    suspects[rows] = (
+        softmax(fit.logits[rows], axis=1)[np.arange(len(rows)), codes[rows]] < _UNLIKELY
+    )
+    n_left = np.bincount(codes[data.labels.exact & ~suspects], minlength=fit.logits.shape[1])
+    return suspects & (n_left[codes] > 0)
+
+
+def _without(
+    suspects: Flags, data: TrainingSet, members: dict[str, Member], first: StackFit
+) -> StackFit:
+    if not suspects.any():
+        return first
+    cleaned = data.without_labels(suspects)
+    fit = fit_stack(cleaned, {name: one.relabelled(cleaned) for name, one in members.items()})
+    is_kept, nested, shares = ~suspects[data.labelled], fit.logits[data.tested], first.shares.copy()
+    nested[is_kept[: data.n_tested]], shares[is_kept] = fit.nested, fit.shares
+    places = np.argsort(cleaned.landmarks)[np.argsort(data.landmarks).argsort()]
+    scores = [own[places] for own in fit.landmark_scores]
+    return replace(fit, nested=nested, shares=shares, landmark_scores=scores)
 
 
 def label_doubt(data: TrainingSet, fit: StackFit) -> Floats:

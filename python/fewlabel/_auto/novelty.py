@@ -11,7 +11,7 @@ import numpy as np
 from scipy.cluster.hierarchy import ward
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
-from scipy.special import gammaln, softmax
+from scipy.special import expit, gammaln, logit, softmax
 
 from fewlabel import _core
 from fewlabel._auto.axis_weights import denoising
@@ -27,11 +27,14 @@ from fewlabel._graph.distance_graphs import knn_graph
 _NEIGHBORS = 7
 _FEWEST_NODES, _FEWEST_ROWS = 4, 5
 _STRAY_LABELS = 0.02  # The rate of labels in a missed cluster, against its class's.
-_LOG_PRIOR = 1.0  # Of the number of missed clusters.
+_LOG_PRIOR = -1.0  # Of the number of missed clusters.
 _EVENNESS = 3  # Of the classes' numbers of labels, as a Dirichlet's concentration.
 _FIRMNESS = 3
-_IN_GROUP, _GROUP_PEAK = 0.1, 0.28  # The novelty that a group's rows all have, and that some have.
-_OF_PEAK = 0.4
+_LEAST_PEAK, _OF_PEAK = 0.08, 0.35  # Of the novelty in a group, and the least that its rows have.
+# The log odds that a group's row is of no named class: a constant, and the slopes by the log odds
+# of its mean novelty and by the log of the labels. Fitted on real tables, with and without one.
+_UNNAMED = 1.59, 1.46, 0.64
+_LEAST_UNNAMED, _MOST_UNNAMED = 0.25, 0.95
 _MOST_MISFIT = 0.42  # Of a moved copy of the classes, against their spread.
 _LEAST_OVERLAP = 0.5  # Of its class shares with those of the other rows.
 
@@ -40,8 +43,9 @@ _LEAST_OVERLAP = 0.5  # Of its class shares with those of the other rows.
 class Regions:
     novelty: Floats  # Of each row of the table.
     groups: Ints  # 0, 1, ... from the largest; -1 for a row in none.
+    unnamed: Floats  # For a row in a group, the chance that it is of no named class.
     moved: Flags  # Rows with no label near that still show the named classes, as a batch does.
-    for_new_rows: Expansion | None = None  # Its scores are the novelty and those two flags.
+    for_new_rows: Expansion | None = None  # See ``unnamed_and_moved``.
 
     def typical_rows(self, data: TrainingSet) -> Ints:
         """Return the row nearest to the middle of each group."""
@@ -55,7 +59,7 @@ class Regions:
 
     @classmethod
     def none(cls, n_rows: int) -> "Regions":
-        return cls(np.zeros(n_rows), np.full(n_rows, -1), np.zeros(n_rows, dtype=bool))
+        return cls(np.zeros(n_rows), np.full(n_rows, -1), np.zeros(n_rows), np.zeros(n_rows, bool))
 
 
 def find_regions(data: TrainingSet, fit: StackFit) -> Regions:
@@ -86,17 +90,19 @@ def find_regions(data: TrainingSet, fit: StackFit) -> Regions:
     walk = csr_array(graph / graph.sum(axis=1)[:, None])
     novelty = walk @ (missed + walk @ (walk @ missed)) / 2
 
-    groups = _groups(graph, novelty, near.T @ blank)
+    groups, unnamed = _groups(graph, novelty, near.T @ blank, labels.sum())
     moved = _moved(plain[0], firm, groups)
-    weights = np.c_[novelty, (groups >= 0) & ~moved, moved]
-    by_row = near @ weights
+    weights = np.c_[(groups >= 0) & ~moved, unnamed * ~moved, moved]
+    unnamed, moved = unnamed_and_moved(near @ weights * blank[:, None])
     nearest = (near @ (groups[:, None] == np.arange(groups.max() + 2))).argmax(axis=1)
-    return Regions(
-        by_row[:, 0] * blank,
-        _by_size(np.where(blank & (by_row[:, 1] > 0.5), nearest, -1)),
-        blank & (by_row[:, 2] > 0.5),
-        Expansion(space, basis, weights),
-    )
+    groups = _by_size(np.where(unnamed > 0, nearest, -1))
+    return Regions(near @ novelty * blank, groups, unnamed, moved, Expansion(space, basis, weights))
+
+
+def unnamed_and_moved(scores: Floats) -> tuple[Floats, Flags]:
+    """A row follows the majority of its nearest landmarks."""
+    in_group, unnamed, moved = scores.T
+    return np.where(in_group > 0.5, unnamed / np.maximum(in_group, 0.5), 0), moved > 0.5
 
 
 def _mean_accuracy(data: TrainingSet, fit: StackFit) -> tuple[Floats, float]:
@@ -141,20 +147,31 @@ def _missed(points: Floats, counts: Floats) -> Floats:
     parents[children] = heights[:, None]
     apart = np.log(parents[len(points) :] / heights).clip(0, 1)
     odds = np.r_[np.zeros(len(points)), apart * joins[:, 3] * (joins[:, 3] >= _FEWEST_NODES)]
+    odds[(2 * labels > n_labels).any(axis=1)] = 0  # That is a class with few labels.
     log_odds = evidence + _LOG_PRIOR + np.log(odds / (odds.sum() + 1e-9) + 1e-300)
     return _core.chances_of_cover(children, log_odds)[: len(points)]
 
 
-def _groups(graph: csr_array, novelty: Floats, n_blank: Floats) -> Ints:
-    inside, groups = np.flatnonzero(novelty > _IN_GROUP), np.full(len(novelty), -1)
+def _groups(
+    graph: csr_array, novelty: Floats, n_blank: Floats, n_labels: float
+) -> tuple[Ints, Floats]:
+    """Return each node's group, and the chance that it is of no named class."""
+    inside = np.flatnonzero(novelty > _OF_PEAK * _LEAST_PEAK)
     n_parts, parts = connected_components(graph[inside][:, inside])
     peaks = np.zeros(n_parts)
     np.maximum.at(peaks, parts, novelty[inside])
     is_near = novelty[inside] > _OF_PEAK * peaks[parts]
-    sizes = np.bincount(parts, n_blank[inside] * is_near)
-    is_kept = (peaks > _GROUP_PEAK) & (sizes >= _FEWEST_ROWS)
-    groups[inside] = np.where(is_kept[parts] & is_near, parts, -1)
-    return _by_size(groups)
+    sizes = np.bincount(parts, weights := n_blank[inside] * is_near)
+    means = np.bincount(parts, weights * novelty[inside]) / (sizes + 1e-9)
+    by_labels = np.clip(np.log(n_labels / 30), -2, 1.2)
+    chances = expit(
+        _UNNAMED[0] + _UNNAMED[1] * logit(means.clip(1e-9, 0.99)) + _UNNAMED[2] * by_labels
+    )
+    is_kept = ((peaks > _LEAST_PEAK) & (sizes >= _FEWEST_ROWS) & (chances > _LEAST_UNNAMED))[parts]
+    groups, unnamed = np.full(len(novelty), -1), np.zeros(len(novelty))
+    kept, parts = inside[is_kept & is_near], parts[is_kept & is_near]
+    groups[kept], unnamed[kept] = parts, chances[parts].clip(max=_MOST_UNNAMED)
+    return _by_size(groups), unnamed
 
 
 def _by_size(groups: Ints) -> Ints:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fewlabel import _core
 from fewlabel._auto.members.expansion import Expansion
-from fewlabel._auto.novelty import Regions
+from fewlabel._auto.novelty import Regions, unnamed_and_moved
 from fewlabel._auto.representation import Rows
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.distances import squared_distances
@@ -16,7 +16,6 @@ from fewlabel._base.types import Flags, Floats, Ints, Matrix
 from fewlabel._preprocessing.matrix import Shifted
 from fewlabel._preprocessing.stage import Preprocessed
 
-UNNAMED_IN_GROUP = 0.8  # The share of a new group's rows that are of no named class.
 _RADIUS = 2.0  # Times the distance within which nine labelled rows in ten have another.
 _LEAST_RADIUS = 0.5  # Of a row's typical distance from the table's centre.
 _MISSING_MARGIN = 0.25  # Of the features.
@@ -25,13 +24,13 @@ _ODD_ROW = 3.0  # The remoteness of a row whose values are on another scale.
 
 class Judgement(NamedTuple):
     remoteness: Floats  # The distance to the nearest label, in radii. It is at least 1.
-    in_group: Flags
+    unnamed: Floats  # 0 outside the new groups.
     untested: Flags  # No label comes from their batch or region.
     kept: Floats  # The share of the features that the row has, against a labelled one.
 
     @classmethod
     def of_fair_rows(cls, n_rows: int) -> "Judgement":
-        return cls(np.ones(n_rows), np.zeros(n_rows, bool), np.zeros(n_rows, bool), np.ones(n_rows))
+        return cls(np.ones(n_rows), np.zeros(n_rows), np.zeros(n_rows, bool), np.ones(n_rows))
 
     def among(self, blank: Flags, also: Flags) -> "Judgement":
         """Clear the labelled rows, and mark the blank ones that a member ``also`` cannot reach."""
@@ -40,12 +39,12 @@ class Judgement(NamedTuple):
 
     @property
     def unsupported(self) -> Flags:
-        return (self.remoteness > 1) | self.in_group
+        return (self.remoteness > 1) | (self.unnamed > 0)
 
     @property
     def named(self) -> Floats:
         """The chance that the row is of a named class."""
-        return (1 - UNNAMED_IN_GROUP * self.in_group) / self.remoteness**2
+        return (1 - self.unnamed) / self.remoteness**2
 
     def calibrated(self, logits: Floats, temperatures: Floats) -> Floats:
         """Take the usual temperature and that of untested rows. Suppose a named class for each."""
@@ -100,15 +99,15 @@ class Support:
             moments, (low, high) = _row_moments(table.values, threads), self.row_limits
             is_odd = ((moments < low) | (moments > high)).any(axis=1)
             least = np.maximum(least, _ODD_ROW * is_odd)
-        in_group = untested = np.zeros(len(least), dtype=bool)
+        unnamed, untested = np.zeros(len(least)), np.zeros(len(least), dtype=bool)
         if regions:
-            in_group, untested = regions.groups >= 0, regions.moved
+            unnamed, untested = regions.unnamed, regions.moved
         elif self.regions:
-            in_group, untested = (self.regions.scores(rows, threads)[:, 1:] > 0.5).T
+            unnamed, untested = unnamed_and_moved(self.regions.scores(rows, threads))
         if batch is not None and self.tested_batches is not None:
             untested = untested | ~np.isin(batch, self.tested_batches)
         kept = 1 - (table.missing - self.usual_missing).clip(0)
-        return Judgement(np.maximum(nearest[:, 0] / self.radius, least), in_group, untested, kept)
+        return Judgement(np.maximum(nearest[:, 0] / self.radius, least), unnamed, untested, kept)
 
 
 def _gaps(points: Floats, groups: Ints | None, data: TrainingSet) -> Floats:

@@ -51,6 +51,12 @@ def leaking_columns(X: Matrix, labels: Labels, skipped: Ints) -> tuple[Ints, Int
     """Return them, and how many labelled rows each sets apart from the blank ones."""
     codes = np.where(labels.ambiguous, -2, labels.exact_codes)
     codes[skipped] = -2
+    # Copies of a row, and a subject's other rows of its class, are no further evidence.
+    named = np.flatnonzero(codes >= 0)
+    totals = np.nan_to_num(X[named] @ np.sqrt(np.arange(2.0, X.shape[1] + 2)), nan=-named)
+    for kinds in (totals, named if labels.groups is None else labels.groups[named]):
+        first = np.unique(np.c_[kinds, codes[named]], axis=0, return_index=True)[1]
+        codes[np.delete(named, first)] = -2
     groups = [np.flatnonzero(codes == code) for code in np.unique(codes[codes > -2])]
     none = np.empty(0, dtype=np.int64)
     if len(groups) < 2 or not (codes == -1).any():

@@ -12,7 +12,6 @@ from fewlabel._base.types import Floats, Ints
 from fewlabel._base.wording import counted
 
 _DESCRIBED = 3
-_CLEAR = 0.8
 
 
 @dataclass(frozen=True)
@@ -21,10 +20,6 @@ class DoubtfulLabels(RowFinding):
     doubt: Floats
     given: list[str]
     likelier: list[str]
-
-    @property
-    def warns(self) -> bool:  # type: ignore[override]
-        return bool(self.doubt[0] > _CLEAR)
 
     @classmethod
     def find(cls, results: FitResults) -> Self | None:

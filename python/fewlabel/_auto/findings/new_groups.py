@@ -12,7 +12,7 @@ from fewlabel._base.types import Ints
 from fewlabel._base.wording import counted
 
 _MARKERS, _DESCRIBED = 4, 3
-_CLEAR = 0.6  # The mean novelty of a group that is worth a warning.
+_CLEAR = 0.9  # The chance of an unnamed class that is worth a warning.
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class NewGroups(RowFinding):
             for clear, high in zip(clearness, above, strict=True)
         ]
         sizes, rate = members.sum(axis=0), len(data.labelled) / (len(named) - len(rows))
-        is_clear = bool((regions.novelty @ members / sizes).max() > _CLEAR)
+        is_clear = bool(regions.unnamed.max() > _CLEAR)
         typical = regions.typical_rows(data)
         return cls(rows, sizes.tolist(), typical, markers, (rate * sizes).tolist(), is_clear)
 
@@ -64,4 +64,4 @@ class NewGroups(RowFinding):
         ]
         if more := len(sentences[_DESCRIBED:]):
             sentences[_DESCRIBED:] = [f"So do the rows of {counted(more, 'smaller group')}."]
-        return " ".join([*sentences, "Such a group may be a class that you have not named."])
+        return " ".join([*sentences, "Such a group may be an unnamed class, or another batch."])

@@ -16,7 +16,7 @@ class UnsupportedRows(Finding):
 
     @classmethod
     def find(cls, results: FitResults) -> Self | None:
-        far = (results.judged.remoteness > 1) & ~results.judged.in_group
+        far = (results.judged.remoteness > 1) & (results.regions.groups < 0)
         return cls(np.flatnonzero(far)) if far.any() else None
 
     def __str__(self) -> str:
