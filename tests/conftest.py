@@ -12,6 +12,8 @@ SLOW = (
     "baselines/test_shared_rules.py",
     "bench/",
     "cli/test_commands.py",
+    "cli/test_decisions.py",
+    "cli/test_formats.py",
     "cli/test_omics.py",
     "cli/test_predict.py",
     "cluster/",

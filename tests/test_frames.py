@@ -16,7 +16,6 @@ from sklearn.pipeline import make_pipeline
 
 import fewlabel as fl
 from catalogue import CLASSIFIERS, SELECTORS
-from fewlabel._base.estimators import CandidateClassifier, CandidateSelector
 from fewlabel._base.frames import warn_of_order
 from fewlabel._base.labels import parse_labels
 from fewlabel._preprocessing.encoding import as_table, batch_names, encode, find_categories
@@ -229,11 +228,7 @@ def test_real_classes_stay_quiet():
 
 @pytest.mark.parametrize(
     "estimator",
-    [
-        estimator
-        for estimator in [*CLASSIFIERS, *SELECTORS]
-        if type(estimator).fit in (CandidateClassifier.fit, CandidateSelector.fit)
-    ],
+    [*CLASSIFIERS, *SELECTORS],
     ids=lambda estimator: type(estimator).__name__,
 )
 def test_labels_in_another_order_warn(estimator):

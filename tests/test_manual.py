@@ -193,7 +193,7 @@ def test_the_api_page_has_each_documented_attribute():
 
 def test_the_manual_has_each_option_of_the_command_line(capsys):
     manual = read(DOCS / "command-line.md") + read(DOCS / "files.md")
-    for command in ("demo", "label", "select", "predict", "compare"):
+    for command in ("demo", "label", "select", "predict", "explain", "audit", "confirm", "compare"):
         with pytest.raises(SystemExit):
             main([command, "--help"])
     options = set(re.findall(r"^  (--?[\w-]+)", capsys.readouterr().out, re.MULTILINE))

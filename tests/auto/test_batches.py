@@ -1,9 +1,12 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
 import fewlabel as fl
+from fewlabel._auto.findings.base import FindingWarning
 from fewlabel._base.labels import as_labels
 from tables import few_of_each
 
@@ -35,7 +38,9 @@ def test_labels_reach_a_batch_without_any_whatever_its_mix(sizes):
     X, truth, given, batch = study(*sizes)
     model = fl.AutoClassifier().fit(X, given, batch=batch)
     assert np.mean(model.transduction_ == truth) > 0.97
-    assert np.mean(fl.AutoClassifier().fit(X, given).transduction_ == truth) < 0.97
+    with warnings.catch_warnings(action="ignore", category=FindingWarning):
+        untold = fl.AutoClassifier().fit(X, given)
+    assert untold.assessment_.interval[0] < np.mean(untold.transduction_ == truth) < 0.97
     blank = given < 0
     found = model.predict_proba(X[blank], batch=batch[blank])
     assert_allclose(found, model.label_distributions_[blank], atol=1e-6)
@@ -64,7 +69,8 @@ def test_a_row_with_many_gaps_is_not_taken_for_the_middle_class():
     signal = np.outer(truth - 1, random.choice([-1, 1], WIDTH))
     X, new = signal + random.normal(size=(2, 300, WIDTH))
     model = fl.AutoClassifier().fit(X, few_of_each(truth, 5))
-    found = model.predict(np.where(np.arange(WIDTH) % 20 < 9, np.nan, new))
+    with pytest.warns(UserWarning, match="300 rows are unlike.* few gaps"):
+        found = model.predict(np.where(np.arange(WIDTH) % 20 < 9, np.nan, new))
     assert np.mean(found == truth) > 0.98
 
 

@@ -125,3 +125,15 @@ def test_the_blockwise_inverse_is_the_inverse(size):
     factor = np.random.default_rng(0).normal(size=(size, size))
     matrix = factor @ factor.T / size + 0.03 * np.eye(size)
     assert_allclose(ridge.positive_inverse(matrix.copy()), np.linalg.inv(matrix), atol=1e-10)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_group_is_left_out_as_a_refit_would(monkeypatch, seed):
+    monkeypatch.setattr(ridge, "_PENALTIES", np.array([0.3]))
+    random = np.random.default_rng(seed)
+    points, targets, groups = *random.normal(size=(2, 20, 3)), random.integers(9, size=20)
+    kernel, expected = points @ points.T, np.empty((20, 3))
+    for out in groups == np.unique(groups)[:, None]:
+        system = kernel[np.ix_(~out, ~out)] + 0.3 * np.eye(np.sum(~out))
+        expected[out] = kernel[np.ix_(out, ~out)] @ np.linalg.solve(system, targets[~out])
+    np.testing.assert_allclose(ridge.Ridge(kernel, groups).solve(targets).left_out, expected)

@@ -17,7 +17,8 @@ def test_replicates_do_not_vouch_for_each_other(noise):
     random = np.random.default_rng(0)
     X = random.normal(size=(200, 20)).repeat(2, axis=0) + noise * random.normal(size=(400, 20))
     given = np.where(np.arange(200) < 30, random.integers(0, 2, 200), -1).repeat(2)
-    model = AutoClassifier().fit(X, given)
+    with pytest.warns(UserWarning, match="60 labelled rows form 30 sets of near-copies"):
+        model = AutoClassifier().fit(X, given)
     assert model.assessment_.interval[0] < 0.55
     assert_array_equal(model.transduction_[:60], given[:60])
 
@@ -33,7 +34,8 @@ def test_copies_count_where_the_blank_rows_are_copies_too():
 def test_rows_of_an_unnamed_class_count_as_guesses():
     X, truth = make_blobs(300, 2, centers=[[0, 0], [10, 0], [40, 40]], random_state=0)
     given = np.where((np.arange(300) % 7 == 0) & (truth < 2), truth, -1)
-    model = AutoClassifier().fit(X, given)
+    with pytest.warns(UserWarning, match="About 100 rows form a group with no label"):
+        model = AutoClassifier().fit(X, given)
     low, high = model.assessment_.interval
     assert low < np.mean((model.transduction_ == truth)[given < 0]) < high
     assert "37% of the blank rows are unlike every labelled row" in str(model.assessment_)

@@ -74,8 +74,8 @@ def test_groups_keep_replicates_together():
     nearest = {"nearest": KNeighborsClassifier(1)}
     table = compare(noise, codes, nearest, cv=GroupKFold(3), groups=rows)
     assert table.loc["nearest", "accuracy"] < 0.7
-    with pytest.raises(ValueError, match="ignore groups"):
-        compare(noise, codes, nearest, groups=rows)
+    assert compare(noise, codes, nearest, groups=rows).loc["nearest", "accuracy"] < 0.7
+    assert compare(noise, codes, nearest).loc["nearest", "accuracy"] > 0.9
 
 
 def test_only_classifiers_are_compared():

@@ -11,6 +11,7 @@ from fewlabel._auto.calibration import Evidence, gather_evidence
 from fewlabel._auto.members.base import Member, Predictor, centred
 from fewlabel._auto.members.logistic import BASELINE, Logistic
 from fewlabel._auto.representation import Rows
+from fewlabel._auto.subjects import are_paired
 from fewlabel._auto.training import TrainingSet
 from fewlabel._auto.weights import Rule, stack_weights
 from fewlabel._base.types import Flags, Floats, Ints
@@ -86,7 +87,7 @@ def fit_stack(
     weights = dict(zip(members, found.weights.tolist(), strict=True))
     logits, spreads, by_member = np.zeros(data.labels.candidates.shape), {}, []
     for (name, member), out_of_fold in zip(members.items(), found.out_of_fold, strict=True):
-        scores = _all_scores(member, predictors[name], out_of_fold)
+        scores = _all_scores(member, predictors[name], out_of_fold, found.shares)
         logits += weights[name] * scores
         by_member.append(scores[data.landmarks])
         blank = data.labels.blank
@@ -95,7 +96,9 @@ def fit_stack(
             baseline = scores
     if BASELINE not in members:
         member, fitted_to = Logistic(data), (data.labelled, found.shares)
-        baseline = _all_scores(member, member.fit(*fitted_to), member.out_of_fold(*fitted_to))
+        baseline = _all_scores(
+            member, member.fit(*fitted_to), member.out_of_fold(*fitted_to), found.shares
+        )
     total = sum(spreads.values())
     influence = {
         name: size / total if total else 1 / len(members) for name, size in spreads.items()
@@ -116,12 +119,22 @@ def fit_stack(
     )
 
 
-def _all_scores(member: Member, predictor: Predictor, out_of_fold: Floats) -> Floats:
+def _all_scores(
+    member: Member, predictor: Predictor, out_of_fold: Floats, shares: Floats
+) -> Floats:
     data = member.data
     scores, asked = np.zeros(data.labels.candidates.shape), np.ones_like(data.labels.blank)
     scores[data.tested], asked[data.tested] = out_of_fold, False
     if asked.any():
         scores[asked] = centred(member.training_scores(predictor, np.flatnonzero(asked)))
+    groups, known = data.labels.groups, data.tested_groups
+    shares = shares[: data.n_tested]
+    if groups is not None and known is not None and are_paired(known, shares.argmax(axis=1)):
+        # A labelled row would pull its blank partner to the wrong class, which no test shows.
+        for fold in data.folds(data.n_tested):
+            if len(partners := np.flatnonzero(np.isin(groups, known[fold]) & data.labels.blank)):
+                others = member.fit(np.delete(data.tested, fold), np.delete(shares, fold, axis=0))
+                scores[partners] = centred(member.training_scores(others, partners))
     return scores
 
 

@@ -1,4 +1,4 @@
-"""Rows of one subject vouch for each other, so they are hidden together and count about as one."""
+"""Rows of one subject vouch for each other, so they are hidden together, and count as one."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -8,7 +8,6 @@ from scipy.stats import binom
 from fewlabel._base.distances import nearest_others
 from fewlabel._base.types import Flags, Floats, Ints
 
-_LIKENESS = 0.8  # The supposed correlation of hits among a subject's rows of one class.
 _MOST_COPIES = 5
 _GAP = 0.9  # A row's last copy is this much nearer than the next row.
 _MOST_ROWS = 500
@@ -16,17 +15,24 @@ _CLEARLY_MORE = 0.4
 
 
 def worth_of_rows(groups: Ints | None, classes: Ints) -> Floats:
-    """Return how many independent rows each is worth."""
+    """Return how many independent rows each is worth. A subject counts once for each class."""
     if groups is None:
         return np.ones(len(classes))
     _, cells, sizes = np.unique(groups * (classes.max() + 1) + classes, False, True, True)
-    return 1 / (1 + _LIKENESS * (sizes[cells] - 1))
+    return 1 / sizes[cells]
 
 
 def can_test(groups: Ints | None, classes: Ints) -> Flags:
     """Mark the rows whose class another subject has too. The others are bound to be missed."""
     subjects = np.arange(len(classes)) if groups is None else groups
     return np.bincount(np.unique(np.c_[classes, subjects], axis=0)[:, 0])[classes] > 1
+
+
+def are_paired(groups: Ints, classes: Ints) -> bool:
+    """Whether a subject's rows mostly differ in class, as a tumour and its normal tissue do."""
+    sizes = np.bincount(groups)
+    kinds = np.bincount(np.unique(np.c_[groups, classes], axis=0)[:, 0])
+    return bool(2 * np.sum((kinds == sizes) & (sizes > 1)) > np.sum(sizes > 1))
 
 
 def find_replicates(points: Floats, blank: Flags, threads: int) -> Ints | None:

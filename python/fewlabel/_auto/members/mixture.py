@@ -13,6 +13,7 @@ from fewlabel._roughset.mixture import BLANK_WEIGHT, SOFTENING, STEPS, discrimin
 _SPHERE = 0.5  # How far the shared covariance is moved towards a sphere.
 _TRUST_IN_LABELLED_SHARES = 0.7
 _MOST_ROWS = 20_000
+_SHARE_WRONG, _FIRM_CLASS = 0.03, 4
 
 
 class Mixture(Member):
@@ -45,6 +46,9 @@ def fit_mixture(X: Floats, candidates: Flags) -> Floats:
     # By class and row, since NumPy is slow to reduce along a short last axis.
     memberships = np.zeros((n_classes, len(X)))
     memberships[:, :n_labelled] = softmax(barred.T, axis=0)
+    # A label may be wrong, and give way to its cluster, if its class has enough others to hold it.
+    may_yield = (candidates.sum(axis=1) == 1) & (candidates @ candidates.sum(axis=0) >= _FIRM_CLASS)
+    barred[may_yield] = np.maximum(barred[may_yield], np.log(_SHARE_WRONG / (n_classes - 1)))
     for step in range(STEPS):
         sizes = memberships @ row_weights + 1e-3
         means = memberships @ weighted / sizes[:, None]
