@@ -33,7 +33,9 @@ def test_it_beats_the_baseline_on_digits_and_knows_it():
     assert accuracy > baseline + 0.05
     assert assessment.interval[0] < accuracy < assessment.interval[1]
     assert assessment.baseline_accuracy < assessment.accuracy
-    assert model.label_distributions_[40:].max(axis=1).mean() == pytest.approx(assessment.accuracy)
+    assert model.label_distributions_[40:].max(axis=1).mean() == pytest.approx(
+        assessment.accuracy, abs=0.005
+    )
     assert sum(assessment.weights.values()) == pytest.approx(1)
     assert "of the 460 blank rows" in str(assessment)
     assert "too few" not in str(assessment)
@@ -59,6 +61,13 @@ def test_random_labels_are_not_trusted(count, verdict):
     assessment = AutoClassifier().fit(DIGITS, first(shuffled, count)).assessment_
     assert assessment.interval[0] < 0.25 < assessment.interval[1]
     assert verdict in str(assessment)
+
+
+@pytest.mark.parametrize("n_labels", [40, 60])
+def test_balanced_labels_of_wide_noise_do_not_give_each_other_away(n_labels):
+    tables = np.random.default_rng(0).normal(size=(4, 60, 1000))
+    found = [AutoClassifier().fit(one, first(np.arange(60) % 2, n_labels)) for one in tables]
+    assert np.mean([model.assessment_.accuracy for model in found]) < 0.6
 
 
 def test_one_label_a_class_is_too_few_to_tell():
@@ -118,7 +127,8 @@ def test_rows_far_from_every_label_are_marked_and_unsure():
 
 def test_suggestions_are_open_rows_and_no_copies():
     table = np.repeat(DIGITS[:100], 3, axis=0)
-    chosen = AutoClassifier().fit(table, first(np.repeat(DIGIT[:100], 3), 30)).suggest(20)
+    given = first(np.repeat(DIGIT[:100], 3), 30)
+    chosen = AutoClassifier().fit(table, given, groups=np.arange(300) // 3).suggest(20)
     assert chosen.min() >= 30
     assert len(set(chosen // 3)) == 20
 

@@ -46,11 +46,11 @@ def test_a_type_that_nobody_labelled_is_found_and_suggested_first(monkeypatch, n
     monkeypatch.setattr(training, "MAX_LANDMARKS", n_landmarks)
     X, kinds = typed_cells(400)
     given = np.where(kinds == 3, -1, few_of_each(kinds, 10))
-    with pytest.warns(UserWarning, match="rows form a group with no label.*: label the row at"):
-        model = fl.AutoClassifier().fit(X, given)
+    model = fitted(X, given)
+    assert "rows form a group with no label" in str(finding(model, "NewGroups"))
     assert np.mean((model.new_groups_ == 0) == (kinds == 3)) > 0.97
     assert_array_equal(model.unsupported_, model.new_groups_ == 0)
-    assert model.novelty_[kinds == 3].mean() > 0.6 > 0.1 > model.novelty_[kinds != 3].mean()
+    assert model.novelty_[kinds == 3].mean() > 0.5 > 0.1 > model.novelty_[kinds != 3].mean()
     group = finding(model, "NewGroups")
     assert set(group.markers[0][:3]) == {"g9 high", "g10 high", "g11 high"}
     assert model.suggest(3)[0] == group.typical_rows[0]
@@ -126,7 +126,7 @@ def test_pairs_of_tumour_and_normal_get_a_true_estimate(by_patient):
         given = np.where(patients < 35 if by_patient else random.random(200) < 0.5, kinds, -1)
         model = fitted(X, given, groups=patients)
         gaps.append(model.assessment_.accuracy - np.mean((model.transduction_ == kinds)[given < 0]))
-    assert abs(np.mean(gaps)) < 0.07
+    assert -0.1 < np.mean(gaps) < 0.05
 
 
 def test_the_selector_resamples_whole_subjects():

@@ -21,7 +21,7 @@ from fewlabel._auto.findings.registry import FINDINGS
 from fewlabel._auto.label_bias import find_bias
 from fewlabel._auto.members.adapter import FittedClassifier
 from fewlabel._auto.members.registry import resolve_members
-from fewlabel._auto.novelty import find_regions
+from fewlabel._auto.novelty import CLEARLY_UNNAMED, find_regions
 from fewlabel._auto.representation import Rows
 from fewlabel._auto.stacking import among_candidates
 from fewlabel._auto.suggestions import Pool
@@ -214,7 +214,9 @@ class AutoClassifier(Decisions):
             fit, self.label_doubt_ = fit_doubting(data, members, bar.update)
             regions = find_regions(data, fit)
             bar.update()
-        fit = with_class_shares(data, fit, priors, trusted.blank & (regions.groups < 0))
+        fit = with_class_shares(
+            data, fit, priors, trusted.blank & (regions.unnamed < CLEARLY_UNNAMED)
+        )
         self._preprocessing, self._representation = stage, data.representation
         self._batches, self._stack, self.class_shares_ = data.batches, fit.stack, fit.class_shares
         self._support = Support.fit(data, table, regions)

@@ -51,7 +51,7 @@ def fit_doubting(
     is_out = dropped[data.labelled]
     given = fit.shares[is_out]
     others = softmax(np.where(given > 0, -np.inf, fit.logits[data.labelled[is_out]]), axis=1)
-    fit.shares[is_out] += doubt[data.labelled[is_out], None] * (others - given)
+    fit.shares[is_out] += (2 * doubt[data.labelled[is_out], None] - 1).clip(0) * (others - given)
     return fit, doubt
 
 

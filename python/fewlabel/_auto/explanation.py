@@ -64,9 +64,9 @@ class Explainer:
             means[:, kept],
             variances[kept],
             {},
-            "ranks",
+            data.batches.space,
             data.tested,
-            data.rows.coordinates["ranks"][data.tested],
+            data.rows.coordinates[data.batches.space][data.tested],
         )
         if data.labels.batch is None:
             return found

@@ -34,7 +34,7 @@ _LEAST_PEAK, _OF_PEAK = 0.08, 0.35  # Of the novelty in a group, and the least t
 # The log odds that a group's row is of no named class: a constant, and the slopes by the log odds
 # of its mean novelty and by the log of the labels. Fitted on real tables, with and without one.
 _UNNAMED = 1.59, 1.46, 0.64
-_LEAST_UNNAMED, _MOST_UNNAMED = 0.25, 0.95
+_LEAST_UNNAMED, CLEARLY_UNNAMED, _MOST_UNNAMED = 0.25, 0.85, 0.95
 _MOST_MISFIT = 0.42  # Of a moved copy of the classes, against their spread.
 _LEAST_OVERLAP = 0.5  # Of its class shares with those of the other rows.
 
@@ -90,7 +90,7 @@ def find_regions(data: TrainingSet, fit: StackFit) -> Regions:
     walk = csr_array(graph / graph.sum(axis=1)[:, None])
     novelty = walk @ (missed + walk @ (walk @ missed)) / 2
 
-    groups, unnamed = _groups(graph, novelty, near.T @ blank, labels.sum())
+    groups, unnamed = _groups(graph, novelty, near.T @ blank, near.T @ labels.sum(axis=1))
     moved = _moved(plain[0], firm, groups)
     weights = np.c_[(groups >= 0) & ~moved, unnamed * ~moved, moved]
     unnamed, moved = unnamed_and_moved(near @ weights * blank[:, None])
@@ -153,7 +153,7 @@ def _missed(points: Floats, counts: Floats) -> Floats:
 
 
 def _groups(
-    graph: csr_array, novelty: Floats, n_blank: Floats, n_labels: float
+    graph: csr_array, novelty: Floats, n_blank: Floats, n_labels: Floats
 ) -> tuple[Ints, Floats]:
     """Return each node's group, and the chance that it is of no named class."""
     inside = np.flatnonzero(novelty > _OF_PEAK * _LEAST_PEAK)
@@ -163,10 +163,12 @@ def _groups(
     is_near = novelty[inside] > _OF_PEAK * peaks[parts]
     sizes = np.bincount(parts, weights := n_blank[inside] * is_near)
     means = np.bincount(parts, weights * novelty[inside]) / (sizes + 1e-9)
-    by_labels = np.clip(np.log(n_labels / 30), -2, 1.2)
+    by_labels = np.clip(np.log(n_labels.sum() / 30), -2, 1.2)
     chances = expit(
         _UNNAMED[0] + _UNNAMED[1] * logit(means.clip(1e-9, 0.99)) + _UNNAMED[2] * by_labels
     )
+    usual = sizes * n_labels.sum() / n_blank.sum()
+    chances[np.bincount(parts, n_labels[inside] * is_near) > usual / 2] = 0
     is_kept = ((peaks > _LEAST_PEAK) & (sizes >= _FEWEST_ROWS) & (chances > _LEAST_UNNAMED))[parts]
     groups, unnamed = np.full(len(novelty), -1), np.zeros(len(novelty))
     kept, parts = inside[is_kept & is_near], parts[is_kept & is_near]

@@ -22,6 +22,7 @@ _NOISE = 1 / 8  # The most that half the rows miss their value by, in steps.
 _SPIKY = 0.01  # Of real columns: those in which a few rows lie far above an even rest.
 _COMPARED = 2000  # The most blank rows, and columns, in which to look for a row's like.
 _LEAST_ALIKE = 1 / 3
+_COLUMNS_OF_A_COPY = 20  # In fewer, rows are often equal by chance.
 
 
 def lopsided_columns(X: Matrix, blank: Flags, threads: int) -> Ints:
@@ -54,7 +55,8 @@ def leaking_columns(X: Matrix, labels: Labels, skipped: Ints) -> tuple[Ints, Int
     # Copies of a row, and a subject's other rows of its class, are no further evidence.
     named = np.flatnonzero(codes >= 0)
     totals = np.nan_to_num(X[named] @ np.sqrt(np.arange(2.0, X.shape[1] + 2)), nan=-named)
-    for kinds in (totals, named if labels.groups is None else labels.groups[named]):
+    copies = totals if X.shape[1] >= _COLUMNS_OF_A_COPY else named
+    for kinds in (copies, named if labels.groups is None else labels.groups[named]):
         first = np.unique(np.c_[kinds, codes[named]], axis=0, return_index=True)[1]
         codes[np.delete(named, first)] = -2
     groups = [np.flatnonzero(codes == code) for code in np.unique(codes[codes > -2])]

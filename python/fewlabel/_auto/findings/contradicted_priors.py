@@ -25,9 +25,10 @@ class ContradictedPriors(Finding):
             return None
         fit, code = results.fit, shares.argmax()
         named = (fit.logits - fit.stack.offsets).argmax(axis=1)
-        hits = fit.shares[np.arange(results.data.n_tested), named[results.data.tested]]
+        hits = labels.candidates[results.data.tested, named[results.data.tested]]
         found = float(np.mean(named[labels.blank] == code))
-        is_short = found < hits.mean() * shares[code] - _MARGIN
+        hit_rate = hits.mean() - hits.std() / np.sqrt(len(hits))
+        is_short = found < hit_rate * shares[code] - _MARGIN
         return cls(str(labels.classes[code]), float(shares[code]), found) if is_short else None
 
     def __str__(self) -> str:

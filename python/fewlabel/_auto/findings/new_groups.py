@@ -8,11 +8,11 @@ import numpy as np
 
 from fewlabel._auto.explanation import standard_means
 from fewlabel._auto.findings.base import FitResults, RowFinding, row_names
+from fewlabel._auto.novelty import CLEARLY_UNNAMED
 from fewlabel._base.types import Ints
 from fewlabel._base.wording import counted
 
 _MARKERS, _DESCRIBED = 4, 3
-_CLEAR = 0.9  # The chance of an unnamed class that is worth a warning.
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class NewGroups(RowFinding):
             for clear, high in zip(clearness, above, strict=True)
         ]
         sizes, rate = members.sum(axis=0), len(data.labelled) / (len(named) - len(rows))
-        is_clear = bool(regions.unnamed.max() > _CLEAR)
+        is_clear = bool(regions.unnamed.max() > CLEARLY_UNNAMED)
         typical = regions.typical_rows(data)
         return cls(rows, sizes.tolist(), typical, markers, (rate * sizes).tolist(), is_clear)
 
@@ -64,4 +64,7 @@ class NewGroups(RowFinding):
         ]
         if more := len(sentences[_DESCRIBED:]):
             sentences[_DESCRIBED:] = [f"So do the rows of {counted(more, 'smaller group')}."]
-        return " ".join([*sentences, "Such a group may be an unnamed class, or another batch."])
+        causes = "an unnamed class" + (
+            ", or another batch" if self.is_clear else ", a batch, or chance"
+        )
+        return " ".join([*sentences, f"Such a group may be {causes}."])

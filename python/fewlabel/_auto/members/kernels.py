@@ -36,7 +36,10 @@ class KernelRidge(Member):
 
     def __init__(self, data: TrainingSet, space: str, metric: Metric, constant: float = 0.1):
         super().__init__(data)
-        self._space, self._points, self._constant = space, data.rows.coordinates[space], constant
+        self._space, self._points = space, data.rows.coordinates[space]
+        # Centred rows sum to 0, and so do balanced labels, which would give a left-out one away.
+        groups = data.labels.take(data.landmarks).groups
+        self._constant = constant + 1 / len(np.unique(data.nodes if groups is None else groups))
         landmarks = self._points[data.landmarks]
         self._basis, self._design, self._dual = self._expand(landmarks, metric(landmarks))
         self._place = np.full(len(self._points), -1)  # Among the landmarks.
