@@ -17,6 +17,7 @@ from fewlabel._base.types import Flags, Floats
 
 _TRUST_IN_OWN_GAIN = 100  # In labelled rows, against the cross-validated gain over the baseline.
 _TRUST_WHERE_UNTESTED, _SKILL_WHERE_UNTESTED = 0.8, 0.95
+_OUTSIDE_ITS_GROUP = 0.15  # An unnamed class's rows that its group misses, for each that it holds.
 _SHARE_ERROR = 1.0  # The most that a class's share is off, in the errors that involve the class.
 
 
@@ -41,13 +42,17 @@ def assess(
     chances = softmax(judged.calibrated(fit.logits, temperatures), axis=1)
     sureness = chances.max(axis=1)
 
+    strays = _OUTSIDE_ITS_GROUP * np.sum(judged.unnamed**2) / max(n_blank, 1)
+
     def overall(usual: float, if_untested: Floats | float, if_guessed: Floats | float) -> float:
         by_row = np.where(guessed, if_guessed, np.where(untested, if_untested, usual))
-        return float(np.clip(by_row[blank].mean() if n_blank else usual, 0, 1))
+        return float(np.clip(by_row[blank].mean() - strays if n_blank else usual, 0, 1))
 
     def widened(low: float, high: float) -> tuple[float, float]:
         lowest = (min(low, 1 / n_classes) + low) / 2
-        return overall(lowest if is_biased else low, lowest, 0), overall(high, high, sureness)
+        return overall(lowest if is_biased else low, lowest, 0), min(
+            overall(high, high, sureness) + strays, 1
+        )
 
     expected = overall(accuracy, sureness, sureness * judged.named)
     groups, classes = data.labels.take(np.flatnonzero(blank)).groups, logits[blank].argmax(axis=1)

@@ -33,8 +33,8 @@ _FIRMNESS = 3
 _LEAST_PEAK, _OF_PEAK = 0.08, 0.35  # Of the novelty in a group, and the least that its rows have.
 # The log odds that a group's row is of no named class: a constant, and the slopes by the log odds
 # of its mean novelty and by the log of the labels. Fitted on real tables, with and without one.
-_UNNAMED = 1.59, 1.46, 0.64
-_LEAST_UNNAMED, CLEARLY_UNNAMED, _MOST_UNNAMED = 0.25, 0.85, 0.95
+_UNNAMED = 2.0, 1.46, 0.64
+_LEAST_UNNAMED, CLEARLY_UNNAMED, _MOST_UNNAMED = 0.3, 0.88, 0.95
 _MOST_MISFIT = 0.42  # Of a moved copy of the classes, against their spread.
 _LEAST_OVERLAP = 0.5  # Of its class shares with those of the other rows.
 
