@@ -13,7 +13,7 @@ from fewlabel import AutoClassifier
 from fewlabel._auto import training
 from fewlabel._auto.members.logistic import LabelledOnly
 from fewlabel.evaluation import blur_labels
-from tables import clusters, weak_names
+from tables import clusters, few_of_each, weak_names
 
 DIGITS, DIGIT = (values[:500] for values in load_digits(return_X_y=True))
 X, y = clusters()
@@ -134,14 +134,19 @@ def test_suggestions_are_open_rows_and_no_copies():
 
 
 def test_suggestions_help_more_than_random_rows():
-    def accuracy(rows):
-        given = first(DIGIT, 10)
-        given[rows] = DIGIT[rows]
-        return np.mean(AutoClassifier().fit(DIGITS, given).transduction_ == DIGIT)
+    table, truth = (values[::3] for values in load_digits(return_X_y=True))
 
-    suggested = AutoClassifier().fit(DIGITS, first(DIGIT, 10)).suggest(20)
-    random_rows = np.random.default_rng(0).integers(10, 500, (4, 20))
-    assert accuracy(suggested) > np.mean([accuracy(rows) for rows in random_rows]) + 0.02
+    def results(is_suggested):
+        given, random = few_of_each(truth, 2), np.random.default_rng(0)
+        for _ in range(4):
+            model, blank = AutoClassifier().fit(table, given), np.flatnonzero(given < 0)
+            rows = model.suggest(10) if is_suggested else random.choice(blank, 10)
+            given[rows] = truth[rows]
+        return np.mean((model.transduction_ == truth)[blank]), model.assessment_.accuracy
+
+    (accuracy, estimate), (by_random_rows, _) = results(True), results(False)
+    assert accuracy > by_random_rows + 0.02
+    assert abs(estimate - accuracy) < 0.06
 
 
 def test_nothing_is_suggested_when_all_is_labelled():

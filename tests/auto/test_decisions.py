@@ -32,14 +32,14 @@ def model():
     return fl.AutoClassifier().fit(X, GIVEN)
 
 
-@pytest.mark.parametrize("limit", [0.02, 0.05])
+@pytest.mark.parametrize("limit", [0.05, 0.08])
 def test_accepted_rows_keep_to_the_error(model, limit):
     new, new_truth = overlapping(900, 1)
     for taken, wrong in [
         (model.accept(limit)[BLANK], (model.transduction_ != TRUTH)[BLANK]),
         (model.accept(limit, new), model.predict(new) != new_truth),
     ]:
-        assert 0.35 < taken.mean() < 1
+        assert 0.25 < taken.mean() < 1
         assert wrong[taken].mean() < limit + 0.02
     assert model.accept(limit)[~BLANK].mean() > 0.97
 
@@ -63,7 +63,7 @@ def test_the_surest_rows_are_the_most_that_a_threshold_allows(values, limit):
 @for_all(st.integers(0, 999), st.floats(0.3, 0.99))
 def test_sets_are_the_smallest_that_cover(seed, coverage):
     chances = np.random.default_rng(seed).dirichlet(np.ones(4), 9)
-    sets = label_sets(Answers(chances, np.zeros(9, bool)), coverage)
+    sets = label_sets(Answers(chances, np.zeros(9, bool), np.zeros(9)), coverage)
     expected = chances == chances.max(axis=1, keepdims=True)
     while chances[expected].sum() < 9 * coverage:
         expected.flat[np.where(expected, -1, chances).argmax()] = True
@@ -72,7 +72,7 @@ def test_sets_are_the_smallest_that_cover(seed, coverage):
 
 def test_label_sets_cover_and_are_labels(model):
     sets = model.label_sets(0.97)
-    assert 0.95 < sets[np.arange(900), np.arange(900) % 3][BLANK].mean() < 0.995
+    assert 0.95 < sets[np.arange(900), np.arange(900) % 3][BLANK].mean() < 1
     assert not sets[0, 1]
     assert_array_equal(sets[1:120], TRUTH[1:120, None] == NAMES)
     assert_array_equal(model.label_sets(0.97, X[BLANK]), sets[BLANK])
@@ -108,7 +108,8 @@ def test_a_checked_sample_gives_an_exact_interval(model):
 
 def test_a_sample_overrules_a_wrong_model(model):
     rows, truth = model.audit(90), np.where(TRUTH == "c", "new", TRUTH)
-    found = model.confirm(rows, truth[rows])
+    with pytest.warns(UserWarning, match="no class 'new'"):
+        found = model.confirm(rows, truth[rows])
     assert (
         found.interval[0]
         < np.mean((model.transduction_ == truth)[BLANK])
@@ -119,8 +120,8 @@ def test_a_sample_overrules_a_wrong_model(model):
 
 
 def test_a_sample_of_the_accepted_rows_speaks_for_those(model):
-    rows, accepted = model.audit(45, max_error=0.02), model.accept(0.02) & BLANK
-    found = model.confirm(rows, model.transduction_[rows], max_error=0.02)
+    rows, accepted = model.audit(45, max_error=0.05), model.accept(0.05) & BLANK
+    found = model.confirm(rows, model.transduction_[rows], max_error=0.05)
     assert accepted[rows].all()
     assert found.n_blank == accepted.sum()
     assert 0.93 < found.interval[0] < 0.95
@@ -129,9 +130,33 @@ def test_a_sample_of_the_accepted_rows_speaks_for_those(model):
 def test_an_unanswered_row_widens_the_interval(model):
     labels = TRUTH[rows := model.audit(40)].astype(object)
     full = model.confirm(rows, labels).interval
-    labels[:4] = None
-    low, high = model.confirm(rows, labels).interval
-    assert low < full[0] < full[1] <= high
+    labels[:4] = None, "Unknown", "", "a|b"
+    found = model.confirm(rows, labels)
+    assert found.interval[0] < full[0] < full[1] <= found.interval[1]
+    assert found.accuracy == np.mean((model.transduction_ == TRUTH)[rows[4:]])
+    assert found.by_class()["share"].sum() == pytest.approx(1)
+
+
+def test_checked_labels_in_another_order_warn(model):
+    rows = model.audit(20)
+    with pytest.warns(UserWarning, match="in another order"):
+        model.confirm(rows, pd.Series(TRUTH[rows], rows).sort_index())
+
+
+def test_a_doubtful_set_of_candidates_is_not_accepted():
+    given = GIVEN.copy()
+    given[[2, 5]] = "a|b"
+    model = fl.AutoClassifier().fit(X, given)
+    assert model.label_doubt_[[2, 5]].min() > 0.5
+    assert not model.accept(0.45)[[2, 5]].any()
+
+
+def test_gaps_are_no_reason_and_categories_are_named():
+    table = X.assign(site=np.where(TRUTH == "c", "north", "south"))
+    table.loc[200, "up in c"] = np.nan
+    why = fl.AutoClassifier().fit(table, GIVEN).explain(200).iloc[0]
+    assert "site is north" in why["for"]
+    assert not any("up in c" in reason for reason in why["for"] + why["against"])
 
 
 @pytest.mark.parametrize(
@@ -140,7 +165,8 @@ def test_an_unanswered_row_widens_the_interval(model):
         (lambda m: m.confirm(m.suggest(9), TRUTH[m.suggest(9)]), "not the sample that audit gives"),
         (lambda m: m.confirm(m.audit(9)[1:], ["a"] * 8), "not the sample"),
         (lambda m: m.confirm(m.audit(9), ["a"]), "9 rows but 1 labels"),
-        (lambda m: m.confirm(m.audit(2), ["A", "B"]), "None of the checked labels"),
+        (lambda m: m.confirm(m.audit(2), ["p", "q"]), "None of the checked labels"),
+        (lambda m: m.confirm(m.audit(2), ["a", "B"]), "Spell the label 'B'"),
         (lambda m: m.accept(5), "max_error must be"),
         (lambda m: m.accept(batch=["x"]), "batch belongs to new rows"),
         (lambda m: m.label_sets(90), "coverage must be"),

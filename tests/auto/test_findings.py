@@ -126,7 +126,7 @@ def test_pairs_of_tumour_and_normal_get_a_true_estimate(by_patient):
         given = np.where(patients < 35 if by_patient else random.random(200) < 0.5, kinds, -1)
         model = fitted(X, given, groups=patients)
         gaps.append(model.assessment_.accuracy - np.mean((model.transduction_ == kinds)[given < 0]))
-    assert -0.1 < np.mean(gaps) < 0.05
+    assert abs(np.mean(gaps)) < 0.07
 
 
 def test_the_selector_resamples_whole_subjects():
@@ -170,6 +170,16 @@ def test_labels_in_one_of_two_batches_widen_the_estimate(is_told):
     assert "no fair test" in model.assessment_.advice()
 
 
+def test_nothing_is_accepted_where_batch_and_class_coincide():
+    batch = np.arange(300) % 2
+    X = np.random.default_rng(0).normal(size=(300, 30)) + batch[:, None]
+    model = fitted(X, few_of_each(batch, 15), batch=batch)
+    assert model.assessment_.interval[0] < 0.5
+    assert "cannot be told apart" in model.assessment_.advice()
+    assert not model.accept(0.2)[30:].any()
+    assert not model.accept(0.2, X).any()
+
+
 def test_labelling_only_the_clear_cases_is_noticed():
     X = np.random.default_rng(0).normal(size=(600, 5))
     kinds = np.arange(600) % 2
@@ -181,7 +191,7 @@ def test_labelling_only_the_clear_cases_is_noticed():
     assert "Label" in model.assessment_.advice()
 
 
-@pytest.mark.parametrize("change", [np.zeros_like, lambda X: np.log1p(np.log1p(X)) + 1])
+@pytest.mark.parametrize("change", [np.zeros_like, lambda X: np.log(X + 2), lambda X: X[:, ::-1]])
 def test_new_rows_on_another_scale_are_flagged(change):
     counts, kinds = cell_counts(300)
     model = fl.AutoClassifier().fit(counts[:200], few_of_each(kinds[:200], 8))

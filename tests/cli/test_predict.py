@@ -51,6 +51,8 @@ def test_columns_are_matched_by_name_in_any_order(train, predict, method):
         "p_a",
         "p_b",
         "p_c",
+        "accepted",
+        "label_set",
     ]
     assert table["id"].tolist() == FRAME["name"][40:].tolist()
     assert table["label"].tolist() == TRUTH[40:].tolist()

@@ -13,7 +13,6 @@ import sklearn
 from sklearn.exceptions import NotFittedError
 
 import fewlabel as fl
-from fewlabel._auto.findings.batch_design import SmallBatches
 from fewlabel._auto.findings.unsupported_rows import UnsupportedRows
 from fewlabel._report.page import report_html
 from fewlabel._report.run import Feature
@@ -63,16 +62,18 @@ def test_the_page_tells_what_the_run_found(run):
 
 @pytest.mark.slow
 def test_a_warning_comes_before_the_numbers(run):
-    page = report_html(assessed(run, accuracy=0.4, interval=(0.3, 0.45), chance_accuracy=0.33))
+    page = report_html(
+        assessed(
+            run, accuracy=0.4, interval=(0.3, 0.45), general_interval=None, chance_accuracy=0.33
+        )
+    )
     assert "labels? Do not rely on these labels" in section(page, "verdict")
 
 
 @pytest.mark.slow
 def test_a_papers_method_gets_a_verdict_and_shows_its_parameters(make_run):
     run = make_run(fl.AutoClassifier(members=[fl.GraphPropagation(verbose=True)]), X, GIVEN)
-    run.model.findings_ = [SmallBatches(np.arange(3)), UnsupportedRows(np.arange(2))]
-    page = report_html(run)
-    assert "too small to correct" not in page  # It comes as a warning.
+    page = report_html(replace(run, findings=[str(UnsupportedRows(np.arange(2)))]))
     assert re.search("Expect about .*say little about 2 rows", section(page, "verdict"))
     assert "about eight in ten should be right" in section(page, "confidence")
     assert re.search(r"members=\[GraphPropagation\(.*n_neighbors=10", section(page, "settings"))

@@ -38,6 +38,8 @@ class Assessment:
         The interval for very many such rows. Only more labels would narrow it.
     untested_share : float
         The share of the blank rows that the labels are no fair test for, as in another batch.
+    confounded_share : float
+        The share of the blank rows whose batch cannot be told from their class. They are guesses.
     n_doubtful : int
         The given labels that are probably wrong.
     n_checked : int
@@ -56,6 +58,7 @@ class Assessment:
     n_blank: int
     general_interval: tuple[float, float] | None = None
     untested_share: float = 0.0
+    confounded_share: float = 0.0
     n_doubtful: int = 0
     n_checked: int = 0
     confusions: list[tuple[str, str, float]] = field(default_factory=list, repr=False)
@@ -108,6 +111,11 @@ class Assessment:
             return ""
         low, high = self.general_interval or self.interval
         labels = f"The {self.n_labelled:,} labels are too few to tell"
+        if self.confounded_share > _USUALLY_UNSUPPORTED:
+            return (
+                f"For {percent(self.confounded_share)} of the blank rows, batch and class cannot "
+                "be told apart, so their labels are guesses. Label one class in several batches."
+            )
         is_poor = not self.beats_guessing and high - low <= _TOO_WIDE / 2
         if is_poor and high < self.chance_accuracy + _TOO_WIDE / 4:
             return _NO_BETTER

@@ -1,5 +1,6 @@
 """A random sample for the user to check, and what it shows without the model's confidence."""
 
+import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -7,9 +8,9 @@ import numpy as np
 from scipy.stats import hypergeom, norm
 
 from fewlabel._auto.assessment import Assessment
-from fewlabel._base.labels import as_labels
+from fewlabel._base.labels import LIKE_BLANK, as_labels
 from fewlabel._base.types import Floats, Ints
-from fewlabel._base.wording import counted
+from fewlabel._base.wording import counted, listed
 
 
 def check_sample(rows: Ints, order: Ints) -> None:
@@ -28,17 +29,34 @@ def checked_codes(labels: Any, classes: list[str], n_rows: int) -> Ints:
     if len(named) != n_rows:
         raise ValueError(f"There are {n_rows:,} rows but {len(named):,} labels. Give one for each.")
     codes = {name.removesuffix(".0"): code for code, name in enumerate(classes)}
-    found = np.array(
-        [
-            codes.get(str(*one).removesuffix(".0"), -1) if one and len(one) == 1 else -2
-            for one in named
-        ]
-    )
-    if (found < 0).all():
+    texts = [str(*one).removesuffix(".0") if one and len(one) == 1 else "" for one in named]
+    texts = [text if text in codes or text.lower() not in LIKE_BLANK else "" for text in texts]
+    others, folded = sorted(set(texts) - {"", *codes}), {name.casefold(): name for name in codes}
+    for other in others:
+        if other.casefold() in folded:
+            raise ValueError(
+                f"Spell the label {other!r} as its class is: {folded[other.casefold()]!r}."
+            )
+    if codes.keys().isdisjoint(texts):
         raise ValueError(
             f"None of the checked labels is one of the classes {classes}. Check the spelling."
         )
-    return found
+    if others:
+        warnings.warn(
+            f"The model has no class {listed(others)}, so those rows count as wrong. Check the "
+            "spelling; if it is a new class, add it to the labels and fit again.",
+            stacklevel=3,
+        )
+    return np.array([codes.get(text, -1) if text else -2 for text in texts])
+
+
+def warn_of_positions(index: Any, rows: Ints) -> None:
+    if not np.array_equal(index, rows):
+        warnings.warn(
+            "The index of labels holds the rows in another order, but they are matched by "
+            "position. To match them by index, pass labels.loc[rows].",
+            stacklevel=3,
+        )
 
 
 def confirmed(assessment: Assessment, chances: Floats, sample: Ints, truth: Ints) -> Assessment:
@@ -52,21 +70,22 @@ def confirmed(assessment: Assessment, chances: Floats, sample: Ints, truth: Ints
         & (hypergeom.cdf(n_right + n_open, n_rows, totals, n_checked) > 0.05)
     ]
     interval = float(possible[0] / n_rows), float(possible[-1] / n_rows)
+    sample, truth, n_answered = sample[truth > -2], truth[truth > -2], n_checked - n_open
     names, codes = list(assessment._by_class), np.arange(chances.shape[1])
     pairs = (given[sample, None] == codes).T.astype(float) @ (truth[:, None] == codes)
-    errors = (pairs - np.diag(pairs.diagonal())) * n_rows / n_checked
+    errors = (pairs - np.diag(pairs.diagonal())) * n_rows / n_answered
     # Angelopoulos and others, "Prediction-Powered Inference": the sample corrects the shares.
     misses = (truth[:, None] == codes) - chances[sample]
     share = chances.mean(axis=0) + misses.mean(axis=0)
-    error = np.sqrt((misses.var(axis=0) + 1 / n_checked) / n_checked * (1 - n_checked / n_rows))
-    margin = norm.ppf(0.95) * error
+    error = np.sqrt((misses.var(axis=0) + 1 / n_answered) * (1 / n_answered - 1 / n_rows))
+    margin = norm.ppf(0.95) * error + n_open / n_checked
     seen = np.bincount(given[sample], minlength=len(codes))
     accuracies = np.where(seen, pairs.diagonal() / seen.clip(1), -1)
-    bounds = np.clip([share, share - margin, share + margin + n_open / n_checked], 0, 1)
+    bounds = np.clip([share, share - margin, share + margin], 0, 1)
     by_class = np.c_[np.bincount(given, minlength=len(codes)), accuracies, bounds.T]
     return replace(
         assessment,
-        accuracy=float(np.clip(n_right / n_checked, *interval)),
+        accuracy=float(np.clip(n_right / n_answered, *interval)),
         interval=interval,
         general_interval=interval,
         n_blank=n_rows,

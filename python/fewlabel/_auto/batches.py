@@ -162,3 +162,13 @@ def of_one_class(batch: NDArray[Any], logits: Floats, usual: Floats) -> list[str
         if shares.max() >= _NEARLY_ALL > usual[shares.argmax()] + 0.1:
             found.append(name)
     return found
+
+
+def confounded_batches(labels: Labels) -> list[str]:
+    """Return the batches whose rows could get their class from their batch alone."""
+    if not (sets := coinciding(labels)):
+        return []
+    held = labels.candidates[np.isin(np.asarray(labels.batch), sets[0]) & ~labels.blank]
+    # Several classes inside the main set are still told apart by more than their batch.
+    is_sound = held.any(axis=0).sum() > 1
+    return [name for names in sets[int(is_sound) :] for name in names]

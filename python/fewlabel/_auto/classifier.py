@@ -138,7 +138,7 @@ class AutoClassifier(Decisions):
         A ``batch`` that training never saw is aligned as a whole, so pass all its rows at once.
         Without one, each row takes the correction of the known batch that fits it best.
         """
-        chances, unsupported = self._answers(X, batch)
+        chances, unsupported, _ = self._answers(X, batch)
         if (
             len(unsupported) >= _MANY_ROWS
             and unsupported.mean() > 0.5 + self.assessment_.unsupported_share / 2
@@ -219,8 +219,8 @@ class AutoClassifier(Decisions):
         )
         self._preprocessing, self._representation = stage, data.representation
         self._batches, self._stack, self.class_shares_ = data.batches, fit.stack, fit.class_shares
-        self._support = Support.fit(data, table, regions)
-        judged = self._support.judge(data.rows, table, labels.batch, threads, regions)
+        self._support = Support.fit(data, table, regions, stage.normalisation is not None)
+        judged = self._support.judge(data.rows, table, labels.batch, threads, regions.scores)
         judged = judged.among(trusted.blank, also=self._lent("unsupported_", False))
         self.unsupported_, self.new_groups_ = judged.unsupported, regions.groups
         self.novelty_ = np.maximum(regions.novelty, 1 - 1 / judged.remoteness**2)
@@ -236,10 +236,8 @@ class AutoClassifier(Decisions):
             noise[:] = 0  # It has settled its ambiguous rows in its own way.
         chances = among_candidates(logits, labels.candidates, noise)
         features = self._feature_names()
-        sources = zip(stage.encoding.sources, stage.encoding.suffixes, strict=True)
-        columns = [features[source] + suffix for source, suffix in sources]
         parts = stage, data, members, fit, priors is not None, chances, self.label_doubt_
-        results = FitResults(features, columns, *parts, regions, judged, bias)
+        results = FitResults(features, *parts, regions, judged, bias)
         self._prepare_decisions(results, labels, random)
         self.findings_ = [found for kind in FINDINGS if (found := kind.find(results))]
         for finding in self.findings_:
@@ -253,8 +251,11 @@ class AutoClassifier(Decisions):
         data, chances = results.data, results.chances
         points = data.rows.coordinates["ranks"][data.landmarks]
         self._pool = Pool(data.landmarks, points, labels.exact, results.regions.typical_rows(data))
+        self._strays = results.judged.stray.astype(np.float32)
         self._audit_order = random.permutation(np.flatnonzero(labels.blank))
-        self._explainer = Explainer.fit(data, chances, results.column_names)
+        self._explainer = Explainer.fit(
+            data, chances, results.preprocessing.encoding, results.feature_names
+        )
         asked = data.rows, results.fit.logits, chances.argmax(axis=1), labels.batch
         self._reasons = self._explainer.reasons(*asked, data.threads, own=True)
 
@@ -290,7 +291,7 @@ class AutoClassifier(Decisions):
 
     def _answers(self, X: Any, batch: Any) -> Answers:
         _, logits, judged, _ = self._walk(X, batch)
-        return Answers(self._chances(logits, judged), judged.unsupported)
+        return Answers(self._chances(logits, judged), judged.unsupported, judged.stray)
 
     def _explained(self, X: Any, batch: Any) -> tuple[Floats, Reasons]:
         rows, logits, judged, batch = self._walk(X, batch)

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from fewlabel._auto.assessment import Assessment
-from fewlabel._auto.audit import check_sample, checked_codes, confirmed
+from fewlabel._auto.audit import check_sample, checked_codes, confirmed, warn_of_positions
 from fewlabel._auto.doubt import DOUBTFUL
 from fewlabel._auto.explanation import Explainer, Reasons
 from fewlabel._auto.suggestions import Pool
@@ -22,9 +22,10 @@ COVERAGE = 0.9
 class Answers(NamedTuple):
     chances: Floats
     unsupported: Flags
+    strays: Floats  # The chance of belonging to a new group, for a row outside it.
 
     def take(self, rows: Flags) -> "Answers":
-        return Answers(self.chances[rows], self.unsupported[rows])
+        return Answers(self.chances[rows], self.unsupported[rows], self.strays[rows])
 
 
 class Decisions(CandidateClassifier):
@@ -35,6 +36,7 @@ class Decisions(CandidateClassifier):
     label_doubt_: Floats
     _pool: Pool
     _audit_order: Ints  # The blank rows, shuffled.
+    _strays: Any
     _explainer: Explainer
     _reasons: Reasons
 
@@ -66,7 +68,8 @@ class Decisions(CandidateClassifier):
         answers = self._own_or_new(X, batch)
         if X is not None:
             return self._accepted(answers, max_error)
-        accepted = self._pool.exact & (self.label_doubt_ <= DOUBTFUL) & ~self.unsupported_
+        answers = answers._replace(unsupported=answers.unsupported | (self.label_doubt_ > DOUBTFUL))
+        accepted = self._pool.exact & ~answers.unsupported
         for rows in self._blank_and_ambiguous():
             accepted[rows] = self._accepted(answers.take(rows), max_error)
         return accepted
@@ -104,6 +107,8 @@ class Decisions(CandidateClassifier):
         """
         order, rows = self._population(max_error), _positions(rows, len(self.transduction_))
         check_sample(rows, order)
+        if isinstance(labels, pd.Series) and set(labels.index) == set(rows):
+            warn_of_positions(labels.index, rows)
         truth = checked_codes(labels, list(map(str, self.classes_)), len(rows))
         population = np.sort(order)
         sample = np.searchsorted(population, rows)
@@ -147,14 +152,14 @@ class Decisions(CandidateClassifier):
         if batch is not None:
             raise ValueError("batch belongs to new rows. Pass them as X, or leave it out.")
         self._check_decisions()
-        return Answers(self.label_distributions_, self.unsupported_)
+        return Answers(self.label_distributions_, self.unsupported_, self._strays)
 
     def _accepted(self, answers: Answers, max_error: float) -> Flags:
         # If the tests allow that it is no better than a die, so may its surest rows be.
         found = self.assessment_
         low, chance = (found.general_interval or found.interval)[0], 1 / len(self.classes_)
         is_trusted = ~answers.unsupported & (low > (1 - found.unsupported_share) * chance)
-        return _surest(answers.chances.max(axis=1) * is_trusted, max_error)
+        return _surest(answers.chances.max(axis=1) * (1 - answers.strays) * is_trusted, max_error)
 
     def _blank_and_ambiguous(self) -> tuple[Flags, Flags]:
         blank = np.zeros_like(self._pool.exact)

@@ -42,7 +42,7 @@ def assess(
     chances = softmax(judged.calibrated(fit.logits, temperatures), axis=1)
     sureness = chances.max(axis=1)
 
-    strays = _OUTSIDE_ITS_GROUP * np.sum(judged.unnamed**2) / max(n_blank, 1)
+    strays = _OUTSIDE_ITS_GROUP * np.sum(judged.unnamed[~judged.confounded] ** 2) / max(n_blank, 1)
 
     def overall(usual: float, if_untested: Floats | float, if_guessed: Floats | float) -> float:
         by_row = np.where(guessed, if_guessed, np.where(untested, if_untested, usual))
@@ -71,6 +71,7 @@ def assess(
         unsupported_share=float(guessed.sum() / max(n_blank, 1)),
         n_labelled=len(blank) - n_blank,
         n_blank=n_blank,
+        confounded_share=float((blank & judged.confounded).sum() / max(n_blank, 1)),
         general_interval=widened(*evidence.interval()),
         untested_share=float((blank & ~guessed if is_biased else untested).sum() / max(n_blank, 1)),
     )

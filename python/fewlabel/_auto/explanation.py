@@ -11,6 +11,7 @@ from fewlabel import _core
 from fewlabel._auto.representation import Rows, scaled
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.types import Floats, Ints, Matrix
+from fewlabel._preprocessing.encoding import Encoding
 from fewlabel._preprocessing.matrix import blocks, dense
 from fewlabel._preprocessing.scaling import Scaling
 
@@ -40,7 +41,8 @@ class Explainer:
     """Compares a row's values with the means of two classes. It does not look inside the stack."""
 
     columns: Ints  # The encoded columns in which the classes differ most.
-    names: list[str]
+    phrases: list[list[str]]  # For a low value of each, and for a high one.
+    fills: Floats  # What stands in for a gap.
     scaling: Scaling
     means: Floats  # By class and marker.
     variances: Floats  # Within the classes.
@@ -50,7 +52,7 @@ class Explainer:
     points: Floats
 
     @classmethod
-    def fit(cls, data: TrainingSet, shares: Floats, names: list[str]) -> Self:
+    def fit(cls, data: TrainingSet, shares: Floats, encoding: Encoding, names: list[str]) -> Self:
         """``shares`` belong to every row of the table."""
         columns, scaling, means = standard_means(data, shares)
         sizes = shares[data.landmarks].sum(axis=0) + 1e-9
@@ -59,7 +61,8 @@ class Explainer:
         kept = np.unique(np.argsort(-contrasts, kind="stable")[:, :_MARKERS_OF_A_CLASS])
         found = cls(
             columns[kept],
-            [names[at] for at in columns[kept]],
+            [encoding.phrases(names, at) for at in columns[kept]],
+            encoding.fills[columns[kept]],
             Scaling(scaling.offset[kept], scaling.width[kept]),
             means[:, kept],
             variances[kept],
@@ -100,12 +103,15 @@ class Explainer:
             ours, theirs = self.means[codes[block]], self.means[rivals[block]]
             values -= (ours + theirs) / 2
             weights = values * (ours - theirs) / self.variances
+            if (has_gaps := rows.missing[block] > 0).any():  # A filled gap is no evidence.
+                is_fill = dense(markers[block]) == self.fills.astype(markers.dtype)
+                weights[is_fill & has_gaps[:, None]] = 0
             sides.append([_strongest(weights, values), _strongest(-weights, values)])
         found = rivals, nearest, *np.concatenate(sides, axis=1)
         return Reasons(*(part.astype(np.int32) for part in found))
 
     def features(self, codes: Codes) -> list[str]:
-        return [f"{self.names[abs(at) - 1]} {'high' if at > 0 else 'low'}" for at in codes if at]
+        return [self.phrases[abs(at) - 1][int(at > 0)] for at in codes if at]
 
 
 def _strongest(weights: Floats, values: Floats) -> Ints:

@@ -18,7 +18,6 @@ from fewlabel._auto.axis_weights import denoising
 from fewlabel._auto.calibration import fit_temperature
 from fewlabel._auto.members.expansion import Expansion, NeighborBasis
 from fewlabel._auto.stacking import StackFit
-from fewlabel._auto.subjects import worth_of_rows
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.distances import squared_lengths
 from fewlabel._base.types import Flags, Floats, Ints
@@ -43,9 +42,12 @@ _LEAST_OVERLAP = 0.5  # Of its class shares with those of the other rows.
 class Regions:
     novelty: Floats  # Of each row of the table.
     groups: Ints  # 0, 1, ... from the largest; -1 for a row in none.
-    unnamed: Floats  # For a row in a group, the chance that it is of no named class.
-    moved: Flags  # Rows with no label near that still show the named classes, as a batch does.
-    for_new_rows: Expansion | None = None  # See ``unnamed_and_moved``.
+    scores: Floats  # See ``read_regions``.
+    for_new_rows: Expansion | None = None  # It gives their scores.
+
+    @property
+    def unnamed(self) -> Floats:
+        return read_regions(self.scores)[0]
 
     def typical_rows(self, data: TrainingSet) -> Ints:
         """Return the row nearest to the middle of each group."""
@@ -59,7 +61,7 @@ class Regions:
 
     @classmethod
     def none(cls, n_rows: int) -> "Regions":
-        return cls(np.zeros(n_rows), np.full(n_rows, -1), np.zeros(n_rows), np.zeros(n_rows, bool))
+        return cls(np.zeros(n_rows), np.full(n_rows, -1), np.zeros((n_rows, 4)))
 
 
 def find_regions(data: TrainingSet, fit: StackFit) -> Regions:
@@ -76,15 +78,15 @@ def find_regions(data: TrainingSet, fit: StackFit) -> Regions:
     shares = softmax(fit.logits / fit_temperature(*_mean_accuracy(data, fit)), axis=1)
     shares[data.labelled] = fit.shares
     labels = np.zeros(shares.shape)
-    labels[data.labelled] = fit.shares * _worth(data, fit.shares)[:, None]
+    labels[data.labelled] = fit.shares * _worth(data)[:, None]
     counts = near.T @ np.c_[shares, labels]
 
     plain = [axes[:, axes.any(axis=0)] for axes in (basis.nodes, ranks * denoising(ranks))]
     angles = _directions if data.is_wide else np.asarray
     firm = shares[nodes] ** _FIRMNESS / (shares[nodes] ** _FIRMNESS).sum(axis=1, keepdims=True)
     views = [plain[0], angles(plain[1]), *(angles(_within_classes(axes, firm)) for axes in plain)]
-    scores = np.hstack([own[places] / (own.std() + 1e-12) for own in fit.landmark_scores])
-    missed = np.mean([_missed(view, counts) for view in (*views, scores)], axis=0)
+    by_members = np.hstack([own[places] / (own.std() + 1e-12) for own in fit.landmark_scores])
+    missed = np.mean([_missed(view, counts) for view in (*views, by_members)], axis=0)
     one, other = (knn_graph(angles(axes), _NEIGHBORS, threads) for axes in plain)
     graph = one + other
     walk = csr_array(graph / graph.sum(axis=1)[:, None])
@@ -92,17 +94,22 @@ def find_regions(data: TrainingSet, fit: StackFit) -> Regions:
 
     groups, unnamed = _groups(graph, novelty, near.T @ blank, near.T @ labels.sum(axis=1))
     moved = _moved(plain[0], firm, groups)
-    weights = np.c_[(groups >= 0) & ~moved, unnamed * ~moved, moved]
-    unnamed, moved = unnamed_and_moved(near @ weights * blank[:, None])
+    unnamed *= ~moved
+    weights = np.c_[unnamed > 0, unnamed, moved, novelty * unnamed.max()]
+    scores = near @ weights * blank[:, None]
     nearest = (near @ (groups[:, None] == np.arange(groups.max() + 2))).argmax(axis=1)
-    groups = _by_size(np.where(unnamed > 0, nearest, -1))
-    return Regions(near @ novelty * blank, groups, unnamed, moved, Expansion(space, basis, weights))
+    groups = _by_size(np.where(read_regions(scores)[0] > 0, nearest, -1))
+    return Regions(near @ novelty * blank, groups, scores, Expansion(space, basis, weights))
 
 
-def unnamed_and_moved(scores: Floats) -> tuple[Floats, Flags]:
-    """A row follows the majority of its nearest landmarks."""
-    in_group, unnamed, moved = scores.T
-    return np.where(in_group > 0.5, unnamed / np.maximum(in_group, 0.5), 0), moved > 0.5
+def read_regions(scores: Floats) -> tuple[Floats, Flags, Floats]:
+    """A row follows the majority of its nearest landmarks.
+
+    Return its chance of no named class if it is in a group, whether it lies in a moved copy of the
+    classes, as in another batch, and its chance of being a group's stray.
+    """
+    in_group, unnamed, moved, stray = scores.T
+    return np.where(in_group > 0.5, unnamed / np.maximum(in_group, 0.5), 0), moved > 0.5, stray
 
 
 def _mean_accuracy(data: TrainingSet, fit: StackFit) -> tuple[Floats, float]:
@@ -110,8 +117,14 @@ def _mean_accuracy(data: TrainingSet, fit: StackFit) -> tuple[Floats, float]:
     return logits, fit.evidence(data, logits).accuracy()
 
 
-def _worth(data: TrainingSet, shares: Floats) -> Floats:
-    return worth_of_rows(data.labels.take(data.labelled).groups, shares.argmax(axis=1))
+def _worth(data: TrainingSet) -> Floats:
+    """A subject that is labelled whole was one choice. Scattered cells of a donor were many."""
+    groups = data.labels.groups
+    if groups is None:
+        return np.ones(len(data.labelled))
+    own = groups[data.labelled]
+    labelled, sizes = np.bincount(own)[own], np.bincount(groups)[own]
+    return 1 / (1 + (labelled - 1) * labelled / sizes)
 
 
 def _directions(points: Floats) -> Floats:

@@ -42,6 +42,7 @@ class Rows:
     table: Matrix
     coordinates: dict[str, Floats]  # By the name of their space.
     positions: Ints  # In ``table``, which is too wide to copy unasked.
+    missing: Floats  # The share of the features that each row of ``table`` lacked.
 
     @property
     def values(self) -> Matrix:
@@ -50,7 +51,7 @@ class Rows:
 
     def take(self, rows: Ints) -> "Rows":
         coordinates = {name: points[rows] for name, points in self.coordinates.items()}
-        return Rows(self.table, coordinates, self.positions[rows])
+        return Rows(self.table, coordinates, self.positions[rows], self.missing)
 
 
 @dataclass(frozen=True)
@@ -179,4 +180,4 @@ class Representation:
         """In a wide table, filled gaps pull a row to the centre by their share of its columns."""
         for points in coordinates.values() if self.allows_for_gaps else ():
             points /= np.maximum(1 - table.missing, 0.5)[:, None]
-        return Rows(table.values, coordinates, np.arange(len(table.missing)))
+        return Rows(table.values, coordinates, np.arange(len(table.missing)), table.missing)

@@ -1,41 +1,48 @@
 """Which rows the labelled ones can vouch for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fewlabel import _core
+from fewlabel._auto.batches import confounded_batches
 from fewlabel._auto.members.expansion import Expansion
-from fewlabel._auto.novelty import Regions, unnamed_and_moved
+from fewlabel._auto.novelty import Regions, read_regions
 from fewlabel._auto.representation import Rows
+from fewlabel._auto.row_limits import RowLimits
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.distances import squared_distances
-from fewlabel._base.types import Flags, Floats, Ints, Matrix
-from fewlabel._preprocessing.matrix import Shifted
+from fewlabel._base.types import Flags, Floats, Ints
 from fewlabel._preprocessing.stage import Preprocessed
 
 _RADIUS = 2.0  # Times the distance within which nine labelled rows in ten have another.
 _LEAST_RADIUS = 0.5  # Of a row's typical distance from the table's centre.
 _MISSING_MARGIN = 0.25  # Of the features.
+_BY_BATCH_ALONE = 0.5  # The chance that a label from a confounded batch tells only the batch.
 _ODD_ROW = 3.0  # The remoteness of a row whose values are on another scale.
 
 
 class Judgement(NamedTuple):
     remoteness: Floats  # The distance to the nearest label, in radii. It is at least 1.
-    unnamed: Floats  # 0 outside the new groups.
+    unnamed: Floats  # The chance that no label speaks for it. 0 unless it is unsupported.
     untested: Flags  # No label comes from their batch or region.
     kept: Floats  # The share of the features that the row has, against a labelled one.
+    stray: Floats  # The chance that it belongs to a new group that it lies outside.
+    confounded: Flags
 
     @classmethod
     def of_fair_rows(cls, n_rows: int) -> "Judgement":
-        return cls(np.ones(n_rows), np.zeros(n_rows), np.zeros(n_rows, bool), np.ones(n_rows))
+        ones, zeros, none = np.ones(n_rows), np.zeros(n_rows), np.zeros(n_rows, dtype=bool)
+        return cls(ones, zeros, none, ones, zeros, none)
 
     def among(self, blank: Flags, also: Flags) -> "Judgement":
         """Clear the labelled rows, and mark the blank ones that a member ``also`` cannot reach."""
         remoteness = np.where(blank, np.maximum(self.remoteness, 1 + 1e-9 * also), 1)
-        return self._replace(remoteness=remoteness, untested=self.untested & blank)
+        return self._replace(
+            remoteness=remoteness, unnamed=self.unnamed * blank, untested=self.untested & blank
+        )
 
     @property
     def unsupported(self) -> Flags:
@@ -61,12 +68,13 @@ class Support:
     radius: float  # A row further than this from all of them is unsupported.
     max_missing: float  # So is one that lacks a larger share of the features.
     usual_missing: float = 1.0
-    row_limits: Floats | None = None  # In a wide table, of a row's mean and its deviation.
+    row_limits: RowLimits | None = None
     regions: Expansion | None = None
     tested_batches: list[str] | None = None
+    confounded_batches: list[str] = field(default_factory=list)
 
     @classmethod
-    def fit(cls, data: TrainingSet, table: Preprocessed, regions: Regions) -> Self:
+    def fit(cls, data: TrainingSet, table: Preprocessed, regions: Regions, is_logged: bool) -> Self:
         distinct = np.unique(data.nodes[: data.n_tested], return_index=True)[1]
         points, radius = data.rows.coordinates["standard"][data.tested[distinct]], _LEAST_RADIUS
         if len(points) > 1:
@@ -75,13 +83,11 @@ class Support:
         labelled, batch, limits = ~data.labels.blank, data.labels.batch, None
         usual = float(np.quantile(table.missing[labelled], 0.9))
         if data.is_wide:
-            moments = _row_moments(table.values[data.landmarks], data.threads)
-            low, high = np.quantile(moments, [0.02, 0.98], axis=0)
-            margin = max(high[0] - low[0], low[1] / 4)
-            limits = np.array([[low[0] - margin, low[1] / 2], [high[0] + margin, 2 * high[1]]])
+            limits = RowLimits.fit(table.values[data.landmarks], is_logged, data.threads)
         tested = None if batch is None else np.unique(batch[labelled]).tolist()
         most_missing = min(usual + _MISSING_MARGIN, 0.999)
-        return cls(points, radius, most_missing, usual, limits, regions.for_new_rows, tested)
+        batches = tested, confounded_batches(data.labels)
+        return cls(points, radius, most_missing, usual, limits, regions.for_new_rows, *batches)
 
     def judge(
         self,
@@ -89,25 +95,27 @@ class Support:
         table: Preprocessed,
         batch: NDArray[np.str_] | None,
         threads: int,
-        regions: Regions | None = None,
+        scores: Floats | None = None,
     ) -> Judgement:
-        """Pass ``regions`` with the training rows."""
+        """The training rows come with the ``scores`` of their regions."""
         nearest = _core.find_neighbors(self.points, rows.coordinates["standard"], 1, threads)[1]
         # Filling has moved a row with many gaps to the centre, where it would look familiar.
         least = np.where(table.missing > self.max_missing, 1 / (1.000001 - table.missing), 1)
         if self.row_limits is not None:
-            moments, (low, high) = _row_moments(table.values, threads), self.row_limits
-            is_odd = ((moments < low) | (moments > high)).any(axis=1)
-            least = np.maximum(least, _ODD_ROW * is_odd)
-        unnamed, untested = np.zeros(len(least)), np.zeros(len(least), dtype=bool)
-        if regions:
-            unnamed, untested = regions.unnamed, regions.moved
-        elif self.regions:
-            unnamed, untested = unnamed_and_moved(self.regions.scores(rows, threads))
+            least = np.maximum(least, _ODD_ROW * self.row_limits.are_outside(table.values, threads))
+        if scores is None:
+            scores = (
+                self.regions.scores(rows, threads) if self.regions else np.zeros((len(least), 4))
+            )
+        unnamed, untested, stray = read_regions(scores)
+        is_confounded = np.zeros(len(least), dtype=bool)
         if batch is not None and self.tested_batches is not None:
             untested = untested | ~np.isin(batch, self.tested_batches)
+            is_confounded = np.isin(batch, self.confounded_batches)
+        unnamed = np.maximum(unnamed, _BY_BATCH_ALONE * is_confounded)
         kept = 1 - (table.missing - self.usual_missing).clip(0)
-        return Judgement(np.maximum(nearest[:, 0] / self.radius, least), unnamed, untested, kept)
+        remoteness = np.maximum(nearest[:, 0] / self.radius, least)
+        return Judgement(remoteness, unnamed, untested, kept, stray, is_confounded)
 
 
 def _gaps(points: Floats, groups: Ints | None, data: TrainingSet) -> Floats:
@@ -116,9 +124,3 @@ def _gaps(points: Floats, groups: Ints | None, data: TrainingSet) -> Floats:
         return _core.find_neighbors(points, None, 1, data.threads)[1]
     squares = squared_distances(points)
     return np.sqrt(np.where(groups[:, None] == groups, squares.max(), squares).min(axis=1))
-
-
-def _row_moments(X: Matrix, threads: int) -> Floats:
-    width = X.shape[1]
-    sums, squares = Shifted(X, np.zeros(width), threads).times(np.ones((width, 1)))
-    return np.c_[sums / width, np.sqrt((squares / width - (sums[:, 0] / width) ** 2).clip(0))]

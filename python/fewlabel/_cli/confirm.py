@@ -1,5 +1,6 @@
 """``fewlabel confirm``."""
 
+import warnings
 from argparse import Namespace
 
 from fewlabel._cli.audit import CHECKED, ROW
@@ -17,7 +18,8 @@ def run(options: Namespace) -> None:
     with mends_as_flags():
         sheet = read_source(request)
         numbers, checked = sheet.locate(ROW).read(), sheet.locate(CHECKED).read()
-        labels = read_labels(checked, request)
+        with warnings.catch_warnings(action="ignore"):  # They are meant for labels to learn from.
+            labels = read_labels(checked, request)
     for at, number in enumerate(numbers.cells):
         if not (number.isdecimal() and 1 <= int(number) <= len(ids)):
             raise ValueError(

@@ -63,7 +63,7 @@ def _check_out(out: Path, inputs: list[Path]) -> None:
 
 def _predictions(model: Any, table: Table, X: Any, max_error: float) -> Sheet:
     if isinstance(model, AutoClassifier):
-        shares, far = answers = model._answers(X, table.batch)
+        shares, far, _ = answers = model._answers(X, table.batch)
         if far.any():
             warnings.warn(
                 f"The labels of {counted(far.sum(), 'row')} of {len(far):,} are guesses, marked as "

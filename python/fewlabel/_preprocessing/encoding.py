@@ -49,6 +49,16 @@ class Encoding:
         coded = [f": {name}" for names in self.categories.values() for name in names]
         return [""] * (len(self.fills) - len(coded)) + coded
 
+    def phrases(self, features: list[str], column: int) -> list[str]:
+        """Say that an encoded column is low, and that it is high."""
+        if not self.categories:  # Which spares a pass over all columns.
+            return [f"{features[column]} low", f"{features[column]} high"]
+        name, category = features[self.sources[column]], self.suffixes[column].removeprefix(": ")
+        words = (
+            (f"is not {category}", f"is {category}") if self.suffixes[column] else ("low", "high")
+        )
+        return [f"{name} {word}" for word in words]
+
 
 def as_table(X: Any, estimator: BaseEstimator, reset: bool) -> Any:
     """Record or compare the estimator's feature names. Only a DataFrame may hold text."""

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import comb
 from scipy.stats import hypergeom
 
+from fewlabel import _core
 from fewlabel._base.distances import squared_lengths
 from fewlabel._base.labels import Labels
 from fewlabel._base.types import Flags, Floats, Ints, Matrix
@@ -54,7 +55,7 @@ def leaking_columns(X: Matrix, labels: Labels, skipped: Ints) -> tuple[Ints, Int
     codes[skipped] = -2
     # Copies of a row, and a subject's other rows of its class, are no further evidence.
     named = np.flatnonzero(codes >= 0)
-    totals = np.nan_to_num(X[named] @ np.sqrt(np.arange(2.0, X.shape[1] + 2)), nan=-named)
+    totals = _core.row_sums(X[named], np.sqrt(np.arange(2.0, X.shape[1] + 2)), 1)[0]
     copies = totals if X.shape[1] >= _COLUMNS_OF_A_COPY else named
     for kinds in (copies, named if labels.groups is None else labels.groups[named]):
         first = np.unique(np.c_[kinds, codes[named]], axis=0, return_index=True)[1]

@@ -17,7 +17,6 @@ from fewlabel._preprocessing.stage import Preprocessing
 @dataclass(frozen=True)
 class FitResults:
     feature_names: list[str]
-    column_names: list[str]  # Of the encoded columns.
     preprocessing: Preprocessing
     data: TrainingSet
     members: dict[str, Member]

@@ -24,7 +24,7 @@ class ConfoundedBatches(Finding):
         first, second = (listed(names, 3) for names in self.batches[:2])
         return (
             f"Batch and class cannot be told apart: no class is labelled both in {first} and in "
-            f"{second}. That difference was left in, so the labels and their estimated accuracy "
+            f"{second}. That difference was left in, so the labels "
             "may reflect only the batch. Label rows of one class in several batches."
         )
 

@@ -40,9 +40,10 @@ class NewGroups(RowFinding):
         # A marker sets the group apart from every class, and a high one says more than a low one.
         above, below = own - others.max(axis=0), 0.8 * (others.min(axis=0) - own)
         clearness = np.maximum(above, below)
+        encoding = results.preprocessing.encoding
         markers = [
             [
-                f"{results.column_names[columns[at]]} {'high' if high[at] > 0 else 'low'}"
+                encoding.phrases(results.feature_names, columns[at])[int(high[at] > 0)]
                 for at in np.argsort(-clear, kind="stable")[:_MARKERS]
                 if clear[at] > 0
             ]

@@ -52,6 +52,7 @@ ATTRIBUTES: dict[str, _Types] = {
         "novelty_": Floats | None,
         "new_groups_": Ints | None,
         "_audit_order": Ints | None,
+        "_strays": Floats | None,
         "_explainer": Explainer | None,
         "_reasons": Reasons | None,
     },

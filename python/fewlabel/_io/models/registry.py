@@ -55,6 +55,7 @@ KINDS = {
     "Replicates": "fewlabel._auto.findings.unfair_labels:Replicates",
     "Representation": "fewlabel._auto.representation:Representation",
     "RidgeBase": "fewlabel._subspace.bases:RidgeBase",
+    "RowLimits": "fewlabel._auto.row_limits:RowLimits",
     "Scaling": "fewlabel._preprocessing.scaling:Scaling",
     "Screening": "fewlabel._preprocessing.screening:Screening",
     "SmallBatches": "fewlabel._auto.findings.batch_design:SmallBatches",

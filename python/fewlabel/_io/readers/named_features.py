@@ -54,14 +54,14 @@ def _check_absent(source: Source, absent: list[str], n_wanted: int, taken: set[i
         most = "None" if n_wanted < _FEW_FEATURES else f"At most {int(_MOST_ABSENT * n_wanted):,}"
         advice = (
             f"{most} may be absent: add them, or fit again on the features that both tables "
-            f"hold. {source.advice_on(absent[0])}"
+            f"hold. {source.advice_on(absent[0]) if len(absent) < _FEW_FEATURES else ''}"
         )
     else:
         return warn(
             f"{lacks}: {listed(absent)}. They are taken as missing values. If the file has them "
             "under other names, rename them."
         )
-    raise ValueError(f"{lacks}: {listed(absent, 10)}. {advice}")
+    raise ValueError(f"{lacks}: {listed(absent, 10)}. {advice}".strip())
 
 
 def with_absent(X: pd.DataFrame, source: Source) -> pd.DataFrame:
