@@ -33,6 +33,7 @@ _VAGUE_WIDTH = 1.0
 _MISFIT = 0.002  # Variance that more rows do not remove, in that of one row.
 _BEST_HIT_RATE = 0.995  # Some labels are wrong.
 _MEASURED, _LOG_FACTORS = np.linspace(-4, 3, 18), np.linspace(-4, 3, 281)
+_CLEARLY_HARDER, _LEAST_HARDER = 2.5, 0.15  # In standard errors, and in the mean rank.
 _MOST_ROWS = 3000
 # A hit among several candidates may be a hit on a wrong one, and no number of such rows can tell.
 _MOST_AMBIGUOUS_TESTS = 30
@@ -102,25 +103,40 @@ def gather_evidence(
     worth = worth * np.where(sizes > 1, min(_MOST_AMBIGUOUS_TESTS / max(sum(sizes > 1), 1), 1), 1)
     credits = shares + _DOUBT_OF_RESOLUTION * (candidates / sizes[:, None] - shares)
     n_tests, labelled = float(worth.sum()), shares.sum(axis=0)
+    # Once the hard rows are labelled, the rest look so sure that the prior would distrust them.
+    typical = tested if are_harder(tested, asked, n_tests) else asked
     return Evidence(
         accuracies=_confidences(asked, np.ones(len(asked))),
         hit_rates=_confidences(tested, worth + 1e-9),
         tests=n_tests,
         hits=float(worth @ hit_shares(tested, credits)),
-        traits=None if is_wide is None else traits_of(asked, labelled, n_tests, is_wide),
+        traits=None if is_wide is None else traits_of(asked, typical, labelled, n_tests, is_wide),
     )
 
 
-def traits_of(logits: Floats, labelled: Floats, n_tests: float, is_wide: bool) -> Floats:
+def margins_of(logits: Floats) -> Floats:
+    return np.diff(np.sort(logits)[:, -2:])[:, 0]
+
+
+def are_harder(tested: Floats, asked: Floats, n_tests: float) -> bool:
+    """Whether the tests lie clearly nearer to the classes' borders, as suggested rows do."""
+    mean_rank = np.searchsorted(np.sort(margins_of(asked)), margins_of(tested)).mean() / len(asked)
+    error = np.sqrt((1 / max(n_tests, 1) + 1 / len(asked)) / 12)
+    return bool(0.5 - mean_rank > max(_CLEARLY_HARDER * error, _LEAST_HARDER))
+
+
+def traits_of(
+    logits: Floats, typical: Floats, labelled: Floats, n_tests: float, is_wide: bool
+) -> Floats:
     """Each is about 0 for a usual fit. ``labelled`` counts the labels of each class."""
     predicted = np.bincount(logits.argmax(axis=1), minlength=len(labelled)) / len(logits)
-    margins = np.diff(np.sort(logits)[:, -2:])
+    margins = margins_of(logits)
     traits = {
         "always": 1,
         "wide table": is_wide - 0.5,
         "classes": np.log(min(len(labelled), 30) / 4),
         "tests": np.log(np.clip(n_tests, 2, _MOST_TESTS_IN_TUNING) / 20),
-        "confidence": logit(0.02 + 0.96 * softmax(logits, axis=1).max(axis=1).mean()) - 1,
+        "confidence": logit(0.02 + 0.96 * softmax(typical, axis=1).max(axis=1).mean()) - 1,
         "crowding": np.log(
             predicted @ predicted * (labelled + 1).sum() / (predicted @ (labelled + 1))
         ),

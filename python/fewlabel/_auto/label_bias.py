@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.stats import rankdata
 
+from fewlabel._auto.calibration import margins_of
 from fewlabel._auto.stacking import StackFit
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.types import Flags
@@ -26,7 +27,7 @@ def find_bias(data: TrainingSet, fit: StackFit, asked: Flags) -> str:
     if min(len(blank), data.n_tested) < _FEWEST_ROWS:
         return ""
     # Predicted classes for all, or the labelled rows' errors would set them apart.
-    classes, margins = logits.argmax(axis=1), np.diff(np.sort(logits)[:, -2:])
+    classes, margins = logits.argmax(axis=1), margins_of(logits)
     values = np.c_[margins, data.rows.coordinates["standard"][rows, :-1][:, :_AXES]]
     is_labelled = np.arange(len(rows)) < data.n_tested
     shift, weight = np.zeros(values.shape[1]), 1e-9

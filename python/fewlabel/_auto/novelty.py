@@ -15,7 +15,7 @@ from scipy.special import expit, gammaln, logit, softmax
 
 from fewlabel import _core
 from fewlabel._auto.axis_weights import denoising
-from fewlabel._auto.calibration import fit_temperature
+from fewlabel._auto.calibration import are_harder, fit_temperature, margins_of
 from fewlabel._auto.members.expansion import Expansion, NeighborBasis
 from fewlabel._auto.stacking import StackFit
 from fewlabel._auto.training import TrainingSet
@@ -34,6 +34,7 @@ _LEAST_PEAK, _OF_PEAK = 0.08, 0.35  # Of the novelty in a group, and the least t
 # of its mean novelty and by the log of the labels. Fitted on real tables, with and without one.
 _UNNAMED = 2.0, 1.46, 0.64
 _LEAST_UNNAMED, CLEARLY_UNNAMED, _MOST_UNNAMED = 0.3, 0.88, 0.95
+_MOSTLY = 2 / 3
 _MOST_MISFIT = 0.42  # Of a moved copy of the classes, against their spread.
 _LEAST_OVERLAP = 0.5  # Of its class shares with those of the other rows.
 
@@ -93,6 +94,12 @@ def find_regions(data: TrainingSet, fit: StackFit) -> Regions:
     novelty = walk @ (missed + walk @ (walk @ missed)) / 2
 
     groups, unnamed = _groups(graph, novelty, near.T @ blank, near.T @ labels.sum(axis=1))
+    if are_harder(fit.nested, fit.logits[blank], data.test_worth(fit.shares).sum()):
+        # Whoever labels the hard rows leaves the sure ones without a label on purpose.
+        is_sure = margins_of(fit.logits[nodes]) > np.median(margins_of(fit.nested))
+        sure_shares = np.bincount(groups + 1, is_sure) / np.bincount(groups + 1).clip(1)
+        groups = _by_size(np.where(sure_shares[groups + 1] > _MOSTLY, -1, groups))
+        unnamed *= groups >= 0
     moved = _moved(plain[0], firm, groups)
     unnamed *= ~moved
     weights = np.c_[unnamed > 0, unnamed, moved, novelty * unnamed.max()]
