@@ -82,3 +82,13 @@ def test_a_new_pickle_carries_its_version():
     assert vars(pickle.loads(pickle.dumps(model))).keys() == vars(model).keys()
     with pytest.raises(ValueError, match=r"version 99, .* Upgrade fewlabel"):
         model.__setstate__(state | {"_format_version": 99})
+
+
+def test_a_released_default_decides_for_new_rows_and_says_why_not_for_its_own():
+    folder = FOLDER / "released" / "0.2.0"
+    model = fl.load(folder / "AutoClassifier.npz")
+    X = pd.read_csv(folder / "table.csv").drop(columns=["id", "kind"])
+    assert 0 < np.mean(1 - model.predict_proba(X).max(axis=1)[model.accept(0.03, X)]) <= 0.03
+    assert model.assessment_.by_class().empty
+    with pytest.raises(ValueError, match="Fit it again"):
+        model.accept()
