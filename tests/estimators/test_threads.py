@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 from joblib import parallel_config
 from numpy.testing import assert_array_equal
-from openpyxl import Workbook, load_workbook
+from openpyxl import Workbook
+from openpyxl.reader.excel import ExcelReader
 from sklearn.base import clone, is_classifier
 
 import fewlabel as fl
@@ -119,10 +120,11 @@ def test_reading_a_workbook_does_not_silence_other_threads(tmp_path, monkeypatch
         book.active.append(row)
     book.save(tmp_path / "t.xlsx")
 
-    def load_while_another_thread_warns(stream, **options):
+    def load_while_another_thread_warns(reader):
         at_once(lambda _: warnings.warn("from elsewhere", stacklevel=1))
-        return load_workbook(stream, **options)
+        return read(reader)
 
-    monkeypatch.setattr("openpyxl.load_workbook", load_while_another_thread_warns)
+    read = ExcelReader.read
+    monkeypatch.setattr(ExcelReader, "read", load_while_another_thread_warns)
     with pytest.warns(UserWarning, match="from elsewhere"):
         fl.read_table(tmp_path / "t.xlsx")

@@ -12,6 +12,7 @@ from catalogue import CLASSIFIERS, SELECTORS
 from fewlabel._base.labels import parse_labels
 from fewlabel._preprocessing.stage import Preprocessing
 from fewlabel._preprocessing.wild import tamed
+from tables import clusters
 
 WINE, TRUTH = (part[::2] for part in load_wine(return_X_y=True))
 ROWS = np.arange(len(WINE))
@@ -112,3 +113,10 @@ def test_rounding_is_no_variation(estimator):
 @pytest.mark.parametrize("column", [1e9 + 1e-3 * TRUTH, 1e7 + TRUTH, 1e-30 * TRUTH, 1e15 + TRUTH])
 def test_small_real_differences_stay(column):
     assert fl.PearsonSelector(1).fit(np.c_[WINE, column], GIVEN).selected_.tolist() == [13]
+
+
+@pytest.mark.parametrize("n_classes", [2, 3, 4, 6])
+@pytest.mark.parametrize("n_rows", [24, 40, 110])
+def test_classes_that_take_turns_make_no_row_wild(n_rows, n_classes):
+    X, y = clusters(n_rows, 8, n_classes)
+    assert not tamed(X, parse_labels(y))[1]

@@ -37,7 +37,7 @@ function look(page) {
     title: page.title,
     headings: texts("h1"),
     classes: texts("#map td:first-child"),
-    ids: texts("#suggestions td:first-child"),
+    ids: texts("#suggestions tr:not(.why) td:first-child"),
     features: texts("#features td:first-child"),
     featureFigure: texts("#features svg text"),
     command: texts("pre"),

@@ -53,7 +53,10 @@ def test_the_page_tells_what_the_run_found(run):
     confident = (run.model.label_distributions_[15:].max(axis=1) >= 0.9).sum()
     assert f"for {confident} of the 75 rows" in section(page, "confidence")
     assert section(page, "features").endswith("TP53 a high 90% MYC b low 25%")
-    assert re.search("040 blank b .*% 016 b or c b .*%$", section(page, "suggestions"))
+    assert re.search(
+        r"040 blank b .*% Near 0\d\d \(b\). For: .* 016 b or c b .*% Near",
+        section(page, "suggestions"),
+    )
     settings = section(page, "settings")
     assert "fewlabel label 'my table.csv' --target class" in settings
     assert re.search(r"AutoClassifier\(.*random_state=0", settings)

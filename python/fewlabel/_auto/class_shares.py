@@ -60,6 +60,7 @@ def with_class_shares(
         stack=replace(fit.stack, offsets=offsets),
         logits=fit.logits + offsets,
         nested=fit.nested + (0 if priors is None else offsets),
+        temperature=None if priors is None else temperature,
         class_shares=found / found.sum() if priors is None else priors,
         test_weights=1.0 if priors is None else fit.shares[: data.n_tested] @ (priors / labelled),
     )

@@ -224,7 +224,8 @@ class AutoClassifier(Decisions):
         judged = judged.among(trusted.blank, also=self._lent("unsupported_", False))
         self.unsupported_, self.new_groups_ = judged.unsupported, regions.groups
         self.novelty_ = np.maximum(regions.novelty, 1 - 1 / judged.remoteness**2)
-        bias = find_bias(data, fit, trusted.blank & ~judged.unsupported & ~judged.untested)
+        usual = trusted.blank & ~judged.unsupported & ~judged.untested
+        bias = find_bias(data, fit, usual)
         assessment, self._temperatures = assess(data, fit, judged, bool(bias))
         self.assessment_ = replace(assessment, n_doubtful=int(np.sum(self.label_doubt_ > DOUBTFUL)))
 

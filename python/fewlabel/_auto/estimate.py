@@ -32,8 +32,11 @@ def assess(
     # Labelled rows join in where a few blank ones could sway the calibration.
     asked[data.tested] = asked.sum() < FEWEST_BLANK_ROWS
     evidence = fit.evidence(data, logits[asked])
-    accuracy = evidence.accuracy()
-    temperatures = fit_temperature(logits[asked], accuracy) / np.array([1, _TRUST_WHERE_UNTESTED])
+    accuracy = by_tests = evidence.accuracy()
+    if fit.temperature:  # Known priors are not in doubt, and another temperature would scale them.
+        accuracy = float(softmax(logits[asked] / fit.temperature, axis=1).max(axis=1).mean())
+    temperature = fit.temperature or fit_temperature(logits[asked], accuracy)
+    temperatures = temperature / np.array([1, _TRUST_WHERE_UNTESTED])
     if untested.sum() >= FEWEST_BLANK_ROWS:
         # A fainter batch has weaker logits, often without more errors, so both figures count.
         own = softmax(logits[untested] / temperatures[0], axis=1).max(axis=1).mean()
@@ -49,6 +52,7 @@ def assess(
         return float(np.clip(by_row[blank].mean() - strays if n_blank else usual, 0, 1))
 
     def widened(low: float, high: float) -> tuple[float, float]:
+        low, high = np.clip(np.add([low, high], accuracy - by_tests), 0, 1)
         lowest = (min(low, 1 / n_classes) + low) / 2
         return overall(lowest if is_biased else low, lowest, 0), min(
             overall(high, high, sureness) + strays, 1

@@ -24,7 +24,8 @@ def find_bias(data: TrainingSet, fit: StackFit, asked: Flags) -> str:
         return "all come from one subject"
     rows = np.r_[data.tested, blank[:: len(blank) // 2000 + 1]]
     logits = np.r_[fit.nested, fit.logits[rows[data.n_tested :]] - fit.stack.offsets]
-    if min(len(blank), data.n_tested) < _FEWEST_ROWS:
+    # With known priors, the user has said that the labels are another mix.
+    if min(len(blank), data.n_tested) < _FEWEST_ROWS or fit.temperature:
         return ""
     # Predicted classes for all, or the labelled rows' errors would set them apart.
     classes, margins = logits.argmax(axis=1), margins_of(logits)

@@ -94,7 +94,8 @@ def find_regions(data: TrainingSet, fit: StackFit) -> Regions:
     novelty = walk @ (missed + walk @ (walk @ missed)) / 2
 
     groups, unnamed = _groups(graph, novelty, near.T @ blank, near.T @ labels.sum(axis=1))
-    if are_harder(fit.nested, fit.logits[blank], data.test_worth(fit.shares).sum()):
+    others = fit.logits[nodes[(groups < 0) & blank[nodes]]]
+    if len(others) and are_harder(fit.nested, others, data.test_worth(fit.shares).sum()):
         # Whoever labels the hard rows leaves the sure ones without a label on purpose.
         is_sure = margins_of(fit.logits[nodes]) > np.median(margins_of(fit.nested))
         sure_shares = np.bincount(groups + 1, is_sure) / np.bincount(groups + 1).clip(1)

@@ -48,6 +48,7 @@ class StackFit:
     class_shares: Floats  # Among the blank rows.
     landmark_scores: list[Floats]  # Each member's.
     test_weights: Floats | float = 1.0  # How many such rows each tested row stands for.
+    temperature: float | None = None  # At which the offsets give known priors.
 
     def evidence(self, data: TrainingSet, logits: Floats) -> Evidence:
         """Return what is known of the accuracy of rows with these logits."""

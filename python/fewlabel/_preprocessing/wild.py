@@ -83,15 +83,21 @@ def tamed(X: Matrix, labels: Labels, clip: bool = True) -> tuple[Matrix, Wild]:
     The wild rows are the caller's to leave out. A table with none of these is not copied.
     """
     everyone = np.arange(X.shape[0])
-    lows, highs = _group_extremes(X, everyone)
+    lows, highs = _group_extremes(X)
     if np.isinf(lows).any() or np.isinf(highs).any():
         return X, Wild(*[_no_rows()] * 3)  # The caller refuses it.
     with np.errstate(over="ignore", invalid="ignore"):
-        rows = _wild_rows(X, lows, highs)
-        if not _keeps_classes(labels, np.delete(everyone, rows)):
+        rows, (floor, ceiling) = _wild_rows(X, lows, highs), _fences(lows, highs)[:2]
+        if len(rows) or (lows[0] < floor).any() or (highs[-1] > ceiling).any():
+            # If the classes take turns, each group may hold one. Only a shuffle copies the rows.
+            everyone = np.random.default_rng(0).permutation(everyone)
+            lows, highs = _group_extremes(X, everyone)
+            rows = _wild_rows(X, lows, highs)
+        others = everyone[~np.isin(everyone, rows)] if len(rows) else everyone
+        if not _keeps_classes(labels, others):
             rows = rows[:0]  # They may be a rare class.
         if len(rows) and clip:
-            lows, highs = _group_extremes(X, np.delete(everyone, rows))
+            lows, highs = _group_extremes(X, others)
         floor, ceiling, low, high = _fences(lows, highs)
         is_level = _is_rounding(lows[0], highs[-1])
     cell_rows, columns = _no_rows(), _no_rows()
@@ -110,13 +116,14 @@ def tamed(X: Matrix, labels: Labels, clip: bool = True) -> tuple[Matrix, Wild]:
     return X, Wild(rows, cell_rows, columns)
 
 
-def _group_extremes(X: Matrix, rows: Ints) -> tuple[Floats, Floats]:
+def _group_extremes(X: Matrix, rows: Ints | None = None) -> tuple[Floats, Floats]:
     """Return the groups' least and greatest values, each in ascending order down a column."""
-    n_groups = 2 * min(len(rows) // _ROWS_FOR_EACH or 1, _MOST_WILD) + 2
-    n_groups = n_groups if len(rows) >= _FEWEST_ROWS else 1
+    n_rows = X.shape[0] if rows is None else len(rows)
+    n_groups = 2 * min(n_rows // _ROWS_FOR_EACH or 1, _MOST_WILD) + 2
+    n_groups = n_groups if n_rows >= _FEWEST_ROWS else 1
     lows, highs = np.empty((2, n_groups, X.shape[1]))
     for at in range(n_groups):
-        group = X[at::n_groups] if len(rows) == X.shape[0] else X[rows[at::n_groups]]
+        group = X[at::n_groups] if rows is None else X[rows[at::n_groups]]
         if sparse.issparse(X):
             lows[at], highs[at] = moments_of(group, 1)[:2]
         else:
