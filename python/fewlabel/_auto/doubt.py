@@ -18,8 +18,9 @@ from fewlabel._auto.training import TrainingSet
 from fewlabel._base.types import Flags, Floats
 
 DOUBTFUL = 0.5
-_SUSPECT = 0.15, 0.3  # The doubt from which each further fit leaves a label out.
-_UNLIKELY = 0.15
+_SUSPECT, _UNLIKELY = 0.15, 0.15  # A suspect's least doubt, and the most chance of its own class.
+# To be left out for good takes more. An odd label is often all that shows a part of its class.
+_WRONG, _FEWEST_LEFT = 0.6, 4
 _SHARES_WRONG = np.array([0.005, 0.015, 0.03, 0.06, 0.1, 0.15, 0.22])
 _USUAL_SHARE = 0.1
 _LOG_FACTORS = np.linspace(-3, 1.5, 16)
@@ -40,14 +41,16 @@ def fit_doubting(
         doubt = np.minimum(label_doubt(data, fit), label_doubt(data, alone))
     else:
         doubt = label_doubt(data, fit)
-    dropped = np.zeros(len(doubt), dtype=bool)
-    for least in _SUSPECT if len(members) > 1 else ():
-        suspects = _suspects(data, fit, doubt > least)
-        if np.array_equal(suspects, dropped):
-            break
-        fit, dropped = _without(suspects, data, members, first), suspects
-        doubt = label_doubt(data, fit)
-    # The suspects stay among the tests, or hiding the hardest labels would flatter the estimate.
+    suspects = _sparing(data, (doubt > _SUSPECT) & (_own_chance(data, fit) < _UNLIKELY), 1)
+    if len(members) == 1 or not suspects.any():
+        return fit, doubt
+    # Wrong labels hide each other, so all are judged again without the suspects.
+    fit = _without(suspects, data, members, first)
+    doubt = label_doubt(data, fit)
+    dropped = _sparing(data, doubt > _WRONG, _FEWEST_LEFT)
+    if not np.array_equal(dropped, suspects):
+        fit = _without(dropped, data, members, first)
+    # They stay among the tests, or hiding the hardest labels would flatter the estimate.
     is_out = dropped[data.labelled]
     given = fit.shares[is_out]
     others = softmax(np.where(given > 0, -np.inf, fit.logits[data.labelled[is_out]]), axis=1)
@@ -55,15 +58,15 @@ def fit_doubting(
     return fit, doubt
 
 
-def _suspects(data: TrainingSet, fit: StackFit, is_doubted: Flags) -> Flags:
-    """Spare a class's last labels, and rows that merely lie where classes overlap."""
-    codes, suspects = data.labels.exact_codes, is_doubted & data.labels.exact
-    rows = np.flatnonzero(suspects)
-    suspects[rows] = (
-        softmax(fit.logits[rows], axis=1)[np.arange(len(rows)), codes[rows]] < _UNLIKELY
-    )
-    n_left = np.bincount(codes[data.labels.exact & ~suspects], minlength=fit.logits.shape[1])
-    return suspects & (n_left[codes] > 0)
+def _own_chance(data: TrainingSet, fit: StackFit) -> Floats:
+    return (softmax(fit.logits, axis=1) * data.labels.candidates).sum(axis=1)
+
+
+def _sparing(data: TrainingSet, marked: Flags, n_left: int) -> Flags:
+    """Keep the marks of exact labels whose class has so many others."""
+    labels = data.labels
+    counts = np.bincount(labels.exact_codes[labels.exact & ~marked], minlength=len(labels.classes))
+    return marked & labels.exact & (counts[labels.exact_codes] >= n_left)
 
 
 def _without(

@@ -38,8 +38,13 @@ class KernelRidge(Member):
         super().__init__(data)
         self._space, self._points = space, data.rows.coordinates[space]
         # Centred rows sum to 0, and so do balanced labels, which would give a left-out one away.
-        groups = data.labels.take(data.landmarks).groups
-        self._constant = constant + 1 / len(np.unique(data.nodes if groups is None else groups))
+        # Blank rows break that tie, and then the centre is worth keeping as the border.
+        groups, tested = (
+            data.labels.take(data.landmarks).groups,
+            data.n_tested / len(data.landmarks),
+        )
+        n_distinct = len(np.unique(data.nodes if groups is None else groups))
+        self._constant = constant + tested**4 / n_distinct
         landmarks = self._points[data.landmarks]
         self._basis, self._design, self._dual = self._expand(landmarks, metric(landmarks))
         self._place = np.full(len(self._points), -1)  # Among the landmarks.
