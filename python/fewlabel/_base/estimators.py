@@ -43,10 +43,6 @@ def refuse_overflow(shares: Floats) -> Floats:
     return shares
 
 
-def _is_foreign(kind: Any) -> bool:
-    return isinstance(kind, np.dtype) and not kind.isnative
-
-
 def vote(ballots: list[Floats], tie_breaker: Floats) -> Floats:
     """Count each ballot's best class. The tie-breaking shares add less than one vote."""
     votes = 0.5 * tie_breaker
@@ -170,11 +166,7 @@ class CandidateSelector(SelectorMixin, VersionedEstimator, ABC):
             if output != "default":
                 return X.iloc[:, chosen] if hasattr(X, "iloc") else kept.toarray()
         else:
-            # pandas cannot take from numbers in another machine's byte order.
-            foreign = {
-                at: kind.newbyteorder() for at, kind in cells.dtypes.items() if _is_foreign(kind)
-            }
-            kept = (cells.astype(foreign) if foreign else cells).iloc[:, chosen]
+            kept = cells.iloc[:, chosen]
             # An array would forget that the categories "0" and "10" are no numbers.
             if output != "default" or any(infer_dtype(each) in _WORDS for _, each in kept.items()):
                 if is_polars_dataframe(X) and output != "pandas":

@@ -85,10 +85,15 @@ def _plain(frame: pd.DataFrame) -> Any:
     if all(_omits_zeros(dtype) for dtype in dtypes):
         return _sparse_matrix([column.array for _, column in frame.items()])
     stores = pd.SparseDtype, pd.ArrowDtype, pd.Float32Dtype
-    if not any(isinstance(dtype, stores) for dtype in dtypes):
+    if not any(isinstance(dtype, stores) or _is_foreign(dtype) for dtype in dtypes):
         return frame
     columns = {at: _plain_column(column) for at, (_, column) in enumerate(frame.items())}
     return pd.DataFrame(columns, frame.index).set_axis(frame.columns, axis=1)
+
+
+def _is_foreign(dtype: Any) -> bool:
+    """pandas cannot take rows from numbers in another machine's byte order."""
+    return isinstance(dtype, np.dtype) and not dtype.isnative
 
 
 def _omits_zeros(dtype: Any) -> bool:
@@ -104,6 +109,8 @@ def _sparse_matrix(columns: list[Any]) -> Any:
 
 
 def _plain_column(column: pd.Series) -> Any:
+    if _is_foreign(column.dtype):
+        return column.to_numpy().astype(column.dtype.newbyteorder())
     if isinstance(column.dtype, pd.SparseDtype):
         return np.asarray(column.array)
     if isinstance(column.dtype, pd.ArrowDtype):
