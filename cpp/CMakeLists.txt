@@ -8,7 +8,13 @@ add_library(fewlabel_core STATIC
   graph/rotation.cpp
   graph/screened_points.cpp
   graph/sparse_graph.cpp
+  graph/ward.cpp
+  learning/logistic.cpp
+  learning/mixture.cpp
+  learning/tiled_rows.cpp
+  matrix/columns.cpp
   matrix/passes.cpp
+  matrix/products.cpp
   roughset/ball_count.cpp
   roughset/disambiguation.cpp
   roughset/measure.cpp
@@ -25,6 +31,8 @@ add_library(fewlabel_core STATIC
   scoring/subset_search.cpp
   simd/dispatch.cpp)
 target_include_directories(fewlabel_core PUBLIC .)
+# Nothing reads the processor's floating-point flags, and loops with conditions then vectorise.
+target_compile_options(fewlabel_core PRIVATE -fno-trapping-math)
 
 if(FEWLABEL_OPENMP)
   find_package(OpenMP COMPONENTS CXX)
@@ -36,9 +44,11 @@ endif()
 # Compiles the kernel sources once more, with the flags that follow the instruction set's name.
 function(add_kernels isa)
   add_library(kernels_${isa} OBJECT
+    simd/algebra_kernels.cpp
     simd/exact_kernels.cpp
     simd/neighbor_kernels.cpp
-    simd/roughset_kernels.cpp)
+    simd/roughset_kernels.cpp
+    simd/table_kernels.cpp)
   target_include_directories(kernels_${isa} PRIVATE .)
   target_compile_definitions(kernels_${isa} PRIVATE FEWLABEL_ISA=${isa})
   target_compile_options(kernels_${isa} PRIVATE -fno-trapping-math -fopenmp-simd ${ARGN})
@@ -62,6 +72,7 @@ if(SKBUILD OR FEWLABEL_PYTHON)
   pybind11_add_module(_core NO_EXTRAS
     bindings/graph.cpp
     bindings/information.cpp
+    bindings/learning.cpp
     bindings/matrix.cpp
     bindings/module.cpp
     bindings/roughset.cpp

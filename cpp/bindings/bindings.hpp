@@ -74,6 +74,7 @@ void register_runtime(py::module_& module);
 void register_roughset(py::module_& module);
 void register_graph(py::module_& module);
 void register_matrix(py::module_& module);
+void register_learning(py::module_& module);
 void register_scoring(py::module_& module);
 void register_information(py::module_& module);
 

@@ -9,6 +9,7 @@
 #include "graph/coding.hpp"
 #include "graph/neighbors.hpp"
 #include "graph/propagation.hpp"
+#include "graph/ward.hpp"
 
 namespace fewlabel::bindings {
 namespace {
@@ -100,6 +101,14 @@ auto propagate(const Array<double>& weights, const Array<std::int32_t>& targets,
   return std::tuple(values, convergence.steps, convergence.residual);
 }
 
+Array<double> ward_tree(const Array<double>& points, int threads) {
+  const auto table = matrix(points, "points");
+  Array<double> joins({std::max<Index>(table.rows - 1, 0), Index{4}});
+  const auto out = output(joins);
+  without_gil(threads, [&](const Context& context) { graph::ward_tree(context, table, out); });
+  return joins;
+}
+
 Array<double> cluster_sums(const Array<std::int64_t>& children, const Array<double>& values) {
   const auto joins = matrix(children, "children");
   const auto by_leaf = matrix(values, "values");
@@ -119,6 +128,7 @@ Array<double> chances_of_cover(const Array<std::int64_t>& children, const Array<
 }  // namespace
 
 void register_graph(py::module_& module) {
+  module.def("ward_tree", ward_tree, "points"_a, "threads"_a);
   module.def("cluster_sums", cluster_sums, "children"_a, "values"_a);
   module.def("chances_of_cover", chances_of_cover, "children"_a, "log_odds"_a);
   module.def("first_copies", first_copies, "values"_a, "threads"_a);

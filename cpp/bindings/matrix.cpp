@@ -1,8 +1,9 @@
-#include <limits>
 #include <utility>
 
 #include "bindings/bindings.hpp"
+#include "matrix/columns.hpp"
 #include "matrix/passes.hpp"
+#include "matrix/products.hpp"
 
 namespace fewlabel::bindings {
 namespace {
@@ -10,6 +11,22 @@ namespace {
 using namespace py::literals;
 using fewlabel::matrix::Rows;
 namespace passes = fewlabel::matrix;
+
+template <class T>
+void check_indices(Rows<T> X) {
+  for (Index row = 0; row < X.rows; ++row) {
+    const Index begin = X.start(row), end = X.start(row + 1);
+    if (begin == end) continue;
+    require(X.indices[begin] >= 0 && X.indices[end - 1] < X.columns,
+            "a sparse X names a column that it lacks");
+    int falls = 0;
+    for (Index at = begin + 1; at < end; ++at) falls |= X.indices[at] <= X.indices[at - 1];
+    require(!falls, "the columns of a sparse X are not in order");
+  }
+}
+
+template <class Values>
+using ValueOf = typename std::decay_t<Values>::value_type;
 
 // Calls work(rows, values) on a dense array or on SciPy's compressed sparse rows.
 template <class T, class Work>
@@ -29,12 +46,10 @@ py::object with_rows_of(const py::object& X, const py::array& stored, const Work
   require(view.starts[0] == 0 && view.starts[rows] == size &&
               std::is_sorted(view.starts, view.starts + rows + 1),
           "the rows of a sparse X do not span its values in order");
-  std::uint32_t last = 0;  // A negative index becomes a huge one.
-  for (Index at = 0; at < size; ++at) {
-    last = std::max(last, static_cast<std::uint32_t>(view.indices[at]));
+  {
+    const py::gil_scoped_release released;
+    check_indices(view);
   }
-  require(size == 0 || Index{last} < std::min<Index>(columns, std::numeric_limits<int>::max()),
-          "a sparse X names a column that it lacks");
   return work(view, values);
 }
 
@@ -82,7 +97,7 @@ py::object column_moments(const py::object& X, int threads) {
 py::object take_logs(const py::object& X, const Array<double>& factors, Index n_logged,
                      int threads) {
   return with_rows(X, [&](auto rows, const auto& values) {
-    using T = typename std::decay_t<decltype(values)>::value_type;
+    using T = ValueOf<decltype(values)>;
     const double* by_row = vector(factors, rows.rows, "factors");
     return filled<T>({values.shape(), values.shape() + values.ndim()}, threads,
                      [&](const Context& context, T* out) {
@@ -112,27 +127,76 @@ py::object mid_ranks(const py::object& X, const Array<double>& sorted, int threa
   });
 }
 
-py::object product(const py::object& X, const Array<double>& B, const Array<double>& shift,
-                   int threads) {
-  const auto right = matrix(B, "B");
-  return with_rows(X, [&](auto rows, const auto&) -> py::object {
-    const double* by_column = vector(shift, rows.columns, "shift");
-    Array<double> squares(rows.rows);
-    double* by_row = squares.mutable_data();
-    const auto fill = [&](const Context& context, double* out) {
-      passes::product(context, rows, right, by_column, out, by_row);
-    };
-    return py::make_tuple(filled<double>({rows.rows, right.columns}, threads, fill), squares);
+py::object row_moments(const py::object& X, const Array<double>& profile, bool is_logged,
+                       int threads) {
+  return with_rows(X, [&](auto rows, const auto&) {
+    const double* by_column = vector(profile, rows.columns, "profile");
+    return filled<double>({5, rows.rows}, threads, [&](const Context& context, double* out) {
+      passes::row_moments(context, rows, by_column, is_logged, out);
+    });
   });
 }
 
-py::object transposed_product(const py::object& X, const Array<double>& B, int threads) {
-  const auto right = matrix(B, "B");
+py::object group_extremes(const py::object& X, const Array<std::int64_t>& groups, Index n_groups,
+                          int threads) {
+  require(n_groups > 0, "there must be a group");
   return with_rows(X, [&](auto rows, const auto&) {
-    return filled<double>({rows.columns, right.columns}, threads,
-                          [&](const Context& context, double* out) {
-                            passes::transposed_product(context, rows, right, out);
-                          });
+    const std::int64_t* by_row = vector(groups, rows.rows, "groups");
+    const Index width = rows.columns;
+    return filled<double>({2, n_groups, width}, threads, [&](const Context& context, double* out) {
+      passes::group_extremes(context, rows, by_row, {out, n_groups, width},
+                             {out + n_groups * width, n_groups, width});
+    });
+  });
+}
+
+py::object sort_columns(const Array<double>& X, int threads) {
+  const auto table = matrix(X, "X");
+  return filled<double>({table.columns, table.rows}, threads, [&](const Context& context, double* out) {
+    passes::sort_columns(context, table, {out, table.columns, table.rows});
+  });
+}
+
+py::object column_shapes(const Array<double>& X, int threads) {
+  const auto table = matrix(X, "X");
+  return filled<double>({4, table.columns}, threads, [&](const Context& context, double* out) {
+    passes::column_shapes(context, table, out);
+  });
+}
+
+template <class Out, class T>
+py::object copied_cells(Rows<T> rows, const std::int32_t* places, int threads) {
+  Array<std::int64_t> starts(rows.rows + 1);
+  std::int64_t* by_row = starts.mutable_data();
+  without_gil(threads, [&](const Context& context) { passes::count_cells(context, rows, places, by_row); });
+  Array<std::int32_t> indices(by_row[rows.rows]);
+  std::int32_t* columns = indices.mutable_data();
+  const auto fill = [&](const Context& context, Out* out) {
+    passes::copy_cells(context, rows, places, by_row, out, columns);
+  };
+  return py::make_tuple(filled<Out>({by_row[rows.rows]}, threads, fill), indices, starts);
+}
+
+py::object sparse_cells(const py::object& X, const Array<std::int32_t>& places, bool widened,
+                        int threads) {
+  return with_rows(X, [&](auto rows, const auto& values) {
+    const std::int32_t* by_column = vector(places, rows.columns, "places");
+    return widened ? copied_cells<double>(rows, by_column, threads)
+                   : copied_cells<ValueOf<decltype(values)>>(rows, by_column, threads);
+  });
+}
+
+// B is converted to the type of X.
+py::object product(const py::object& X, const py::array& B, bool transposed, int threads) {
+  return with_rows(X, [&](auto rows, const auto& values) {
+    using T = ValueOf<decltype(values)>;
+    const Array<T> converted = B.attr("astype")(values.dtype(), "order"_a = "C", "copy"_a = false);
+    const auto right = matrix(converted, "B");
+    const auto fill = [&](const Context& context, T* out) {
+      transposed ? passes::transposed_product(context, rows, right, out)
+                 : passes::product(context, rows, right, out);
+    };
+    return filled<T>({transposed ? rows.columns : rows.rows, right.columns}, threads, fill);
   });
 }
 
@@ -144,8 +208,12 @@ void register_matrix(py::module_& module) {
   module.def("take_logs", take_logs, "X"_a, "factors"_a, "n_logged"_a, "threads"_a);
   module.def("standardise", standardise, "X"_a, "offsets"_a, "widths"_a, "limit"_a, "threads"_a);
   module.def("mid_ranks", mid_ranks, "X"_a, "sorted"_a, "threads"_a);
-  module.def("product", product, "X"_a, "B"_a, "shift"_a, "threads"_a);
-  module.def("transposed_product", transposed_product, "X"_a, "B"_a, "threads"_a);
+  module.def("row_moments", row_moments, "X"_a, "profile"_a, "is_logged"_a, "threads"_a);
+  module.def("group_extremes", group_extremes, "X"_a, "groups"_a, "n_groups"_a, "threads"_a);
+  module.def("sort_columns", sort_columns, "X"_a, "threads"_a);
+  module.def("column_shapes", column_shapes, "X"_a, "threads"_a);
+  module.def("sparse_cells", sparse_cells, "X"_a, "places"_a, "widened"_a, "threads"_a);
+  module.def("product", product, "X"_a, "B"_a, "transposed"_a, "threads"_a);
 }
 
 }  // namespace fewlabel::bindings

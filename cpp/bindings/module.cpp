@@ -6,6 +6,7 @@ PYBIND11_MODULE(_core, module) {
   fewlabel::bindings::register_roughset(module);
   fewlabel::bindings::register_graph(module);
   fewlabel::bindings::register_matrix(module);
+  fewlabel::bindings::register_learning(module);
   fewlabel::bindings::register_scoring(module);
   fewlabel::bindings::register_information(module);
 }

@@ -8,6 +8,9 @@
 namespace fewlabel::bindings {
 namespace {
 
+// Set on the threads of a Python pool, which together already use the cores.
+thread_local int most_threads = 1024;
+
 // pybind11 would make a ValueError of std::length_error, and say only "std::bad_alloc".
 void raise_memory_error(std::exception_ptr error) {
   const char* message = "fewlabel's core ran out of memory. Use fewer rows or columns.";
@@ -33,13 +36,14 @@ Context make_context(int threads) {
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
     last = Clock::now();
   };
-  return {threads, &simd::select_kernels(instruction_set ? instruction_set : ""), check_signals};
+  return {std::min(threads, most_threads), &simd::select_kernels(instruction_set ? instruction_set : ""), check_signals};
 }
 
 void register_runtime(py::module_& module) {
   survive_forks();
   py::register_local_exception_translator(raise_memory_error);
   module.def("openmp_thread_limit", openmp_thread_limit);
+  module.def("limit_this_thread", [](int threads) { most_threads = std::max(threads, 1); });
   module.def("openmp_processors", openmp_processors);
   module.def("instruction_set", [] { return make_context(1).kernels->name; });
   module.def("supported_instruction_sets", [] {

@@ -1,7 +1,7 @@
 #include "matrix/passes.hpp"
 
 #include <cmath>
-#include <limits>
+#include <numeric>
 #include <vector>
 
 #include "common/parallel.hpp"
@@ -9,55 +9,88 @@
 namespace fewlabel::matrix {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-constexpr Index kStripes = 8;  // Of rows. Each has its own sums, which are then added in order.
-constexpr Index kRoundValues = 1 << 21;
+constexpr int kSearches = 8;  // At once, since each step of one search waits for the last.
 
-// Calls visit(stripe, row) on every row, a stripe's rows in order and on one thread at a time.
-template <class T, class Visit>
-void each_by_stripe(const Context& context, Rows<T> X, Index stripes, const Visit& visit) {
-  const Index length = ceil_div(X.rows, stripes),
-              step = ceil_div(kRoundValues, X.values_in_a_row());
-  for (Index done = 0; done < length; done += step) {  // In rounds, so that Ctrl-C is seen.
-    const Index count = std::min(step, length - done);
-    parallel_each(context, stripes, count * X.values_in_a_row(), [&](Index stripe) {
-      const Index begin = stripe * length + done;
-      for (Index row = begin; row < std::min(X.rows, begin + count); ++row) visit(stripe, row);
-    });
-  }
-}
-
-template <class T, class Map>
-void map_cells(const Context& context, Rows<T> X, T* out, const Map& map) {
-  std::vector<double> zeros(X.columns);
-  for (Index column = 0; X.is_sparse() && column < X.columns; ++column) {
-    zeros[column] = map(0.0, column);
-  }
-  parallel_each(context, X.rows, 5 * X.values_in_a_row(), [&](Index row) {
-    X.each(row, [&](Index at, Index column) {
-      out[at] = static_cast<T>(map(X.values[at], column) - zeros[column]);
-    });
-  });
-}
-
-// How many of the ascending values pass. It halves without branching: the tests are coin tosses.
-template <class Passes>
-Index count_leading(const double* values, Index size, const Passes& passes) {
-  Index count = 0;
+// counts[s] gets how many of the `size` ascending values in columns[s] pass(value, s). It halves
+// without branching: the tests are coin tosses.
+template <int kCount, class Passes>
+void count_leading(const double* const* columns, Index size, const Passes& passes, Index* counts) {
+  const double* next[kCount];
+  std::copy_n(columns, kCount, next);
   for (Index left = size; left > 1; left -= left / 2) {
-    count += passes(values[count + left / 2 - 1]) * (left / 2);
+    const Index half = left / 2;
+    for (int s = 0; s < kCount; ++s) next[s] += -Index{passes(next[s][half - 1], s)} & half;
   }
-  return count + passes(values[count]);
+  for (int s = 0; s < kCount; ++s) counts[s] = next[s] - columns[s] + passes(*next[s], s);
 }
 
-double mid_rank(const double* sorted, Index size, double x) {
-  const Index below = count_leading(sorted, size, [x](double value) { return value < x; });
-  Index not_above = below;
-  if (below < size && sorted[below] == x) {
-    not_above +=
-        count_leading(sorted + below, size - below, [x](double value) { return value <= x; });
+// Ranks `count` values, where column_of(i) is the column of value i, and calls take(i, rank).
+template <class T, class ColumnOf, class Take>
+void rank_values(MatrixView<const double> sorted, const T* values, Index count,
+                 const ColumnOf& column_of, const Take& take) {
+  const Index size = sorted.columns;
+  for (Index first = 0; first < count; first += kSearches) {
+    const double* columns[kSearches];
+    double x[kSearches];
+    for (int s = 0; s < kSearches; ++s) {
+      const Index at = std::min(first + s, count - 1);
+      columns[s] = sorted[column_of(at)];
+      x[s] = values[at];
+    }
+    Index below[kSearches], not_above[kSearches];
+    count_leading<kSearches>(
+        columns, size, [&](double value, int s) { return value < x[s]; }, below);
+    bool has_ties = false;
+    for (int s = 0; s < kSearches; ++s) {
+      not_above[s] = below[s] + (columns[s][std::min(below[s], size - 1)] == x[s]);
+      has_ties |= columns[s][std::min(below[s] + 1, size - 1)] == x[s];
+    }
+    if (has_ties) {
+      count_leading<kSearches>(
+          columns, size, [&](double value, int s) { return value <= x[s]; }, not_above);
+    }
+    for (int s = 0; s < std::min<Index>(kSearches, count - first); ++s) {
+      take(first + s,
+           static_cast<double>(below[s] + not_above[s]) / static_cast<double>(2 * size) - 0.5);
+    }
   }
-  return static_cast<double>(below + not_above) / static_cast<double>(2 * size) - 0.5;
+}
+
+// A row as doubles, and the items of a vector that belong to its stored cells.
+template <class T>
+class RowReader {
+ public:
+  explicit RowReader(Rows<T> X) : X_(X) {}
+
+  Index read(Index row) {
+    row_ = row;
+    values_.assign(X_.values + X_.start(row), X_.values + X_.start(row + 1));
+    return static_cast<Index>(values_.size());
+  }
+  double* values() { return values_.data(); }
+  const double* items_of(const double* by_column) {
+    if (!X_.is_sparse()) return by_column;
+    items_.resize(values_.size());
+    X_.each(row_, [&](Index at, Index column) { items_[at - X_.start(row_)] = by_column[column]; });
+    return items_.data();
+  }
+
+ private:
+  Rows<T> X_;
+  Index row_ = 0;
+  std::vector<double> values_, items_;
+};
+
+// Four running sums, which the compiler may not make of one.
+template <class Term>
+double sum_of(Index count, const Term& term) {
+  double sums[4] = {};
+  Index at = 0;
+  for (; at + 4 <= count; at += 4) {
+    for (int lane = 0; lane < 4; ++lane) sums[lane] += term(at + lane);
+  }
+  for (; at < count; ++at) sums[0] += term(at);
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
 }  // namespace
@@ -65,85 +98,59 @@ double mid_rank(const double* sorted, Index size, double x) {
 template <class T>
 void row_sums(const Context& context, Rows<T> X, const double* weights, double* sums) {
   parallel_each(context, X.rows, X.values_in_a_row(), [&](Index row) {
-    double total = 0, lacking = 0;
-    X.each(row, [&](Index at, Index column) {
-      if (std::isnan(X.values[at])) {
-        lacking += weights[column];
-      } else {
-        total += X.values[at] * weights[column];
-      }
-    });
+    const Index begin = X.start(row), count = X.start(row + 1) - begin;
+    const T* values = X.values + begin;
+    const auto sparse_term = [&](Index at) { return values[at] * weights[X.indices[begin + at]]; };
+    double total = X.is_sparse()
+                       ? sum_of(count, sparse_term)
+                       : sum_of(count, [&](Index at) { return values[at] * weights[at]; });
+    double lacking = 0;
+    if (std::isnan(total)) {
+      total = 0;
+      X.each(row, [&](Index at, Index column) {
+        const bool is_gap = std::isnan(X.values[at]);
+        lacking += is_gap ? weights[column] : 0;
+        total += is_gap ? 0 : X.values[at] * weights[column];
+      });
+    }
     sums[row] = total;
     sums[X.rows + row] = lacking;
   });
 }
 
 template <class T>
-void column_moments(const Context& context, Rows<T> X, double* moments) {
-  struct Range {
-    double low = kInfinity, high = -kInfinity;
-    Index stored = 0, gaps = 0;
-  };
-  const Index width = X.columns, stripes = std::clamp<Index>(X.rows / 64, 1, kStripes);
-  std::vector<Range> ranges(stripes * width);
-  each_by_stripe(context, X, stripes, [&](Index stripe, Index row) {
-    X.each(row, [&](Index at, Index column) {
-      Range& range = ranges[stripe * width + column];
-      const double x = X.values[at];
-      range.low = std::min(range.low, x);  // With NaN second, the first is kept.
-      range.high = std::max(range.high, x);
-      range.stored += 1;
-      range.gaps += std::isnan(x);
-    });
-  });
-  double *low = moments, *high = low + width, *mean = high + width, *deviation = mean + width;
-  std::vector<double> spans(width);
-  for (Index column = 0; column < width; ++column) {
-    Range& all = ranges[column];
-    for (Index stripe = 1; stripe < stripes; ++stripe) {
-      const Range& part = ranges[stripe * width + column];
-      all = {std::min(all.low, part.low), std::max(all.high, part.high), all.stored + part.stored,
-             all.gaps + part.gaps};
+void row_moments(const Context& context, Rows<T> X, const double* profile, bool is_logged,
+                 double* sums) {
+  const auto dot = context.kernels->exact->dot;
+  const MatrixView<double> out{sums, 5, X.rows};
+  parallel_for(context, X.rows, grain_for(X.values_in_a_row() / 4), [&](Index begin, Index end) {
+    RowReader<T> reader(X);
+    for (Index row = begin; row < end; ++row) {
+      const Index count = reader.read(row);
+      double* x = reader.values();
+      const auto value = [x](Index at) { return x[at]; };
+      out[0][row] = sum_of(count, value);
+      out[1][row] = dot(x, x, count);
+      out[2][row] = dot(x, reader.items_of(profile), count);
+      out[3][row] = out[4][row] = 0;
+      if (!is_logged) continue;
+      for (Index at = 0; at < count; ++at) x[at] = std::min(std::abs(x[at]), 40.0);
+      context.kernels->algebra->exponentiate(x, count);
+      for (Index at = 0; at < count; ++at) x[at] -= 1;
+      out[3][row] = sum_of(count, value);
+      out[4][row] = dot(x, x, count);
     }
-    const bool has_zero = all.stored < X.rows || all.gaps == X.rows;
-    low[column] = has_zero ? std::min(all.low, 0.0) : all.low;
-    high[column] = has_zero ? std::max(all.high, 0.0) : all.high;
-    spans[column] = high[column] > low[column] ? high[column] - low[column] : 1;
-    moments[4 * width + column] = static_cast<double>(all.gaps);
-  }
-
-  // On a range of 0 to 1, no square overflows and no offset cancels the variance's digits.
-  std::vector<double> sums(2 * stripes * width);
-  each_by_stripe(context, X, stripes, [&](Index stripe, Index row) {
-    X.each(row, [&](Index at, Index column) {
-      const double x = X.values[at], unit = std::isnan(x) ? 0 : (x - low[column]) / spans[column];
-      sums[2 * (stripe * width + column)] += unit;
-      sums[2 * (stripe * width + column) + 1] += unit * unit;
-    });
   });
-  for (Index column = 0; column < width; ++column) {
-    const auto zeros = static_cast<double>(X.rows - ranges[column].stored);
-    const auto count = static_cast<double>(std::max<Index>(X.rows - ranges[column].gaps, 1));
-    const double zero = zeros > 0 ? -low[column] / spans[column] : 0;
-    double sum = zeros * zero, squares = zeros * zero * zero;
-    for (Index stripe = 0; stripe < stripes; ++stripe) {
-      sum += sums[2 * (stripe * width + column)];
-      squares += sums[2 * (stripe * width + column) + 1];
-    }
-    const double middle = sum / count;
-    mean[column] = low[column] + spans[column] * middle;
-    deviation[column] = spans[column] * std::sqrt(std::max(squares / count - middle * middle, 0.0));
-  }
 }
 
 template <class T>
 void take_logs(const Context& context, Rows<T> X, const double* factors, Index n_logged, T* out) {
-  parallel_each(context, X.rows, 10 * X.values_in_a_row(), [&](Index row) {
+  parallel_each(context, X.rows, 2 * X.values_in_a_row(), [&](Index row) {
+    const Index begin = X.start(row), count = X.start(row + 1) - begin;
+    kernels_for<T>(context).take_logs(X.values + begin, count, factors[row], out + begin);
+    if (n_logged >= X.columns) return;
     X.each(row, [&](Index at, Index column) {
-      const double x = X.values[at];
-      const bool is_kept = x == 0 || column >= n_logged;
-      out[at] =
-          static_cast<T>(is_kept ? x : std::copysign(std::log1p(std::abs(x) * factors[row]), x));
+      if (column >= n_logged) out[at] = X.values[at];
     });
   });
 }
@@ -151,8 +158,17 @@ void take_logs(const Context& context, Rows<T> X, const double* factors, Index n
 template <class T>
 void standardise(const Context& context, Rows<T> X, const double* offsets, const double* widths,
                  double limit, T* out) {
-  map_cells(context, X, out, [&](double x, Index column) {
-    return std::clamp((x - offsets[column]) / widths[column], -limit, limit);
+  const auto map = [=](double x, Index column) {
+    return std::min(std::max((x - offsets[column]) / widths[column], -limit), limit);
+  };
+  std::vector<double> zeros(X.columns);
+  for (Index column = 0; X.is_sparse() && column < X.columns; ++column) {
+    zeros[column] = map(0.0, column);
+  }
+  parallel_each(context, X.rows, 2 * X.values_in_a_row(), [&](Index row) {
+    X.each(row, [&](Index at, Index column) {
+      out[at] = static_cast<T>(map(X.values[at], column) - zeros[column]);
+    });
   });
 }
 
@@ -160,72 +176,74 @@ template <class T>
 void mid_ranks(const Context& context, Rows<T> X, MatrixView<const double> sorted, T* out) {
   require(sorted.rows == X.columns && sorted.columns > 0,
           "sorted needs values for each column of X");
-  const auto rank = [&](double x, Index column) {
-    return mid_rank(sorted[column], sorted.columns, x);
-  };
-  if (X.is_sparse()) return map_cells(context, X, out, rank);
-  // In tiles, so that a column's sorted values stay in the cache.
-  constexpr Index kTileRows = 256, kTileColumns = 16;
-  const Index across = ceil_div(X.columns, kTileColumns);
-  const Index cost = 20 * std::min(X.rows, kTileRows) * kTileColumns;
-  parallel_each(context, across * ceil_div(X.rows, kTileRows), cost, [&](Index tile) {
-    const Index top = tile / across * kTileRows, left = tile % across * kTileColumns;
-    for (Index row = top; row < std::min(X.rows, top + kTileRows); ++row) {
-      for (Index column = left; column < std::min(X.columns, left + kTileColumns); ++column) {
-        const Index at = row * X.columns + column;
-        out[at] = static_cast<T>(rank(X.values[at], column));
-      }
+  std::vector<double> zeros(X.columns);
+  if (X.is_sparse()) {
+    rank_values(
+        sorted, zeros.data(), X.columns, [](Index at) { return at; },
+        [&](Index at, double rank) { zeros[at] = rank; });
+  }
+  // In tiles, so that the columns' sorted values stay in the cache.
+  const Index tile_rows = X.is_sparse() ? 1024 : 256, tile_columns = X.is_sparse() ? 384 : 32;
+  const Index across = ceil_div(X.columns, tile_columns);
+  const Index cost = 8 * std::min(X.rows, tile_rows) * X.values_in_a_row() / std::max<Index>(across, 1);
+  parallel_each(context, across * ceil_div(X.rows, tile_rows), cost, [&](Index tile) {
+    const Index top = tile / across * tile_rows, left = tile % across * tile_columns;
+    for (Index row = top; row < std::min(X.rows, top + tile_rows); ++row) {
+      const Index begin = X.first_from(row, left);
+      const auto column_of = [&](Index at) {
+        return X.is_sparse() ? Index{X.indices[begin + at]} : left + at;
+      };
+      const auto take = [&](Index at, double rank) {
+        out[begin + at] = static_cast<T>(rank - zeros[column_of(at)]);
+      };
+      const Index end = X.first_from(row, std::min(X.columns, left + tile_columns));
+      rank_values(sorted, X.values + begin, end - begin, column_of, take);
     }
   });
 }
 
 template <class T>
-void product(const Context& context, Rows<T> X, MatrixView<const double> B, const double* shift,
-             double* out, double* squares) {
-  require(B.rows == X.columns, "B needs a row for each column of X");
-  parallel_each(context, X.rows, X.values_in_a_row() * B.columns / 2, [&](Index row) {
-    double* sums = out + row * B.columns;
-    double square = 0;
-    std::fill_n(sums, B.columns, 0.0);
-    X.each(row, [&](Index at, Index column) {
-      const double x = X.values[at];
-      square += x * (x + 2 * shift[column]);
-      context.kernels->exact->add_multiple(sums, x, B[column], B.columns);
-    });
-    squares[row] = square;
+void count_cells(const Context& context, Rows<T> X, const std::int32_t* places,
+                 std::int64_t* starts) {
+  starts[0] = 0;
+  parallel_each(context, X.rows, X.values_in_a_row(), [&](Index row) {
+    Index count = 0;
+    X.each(row, [&](Index at, Index a) { count += (X.values[at] != 0) & (places[a] >= 0); });
+    starts[row + 1] = count;
+  });
+  std::partial_sum(starts, starts + X.rows + 1, starts);
+}
+
+template <class T, class Out>
+void copy_cells(const Context& context, Rows<T> X, const std::int32_t* places,
+                const std::int64_t* starts, Out* values, std::int32_t* indices) {
+  parallel_each(context, X.rows, X.values_in_a_row(), [&](Index row) {
+    // Every cell is written, and one that is not wanted is overwritten: a branch would be slower.
+    Index to = starts[row];
+    const Index begin = X.start(row), end = X.start(row + 1), full = starts[row + 1];
+    for (Index at = begin; at < end && to < full; ++at) {
+      const std::int32_t place = places[X.is_sparse() ? X.indices[at] : at - begin];
+      values[to] = X.values[at];
+      indices[to] = place;
+      to += (X.values[at] != 0) & (place >= 0);
+    }
   });
 }
 
-template <class T>
-void transposed_product(const Context& context, Rows<T> X, MatrixView<const double> B,
-                        double* out) {
-  require(B.rows == X.rows, "B needs a row for each row of X");
-  const Index size = X.columns * B.columns;
-  const Index stripes = std::clamp<Index>(X.start(X.rows) / (64 * X.columns + 1), 1, kStripes);
-  std::vector<double> sums(stripes * size);
-  each_by_stripe(context, X, stripes, [&](Index stripe, Index row) {
-    X.each(row, [&](Index at, Index column) {
-      double* sum = sums.data() + stripe * size + column * B.columns;
-      context.kernels->exact->add_multiple(sum, X.values[at], B[row], B.columns);
-    });
-  });
-  std::fill_n(out, size, 0.0);
-  for (Index stripe = 0; stripe < stripes; ++stripe) {
-    context.kernels->exact->add_multiple(out, 1, sums.data() + stripe * size, size);
-  }
-}
-
-#define FEWLABEL_PASSES(T)                                                                         \
-  template void row_sums(const Context&, Rows<T>, const double*, double*);                         \
-  template void column_moments(const Context&, Rows<T>, double*);                                  \
-  template void take_logs(const Context&, Rows<T>, const double*, Index, T*);                      \
-  template void standardise(const Context&, Rows<T>, const double*, const double*, double, T*);    \
-  template void mid_ranks(const Context&, Rows<T>, MatrixView<const double>, T*);                  \
-  template void product(const Context&, Rows<T>, MatrixView<const double>, const double*, double*, \
-                        double*);                                                                  \
-  template void transposed_product(const Context&, Rows<T>, MatrixView<const double>, double*);
+#define FEWLABEL_COPY(T, Out)                                                                 \
+  template void copy_cells(const Context&, Rows<T>, const std::int32_t*, const std::int64_t*, \
+                           Out*, std::int32_t*);
+#define FEWLABEL_PASSES(T)                                                                      \
+  template void row_sums(const Context&, Rows<T>, const double*, double*);                      \
+  template void row_moments(const Context&, Rows<T>, const double*, bool, double*);             \
+  template void take_logs(const Context&, Rows<T>, const double*, Index, T*);                   \
+  template void standardise(const Context&, Rows<T>, const double*, const double*, double, T*); \
+  template void mid_ranks(const Context&, Rows<T>, MatrixView<const double>, T*);               \
+  template void count_cells(const Context&, Rows<T>, const std::int32_t*, std::int64_t*);       \
+  FEWLABEL_COPY(T, double)
 
 FEWLABEL_PASSES(float)
 FEWLABEL_PASSES(double)
+FEWLABEL_COPY(float, float)
 
 }  // namespace fewlabel::matrix

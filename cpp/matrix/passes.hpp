@@ -1,10 +1,9 @@
-// The default's passes over a wide table.
+// The default's passes over the rows of a wide table.
 //
 // Each reads every stored value once or twice and adds up in double, in an order that does not
 // depend on the threads. NaN is a gap. The cells that a sparse row does not store are zeros.
 #pragma once
 
-#include "common/context.hpp"
 #include "matrix/rows.hpp"
 
 namespace fewlabel::matrix {
@@ -13,10 +12,11 @@ namespace fewlabel::matrix {
 template <class T>
 void row_sums(const Context& context, Rows<T> X, const double* weights, double* sums);
 
-// `moments` gets five rows: each column's least and greatest value, mean, standard deviation and
-// number of gaps. A column of gaps has zeros for the first four.
+// `sums` gets five rows, for a table without gaps: each row's sum of x, x^2, x profile[column], and
+// of u and u^2 for u = exp(min(|x|, 40)) - 1. The last two are 0 unless `is_logged`.
 template <class T>
-void column_moments(const Context& context, Rows<T> X, double* moments);
+void row_moments(const Context& context, Rows<T> X, const double* profile, bool is_logged,
+                 double* sums);
 
 // Writes sign(x) log(1 + |x| factors[row]) in the first `n_logged` columns, and x in the others.
 template <class T>
@@ -35,14 +35,14 @@ void standardise(const Context& context, Rows<T> X, const double* offsets, const
 template <class T>
 void mid_ranks(const Context& context, Rows<T> X, MatrixView<const double> sorted, T* out);
 
-// out = X B, and `squares` gets each row's sum of x (x + 2 shift[column]): what the stored values
-// add to the squared length of the row plus `shift`.
+// The next two copy a table's cells into compressed sparse rows: those that are not 0, in the
+// columns whose place is not negative. The first writes `starts`, from which the room is known.
 template <class T>
-void product(const Context& context, Rows<T> X, MatrixView<const double> B, const double* shift,
-             double* out, double* squares);
+void count_cells(const Context& context, Rows<T> X, const std::int32_t* places,
+                 std::int64_t* starts);
 
-// out = X' B.
-template <class T>
-void transposed_product(const Context& context, Rows<T> X, MatrixView<const double> B, double* out);
+template <class T, class Out>
+void copy_cells(const Context& context, Rows<T> X, const std::int32_t* places,
+                const std::int64_t* starts, Out* values, std::int32_t* indices);
 
 }  // namespace fewlabel::matrix

@@ -11,7 +11,10 @@ namespace fewlabel::simd {
   extern const RoughsetKernels roughset;                          \
   extern const NeighborKernels neighbors;                         \
   extern const ExactKernels exact;                                \
-  constexpr Kernels kernels{#isa, &roughset, &neighbors, &exact}; \
+  extern const AlgebraKernels algebra; \
+  extern const TableKernels<float> of_floats; \
+  extern const TableKernels<double> of_doubles; \
+  constexpr Kernels kernels{#isa, &roughset, &neighbors, &exact, &algebra, &of_floats, &of_doubles}; \
   }
 
 FEWLABEL_DECLARE_KERNELS(baseline)

@@ -155,11 +155,65 @@ struct ExactKernels {
   void (*add_multiple)(double* y, double factor, const double* x, Size count);
 };
 
+constexpr int kLaneStep = 8;  // What runs along vectors is padded to a multiple of this.
+
+// out = left right, where left is [rows][depth] and right [depth][columns]. The strides lead from
+// one row to the next.
+struct Product {
+  const double* left;
+  Size left_stride;
+  const double* right;
+  Size right_stride;
+  double* out;
+  Size out_stride;
+  Size rows, depth, columns;  // The last is a multiple of kLaneStep.
+  bool adds;                  // To what `out` holds.
+};
+
+struct AlgebraKernels {
+  void (*multiply)(const Product& product);
+  // In place. Anything below -600 gives 0.
+  void (*exponentiate)(double* values, Size count);
+  // Turns each lane of [classes][width] logits into shares. Unless `log_totals` is null, it gets
+  // the log of each lane's summed exponentials. The width is a multiple of kLaneStep.
+  void (*softmax)(double* logits, Size classes, Size width, double* log_totals);
+  // Sorts each lane of a [count][kLaneStep] panel, which holds no NaN.
+  void (*sort_lanes)(double* panel, Size count);
+  // The first place of the least costs + barred. The count is a multiple of 32.
+  Size (*nearest_cluster)(const float* costs, const float* barred, Size count);
+  // Ward's costs of joining each cluster to the union of two, by the formula of Lance and Williams.
+  void (*join_clusters)(float* costs, const float* other_costs, const float* sizes, float size,
+                        float other_size, float cost, Size count);
+};
+
+// A row of a panel is from 1 to kMostPanelSteps steps of kPanelBytes long.
+constexpr int kPanelBytes = 32, kMostPanelSteps = 8;
+
+template <class T>
+struct TableKernels {
+  // Widens each column's range to hold a row's value, unless that is NaN.
+  void (*widen_ranges)(const T* values, Size count, double* low, double* high);
+  // Adds (value - low) * factor to `sums` and its square to `squares`; or for NaN, 1 to `gaps`.
+  void (*add_moments)(const T* values, Size count, const double* low, const double* factor,
+                      double* sums, double* squares, double* gaps);
+  // out = sign(value) log(1 + |value| factor)
+  void (*take_logs)(const T* values, Size count, double factor, T* out);
+  // out = the sum of values[at] * panel[indices[at]], for a panel of this width.
+  void (*gather_rows)(const T* values, const std::int32_t* indices, Size count, const T* panel,
+                      Size width, T* out);
+  // panel[indices[at]] += values[at] * factors
+  void (*scatter_rows)(const T* values, const std::int32_t* indices, Size count, const T* factors,
+                       Size width, T* panel);
+};
+
 struct Kernels {
   const char* name;
   const RoughsetKernels* roughset;
   const NeighborKernels* neighbors;
   const ExactKernels* exact;
+  const AlgebraKernels* algebra;
+  const TableKernels<float>* of_floats;
+  const TableKernels<double>* of_doubles;
 };
 
 // The names of the instruction sets that this processor runs, slowest first, then a null pointer.

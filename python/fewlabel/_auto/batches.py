@@ -59,20 +59,29 @@ class BatchCorrection:
         return correction
 
     def apply(
-        self, rows: Rows, batch: NDArray[Any] | None, threads: int, skipped: Container[str] = ()
+        self,
+        rows: Rows,
+        batch: NDArray[Any] | None,
+        threads: int,
+        skipped: Container[str] = (),
+        in_place: bool = False,
     ) -> Rows:
         """Align a new batch afresh. A row of none, or of a small one, borrows the best shift."""
         batches = [] if batch is None else _large_batches(batch, known=self.shifts)
         batches = [(name, members) for name, members in batches if name not in skipped]
         if not batches and len(self.shifts) < 2:
             return rows
-        points = {key: values.copy() for key, values in rows.coordinates.items()}
+        points = {
+            key: values if in_place else values.copy() for key, values in rows.coordinates.items()
+        }
         is_left = np.ones(len(rows.positions), dtype=bool)
         for name, members in batches:
             shift = self.shifts.get(name) or self._align(_thinned(points, members), threads)
             is_left[members] = False
-            for key in points:
-                points[key][members] += shift[key]
+            is_member = np.zeros((len(is_left), 1), dtype=bool)
+            is_member[members] = True
+            for key, values in points.items():
+                np.add(values, shift[key], out=values, where=is_member)
         if is_left.any() and self.shifts:
             known, left = list(self.shifts.values()), points[self.space][is_left]
             best = np.argmin([self._gaps(left + one[self.space], threads) for one in known], axis=0)

@@ -5,6 +5,7 @@ some hits among the tests, and an accuracy for the rows in question. So the test
 easier than those rows, as suggested rows are, as long as the model sees that they are.
 """
 
+from bisect import bisect
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import betainc, expit, logit, softmax
 
+from fewlabel import _core
 from fewlabel._base.types import Flags, Floats
 
 # Before the tests, the factor's log lies in one of two bells: near 0, or so low that the logits say
@@ -34,7 +36,7 @@ _MISFIT = 0.002  # Variance that more rows do not remove, in that of one row.
 _BEST_HIT_RATE = 0.995  # Some labels are wrong.
 _MEASURED, _LOG_FACTORS = np.linspace(-4, 3, 18), np.linspace(-4, 3, 281)
 _CLEARLY_HARDER, _LEAST_HARDER = 2.5, 0.15  # In standard errors, and in the mean rank.
-_MOST_ROWS = 3000
+_MOST_ROWS, _MOST_FOR_TEMPERATURE = 3000, 30_000
 # A hit among several candidates may be a hit on a wrong one, and no number of such rows can tell.
 _MOST_AMBIGUOUS_TESTS = 30
 _DOUBT_OF_RESOLUTION = 1 / 3
@@ -70,8 +72,16 @@ class Evidence:
         belief, shares = self.belief(), np.linspace(0, 1, 401)
         likely = belief > 1e-4
         means, size = self.accuracies[likely].clip(max=_BEST_HIT_RATE), rows_worth(n_rows)
-        below = betainc(size * means, size * (1 - means), shares[:, None]) @ belief[likely]
-        ends = np.interp([0.05, 0.95], below / below[-1], shares)
+
+        def below(at: int) -> float:
+            chances = betainc(size * means, size * (1 - means), shares[at])
+            return float(np.average(chances, weights=belief[likely]))
+
+        def quantile(level: float) -> float:
+            at = bisect(range(len(shares)), level, key=below)
+            return float(np.interp(level, [below(at - 1), below(at)], shares[at - 1 : at + 1]))
+
+        ends = np.array([quantile(0.05), quantile(0.95)])
         low, high = np.round(ends * n_rows) / n_rows if np.isfinite(n_rows) else ends
         return min(float(low), self.accuracy()), max(float(high), self.accuracy())
 
@@ -145,10 +155,15 @@ def traits_of(
     return np.array([traits[name] for name in EFFECTS], dtype=float)
 
 
+def _gaps(logits: Floats) -> Floats:
+    """By class and row, since NumPy is slow to reduce along a short last axis."""
+    by_class = np.ascontiguousarray(logits.T)
+    return by_class - by_class.max(axis=0)
+
+
 def _confidences(logits: Floats, weights: Floats) -> Floats:
-    # By class and row, since NumPy is slow to reduce along a short last axis.
-    gaps = np.ascontiguousarray((logits - logits.max(axis=1, keepdims=True)).T)
-    sums = np.array([np.exp(factor * gaps).sum(axis=0) for factor in np.exp(_MEASURED)])
+    gaps = _gaps(logits)
+    sums = np.array([_core.exponentiate(factor * gaps).sum(axis=0) for factor in np.exp(_MEASURED)])
     means = np.minimum(1 / sums @ weights / weights.sum(), 1 - 1e-9)
     return expit(np.interp(_LOG_FACTORS, _MEASURED, logit(means)))
 
@@ -160,9 +175,12 @@ def hit_shares(logits: Floats, targets: Floats) -> Floats:
 
 def fit_temperature(logits: Floats, accuracy: float) -> float:
     """Return the divisor of the logits at which their mean confidence is ``accuracy``."""
+    gaps = _gaps(logits[:: len(logits) // _MOST_FOR_TEMPERATURE + 1])
 
     def excess(exponent: float) -> float:
-        return float(softmax(logits / np.exp(exponent), axis=1).max(axis=1).mean()) - accuracy
+        return (
+            float(np.mean(1 / _core.exponentiate(gaps / np.exp(exponent)).sum(axis=0))) - accuracy
+        )
 
     least, most = -5.0, 5.0
     if excess(least) <= 0 or excess(most) >= 0:

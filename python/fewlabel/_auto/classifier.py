@@ -1,5 +1,6 @@
 """The default classifier: it fits each stage in turn, and takes new rows the same way."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -20,10 +21,10 @@ from fewlabel._auto.findings.batch_design import OneClassBatches
 from fewlabel._auto.findings.registry import FINDINGS
 from fewlabel._auto.label_bias import find_bias
 from fewlabel._auto.members.adapter import FittedClassifier
-from fewlabel._auto.members.registry import resolve_members
+from fewlabel._auto.members.registry import has_foreign, make_members, resolve_members
 from fewlabel._auto.novelty import CLEARLY_UNNAMED, find_regions
 from fewlabel._auto.representation import Rows
-from fewlabel._auto.stacking import among_candidates
+from fewlabel._auto.stacking import among_candidates, with_all_rows
 from fewlabel._auto.suggestions import Pool
 from fewlabel._auto.support import Judgement, Support
 from fewlabel._auto.training import training_set
@@ -31,6 +32,7 @@ from fewlabel._base.estimators import CandidateClassifier, refuse_overflow
 from fewlabel._base.frames import warn_of_order
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.runtime import progress_bar, thread_count, warn_of_fit
+from fewlabel._base.threads import ONE_BLAS_THREAD
 from fewlabel._base.types import Flags, Floats, Seed
 from fewlabel._preprocessing.encoding import as_table, batch_names, with_design
 from fewlabel._preprocessing.stage import Preprocessing, check_preprocessor
@@ -200,18 +202,25 @@ class AutoClassifier(Decisions):
         return as_table(X, self, reset)
 
     def _fit(self, X: Any, labels: Labels) -> Floats:
-        random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
+        threads, is_lean = thread_count(self.n_jobs), not has_foreign(resolve_members(self.members))
+        with ONE_BLAS_THREAD if is_lean else nullcontext():
+            return self._fit_stages(X, labels, threads, is_lean)
+
+    def _fit_stages(self, X: Any, labels: Labels, threads: int, is_lean: bool) -> Floats:
+        random = check_random_state(self.random_state)
         priors = None if self.priors is None else known_priors(self.priors, labels)
         with progress_bar(self.verbose, "Learning", 6) as bar:
-            stage, table = Preprocessing.fit(X, self.preprocessor, labels, threads)
+            stage, table = Preprocessing.fit(
+                X, self.preprocessor, labels, threads, is_lean, self.verbose
+            )
             bar.update()
             trusted = stage.screening.wild.blanked(labels) if stage.screening else labels
             data = training_set(table, trusted, random, threads)
             bar.update()
-            made = resolve_members(self.members, data)
-            members = {name: make(data) for name, make in made.items()}
+            members = make_members(resolve_members(self.members, data), data)
             bar.update()
             fit, self.label_doubt_ = fit_doubting(data, members, bar.update)
+            fit = with_all_rows(data, fit, self.verbose)
             regions = find_regions(data, fit)
             bar.update()
         fit = with_class_shares(
@@ -243,7 +252,7 @@ class AutoClassifier(Decisions):
         self.findings_ = [found for kind in FINDINGS if (found := kind.find(results))]
         for finding in self.findings_:
             if finding.warns:
-                warn_of_fit(str(finding), FindingWarning, stacklevel=4)
+                warn_of_fit(str(finding), FindingWarning, stacklevel=5)
         return chances
 
     def _prepare_decisions(
@@ -251,7 +260,7 @@ class AutoClassifier(Decisions):
     ) -> None:
         data, chances = results.data, results.chances
         points = data.rows.coordinates["ranks"][data.landmarks]
-        self._pool = Pool(data.landmarks, points, labels.exact, results.regions.typical_rows(data))
+        self._pool = Pool(data.landmarks, points, labels.exact, results.regions.typical)
         self._strays = results.judged.stray.astype(np.float32)
         self._audit_order = random.permutation(np.flatnonzero(labels.blank))
         self._explainer = Explainer.fit(
@@ -276,16 +285,18 @@ class AutoClassifier(Decisions):
         check_is_fitted(self, "classes_")
         warn_of_order(X, batch=batch)
         X, threads = self._check_table(X, reset=False), thread_count(self.n_jobs)
-        batch, table = batch_names(batch, X.shape[0]), self._preprocessing.transform(X, threads)
-        unaligned = self._representation.transform(table, threads)
-        rows = self._batches.apply(unaligned, batch, threads)
-        logits = self._stack.logits(rows, threads)
-        alike = [] if batch is None else of_one_class(batch, logits, self.class_shares_)
-        if new := [name for name in alike if name not in self._batches.shifts]:
-            warn_of_fit(str(OneClassBatches(new)), stacklevel=4)
-            rows = self._batches.apply(unaligned, batch, threads, skipped=new)
+        batch, is_lean = batch_names(batch, X.shape[0]), not self._stack.has_foreign
+        with ONE_BLAS_THREAD if is_lean else nullcontext():
+            table = self._preprocessing.transform(X, threads, is_lean)
+            unaligned = self._representation.transform(table, threads)
+            rows = self._batches.apply(unaligned, batch, threads)
             logits = self._stack.logits(rows, threads)
-        return rows, logits, self._support.judge(rows, table, batch, threads), batch
+            alike = [] if batch is None else of_one_class(batch, logits, self.class_shares_)
+            if new := [name for name in alike if name not in self._batches.shifts]:
+                warn_of_fit(str(OneClassBatches(new)), stacklevel=4)
+                rows = self._batches.apply(unaligned, batch, threads, skipped=new)
+                logits = self._stack.logits(rows, threads)
+            return rows, logits, self._support.judge(rows, table, batch, threads), batch
 
     def _chances(self, logits: Floats, judged: Judgement) -> Floats:
         return refuse_overflow(softmax(judged.flattened(logits, self._temperatures), axis=1))

@@ -13,7 +13,7 @@ from scipy.special import softmax
 
 from fewlabel._auto.members.base import Member
 from fewlabel._auto.members.logistic import BASELINE, SHARE_FOR_A_LOGIT
-from fewlabel._auto.stacking import StackFit, fit_stack
+from fewlabel._auto.stacking import StackFit, each_member, fit_stack
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.types import Flags, Floats
 
@@ -59,7 +59,9 @@ def fit_doubting(
 
 
 def _own_chance(data: TrainingSet, fit: StackFit) -> Floats:
-    return (softmax(fit.logits, axis=1) * data.labels.candidates).sum(axis=1)
+    chances, rows = np.ones(len(fit.logits)), data.labelled
+    chances[rows] = (softmax(fit.logits[rows], axis=1) * data.labels.candidates[rows]).sum(axis=1)
+    return chances
 
 
 def _sparing(data: TrainingSet, marked: Flags, n_left: int) -> Flags:
@@ -75,7 +77,7 @@ def _without(
     if not suspects.any():
         return first
     cleaned = data.without_labels(suspects)
-    fit = fit_stack(cleaned, {name: one.relabelled(cleaned) for name, one in members.items()})
+    fit = fit_stack(cleaned, each_member(members, lambda _, one: one.relabelled(cleaned)))
     is_kept, nested, shares = ~suspects[data.labelled], fit.logits[data.tested], first.shares.copy()
     nested[is_kept[: data.n_tested]], shares[is_kept] = fit.nested, fit.shares
     places = np.argsort(cleaned.landmarks)[np.argsort(data.landmarks).argsort()]

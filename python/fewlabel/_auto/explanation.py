@@ -1,6 +1,7 @@
 """Why a row got its label: its nearest labelled rows, and the features for and against."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,9 +11,10 @@ from numpy.typing import NDArray
 from fewlabel import _core
 from fewlabel._auto.representation import Rows, scaled
 from fewlabel._auto.training import TrainingSet
-from fewlabel._base.types import Floats, Ints, Matrix
+from fewlabel._base.types import Flags, Floats, Ints, Matrix
 from fewlabel._preprocessing.encoding import Encoding
-from fewlabel._preprocessing.matrix import blocks, dense
+from fewlabel._preprocessing.matrix import dense, take_columns
+from fewlabel._preprocessing.row_blocks import each_block
 from fewlabel._preprocessing.scaling import Scaling
 
 _SHOWN = 3
@@ -54,7 +56,7 @@ class Explainer:
     @classmethod
     def fit(cls, data: TrainingSet, shares: Floats, encoding: Encoding, names: list[str]) -> Self:
         """``shares`` belong to every row of the table."""
-        columns, scaling, means = standard_means(data, shares)
+        columns, scaling, means = standard_means(data, shares[data.landmarks])
         sizes = shares[data.landmarks].sum(axis=0) + 1e-9
         variances = (1 - sizes @ means**2 / sizes.sum()).clip(0) + 0.2
         contrasts = np.abs(means - np.median(means, axis=0)) / np.sqrt(variances)
@@ -73,9 +75,10 @@ class Explainer:
         )
         if data.labels.batch is None:
             return found
-        values = found._standardised(data.rows.table[data.landmarks][:, found.columns])
-        residuals = pd.DataFrame(values - shares[data.landmarks] @ found.means)
-        effects = residuals.groupby(data.labels.batch[data.landmarks]).mean()
+        table, rows = data.landmark_values
+        values = found._standardised(take_columns(table, found.columns, data.threads))
+        residuals = pd.DataFrame(values - shares[rows] @ found.means)
+        effects = residuals.groupby(data.labels.batch[rows]).mean()
         moved = effects.index.intersection(list(data.batches.shifts))
         return replace(
             found, batch_effects={at: effects.loc[at].to_numpy(copy=True) for at in moved}
@@ -95,20 +98,24 @@ class Explainer:
         if own:  # A labelled row is no reason for itself.
             order = np.argsort(nearest == rows.positions[:, None], axis=1, kind="stable")
             nearest = np.take_along_axis(nearest, order[:, :-1], axis=1)
-        markers, sides = rows.table[:, self.columns], []
-        for block in blocks(len(codes), 4 * len(self.columns)):
-            values = self._standardised(markers[block])
-            for name, effect in self.batch_effects.items() if batch is not None else ():
-                values[batch[block] == name] -= effect
-            ours, theirs = self.means[codes[block]], self.means[rivals[block]]
-            values -= (ours + theirs) / 2
-            weights = values * (ours - theirs) / self.variances
-            if (has_gaps := rows.missing[block] > 0).any():  # A filled gap is no evidence.
-                is_fill = dense(markers[block]) == self.fills.astype(markers.dtype)
-                weights[is_fill & has_gaps[:, None]] = 0
-            sides.append([_strongest(weights, values), _strongest(-weights, values)])
-        found = rivals, nearest, *np.concatenate(sides, axis=1)
-        return Reasons(*(part.astype(np.int32) for part in found))
+        by_row = codes, rivals, rows.missing > 0, batch if self.batch_effects else None
+        task = partial(self._sides, *by_row)
+        sides = np.hstack(list(each_block(rows.table, task, "Finding reasons", threads)))
+        return Reasons(*(part.astype(np.int32) for part in (rivals, nearest, *sides)))
+
+    def _sides(
+        self, codes: Ints, rivals: Ints, has_gaps: Flags, batch: Any, X: Matrix, rows: Ints
+    ) -> Codes:
+        markers = dense(take_columns(X, self.columns, 1))
+        values = self._standardised(markers)
+        for name, effect in self.batch_effects.items() if batch is not None else ():
+            values[batch[rows] == name] -= effect
+        ours, theirs = self.means[codes[rows]], self.means[rivals[rows]]
+        values -= (ours + theirs) / 2
+        weights = values * (ours - theirs) / self.variances
+        if has_gaps[rows].any():  # A filled gap is no evidence.
+            weights[(markers == self.fills.astype(X.dtype)) & has_gaps[rows, None]] = 0
+        return np.array([_strongest(weights, values), _strongest(-weights, values)], np.int32)
 
     def features(self, codes: Codes) -> list[str]:
         return [self.phrases[abs(at) - 1][int(at > 0)] for at in codes if at]
@@ -127,9 +134,10 @@ def _strongest(weights: Floats, values: Floats) -> Ints:
 
 
 def standard_means(data: TrainingSet, shares: Floats) -> tuple[Ints, Scaling, Floats]:
-    """Return the columns that vary most, their scaling, and each class's mean of the landmarks."""
-    space, shares = data.representation.spaces["standard"], shares[data.landmarks]
+    """Return the columns that vary most, their scaling, and their means by the landmarks' shares."""
+    space, table = data.representation.spaces["standard"], data.landmark_values[0]
     assert isinstance(space.scaling, Scaling)
-    table = scaled(data.rows.table[data.landmarks], space.columns, space.scaling, data.threads)
-    means = table.transposed_times(shares / (shares.sum(axis=0) + 1e-9)).T
+    sizes = shares.sum(axis=0)
+    chosen = scaled(table, space.columns, space.scaling, data.threads)
+    means = chosen.transposed_times(shares[np.argsort(data.landmarks)] / (sizes + 1e-9)).T
     return space.columns, space.scaling, means

@@ -6,9 +6,9 @@ several views of the rows are averaged.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from scipy.cluster.hierarchy import ward
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import expit, gammaln, logit, softmax
@@ -20,8 +20,10 @@ from fewlabel._auto.members.expansion import Expansion, NeighborBasis
 from fewlabel._auto.stacking import StackFit
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.distances import squared_lengths
+from fewlabel._base.threads import on_threads
 from fewlabel._base.types import Flags, Floats, Ints
 from fewlabel._graph.distance_graphs import knn_graph
+from fewlabel._preprocessing.matrix import blocks, stacked
 
 _NEIGHBORS = 7
 _FEWEST_NODES, _FEWEST_ROWS = 4, 5
@@ -44,25 +46,18 @@ class Regions:
     novelty: Floats  # Of each row of the table.
     groups: Ints  # 0, 1, ... from the largest; -1 for a row in none.
     scores: Floats  # See ``read_regions``.
+    typical: Ints  # The row nearest to the middle of each group.
     for_new_rows: Expansion | None = None  # It gives their scores.
 
     @property
     def unnamed(self) -> Floats:
         return read_regions(self.scores)[0]
 
-    def typical_rows(self, data: TrainingSet) -> Ints:
-        """Return the row nearest to the middle of each group."""
-        typical = []
-        for group in range(self.groups.max() + 1):
-            rows = np.flatnonzero(self.groups == group)
-            points = data.rows.coordinates["ranks"][rows]
-            middle = np.average(points, axis=0, weights=self.novelty[rows] ** 2)
-            typical.append(rows[(squared_lengths(points - middle) / self.novelty[rows]).argmin()])
-        return np.array(typical, dtype=np.int64)
-
     @classmethod
     def none(cls, n_rows: int) -> "Regions":
-        return cls(np.zeros(n_rows), np.full(n_rows, -1), np.zeros((n_rows, 4)))
+        return cls(
+            np.zeros(n_rows), np.full(n_rows, -1), np.zeros((n_rows, 4)), np.empty(0, np.int64)
+        )
 
 
 def find_regions(data: TrainingSet, fit: StackFit) -> Regions:
@@ -74,26 +69,28 @@ def find_regions(data: TrainingSet, fit: StackFit) -> Regions:
     points = data.rows.coordinates[space]
     factors, ranks = denoising(points[nodes]), data.rows.coordinates["ranks"][nodes]
     basis = NeighborBasis(factors, None, points[nodes] * factors, _NEIGHBORS)
-    near = basis(points, threads)
+    pieces = [points[block] for block in blocks(*points.shape, cells=1_000_000)]
+    near = stacked(list(on_threads(partial(basis, threads=threads), pieces, threads)))
 
     shares = softmax(fit.logits / fit_temperature(*_mean_accuracy(data, fit)), axis=1)
     shares[data.labelled] = fit.shares
-    labels = np.zeros(shares.shape)
-    labels[data.labelled] = fit.shares * _worth(data)[:, None]
-    counts = near.T @ np.c_[shares, labels]
+    labels = near[data.labelled].T @ (fit.shares * _worth(data)[:, None])
+    counts = np.c_[near.T @ shares, labels]
 
     plain = [axes[:, axes.any(axis=0)] for axes in (basis.nodes, ranks * denoising(ranks))]
     angles = _directions if data.is_wide else np.asarray
     firm = shares[nodes] ** _FIRMNESS / (shares[nodes] ** _FIRMNESS).sum(axis=1, keepdims=True)
     views = [plain[0], angles(plain[1]), *(angles(_within_classes(axes, firm)) for axes in plain)]
     by_members = np.hstack([own[places] / (own.std() + 1e-12) for own in fit.landmark_scores])
-    missed = np.mean([_missed(view, counts) for view in (*views, by_members)], axis=0)
+    missed = np.mean(
+        list(on_threads(partial(_missed, counts=counts), [by_members, *views], threads)), axis=0
+    )
     one, other = (knn_graph(angles(axes), _NEIGHBORS, threads) for axes in plain)
     graph = one + other
     walk = csr_array(graph / graph.sum(axis=1)[:, None])
     novelty = walk @ (missed + walk @ (walk @ missed)) / 2
 
-    groups, unnamed = _groups(graph, novelty, near.T @ blank, near.T @ labels.sum(axis=1))
+    groups, unnamed = _groups(graph, novelty, near.T @ blank, labels.sum(axis=1))
     others = fit.logits[nodes[(groups < 0) & blank[nodes]]]
     if len(others) and are_harder(fit.nested, others, data.test_worth(fit.shares).sum()):
         # Whoever labels the hard rows leaves the sure ones without a label on purpose.
@@ -107,7 +104,18 @@ def find_regions(data: TrainingSet, fit: StackFit) -> Regions:
     scores = near @ weights * blank[:, None]
     nearest = (near @ (groups[:, None] == np.arange(groups.max() + 2))).argmax(axis=1)
     groups = _by_size(np.where(read_regions(scores)[0] > 0, nearest, -1))
-    return Regions(near @ novelty * blank, groups, scores, Expansion(space, basis, weights))
+    novelty = near @ novelty * blank
+    typical = _typical_rows(data.rows.coordinates["ranks"], groups, novelty)
+    return Regions(novelty, groups, scores, typical, Expansion(space, basis, weights))
+
+
+def _typical_rows(points: Floats, groups: Ints, novelty: Floats) -> Ints:
+    typical = []
+    for group in range(groups.max() + 1):
+        rows = np.flatnonzero(groups == group)
+        middle = np.average(points[rows], axis=0, weights=novelty[rows] ** 2)
+        typical.append(rows[(squared_lengths(points[rows] - middle) / novelty[rows]).argmin()])
+    return np.array(typical, dtype=np.int64)
 
 
 def read_regions(scores: Floats) -> tuple[Floats, Flags, Floats]:
@@ -149,7 +157,7 @@ def _within_classes(points: Floats, shares: Floats) -> Floats:
 
 def _missed(points: Floats, counts: Floats) -> Floats:
     """Return each point's chance of lying in a missed cluster. Take rows and labels by class."""
-    joins = ward(points)
+    joins = _core.ward_tree(points, 1)
     children, heights = joins[:, :2].astype(np.int64), joins[:, 2] + 1e-12
     rows, labels = np.hsplit(_core.cluster_sums(children, counts), 2)
     n_labels, n_classes = labels[-1], labels.shape[1]

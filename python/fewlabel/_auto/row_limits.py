@@ -1,12 +1,14 @@
 """Notices rows on another scale. In a wide table, their distance to the labels hardly shows it."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 
-from fewlabel._base.types import Flags, Floats, Matrix
-from fewlabel._preprocessing.matrix import Shifted, blocks, moments_of, stored, with_stored
+from fewlabel import _core
+from fewlabel._base.types import Flags, Floats, Ints, Matrix
+from fewlabel._preprocessing.row_blocks import RowBlocks, each_block
 
 
 @dataclass(frozen=True)
@@ -19,9 +21,8 @@ class RowLimits:
     highs: Floats
 
     @classmethod
-    def fit(cls, X: Matrix, is_logged: bool, threads: int) -> Self:
-        profile = moments_of(X, threads).mean
-        profile -= profile.mean()
+    def fit(cls, X: Matrix, mean_row: Floats, is_logged: bool, threads: int) -> Self:
+        profile = mean_row - mean_row.mean()
         profile /= np.linalg.norm(profile) + 1e-300
         low, high = np.quantile(_traits(X, profile, is_logged, threads), [0.02, 0.98], axis=0)
         margin = max(high[0] - low[0], low[1] / 4)
@@ -30,24 +31,19 @@ class RowLimits:
         highs = [high[0] + margin, 2 * high[1], np.inf, 2 * high[3]]
         return cls(profile, is_logged, np.array(lows), np.array(highs))
 
-    def are_outside(self, X: Matrix, threads: int) -> Flags:
+    def are_outside(self, X: Matrix | RowBlocks, threads: int) -> Flags:
+        marks = each_block(X, partial(self._are_outside, threads), "Checking scales", threads)
+        return np.concatenate(list(marks))
+
+    def _are_outside(self, threads: int, X: Matrix, _: Ints) -> Flags:
         traits = _traits(X, self.profile, self.is_logged, threads)
         return np.asarray(((traits < self.lows) | (traits > self.highs)).any(axis=1))
 
 
 def _traits(X: Matrix, profile: Floats, is_logged: bool, threads: int) -> Floats:
-    def moments(values: Matrix) -> tuple[Floats, Floats, Floats]:
-        table = Shifted(values, np.zeros(width), threads)
-        products, squares = table.times(np.c_[np.full(width, 1 / width), profile])
-        means, along = products.T
-        return means, np.sqrt((squares / width - means**2).clip(0)), along / np.sqrt(width)
-
-    found, width = [], X.shape[1]
-    for block in blocks(X.shape[0], X.size // X.shape[0] + 1):
-        means, deviations, along = moments(rows := X[block])
-        skews = np.ones(len(means))
-        if is_logged:  # Rows that came as logs are far too even, whatever their depth.
-            unlogged = moments(with_stored(rows, np.expm1(np.abs(stored(rows)).clip(max=40))))
-            skews = unlogged[1] / (unlogged[0] + 1e-300)
-        found.append(np.c_[means, deviations, along / (deviations + 1e-300), skews])
-    return np.vstack(found)
+    width = X.shape[1]
+    means, squares, along, *unlogged = _core.row_moments(X, profile, is_logged, threads) / width
+    deviations, skews = np.sqrt((squares - means**2).clip(0)), np.ones(len(means))
+    if is_logged:  # Rows that came as logs are far too even, whatever their depth.
+        skews = np.sqrt((unlogged[1] - unlogged[0] ** 2).clip(0)) / (unlogged[0] + 1e-300)
+    return np.c_[means, deviations, along * np.sqrt(width) / (deviations + 1e-300), skews]

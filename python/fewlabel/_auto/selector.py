@@ -20,7 +20,7 @@ from fewlabel._auto.forward import class_links, forward_selection
 from fewlabel._auto.markers import marked_classes, with_every_class
 from fewlabel._auto.members.registry import resolve_members
 from fewlabel._auto.representation import scaled, scaling_for
-from fewlabel._auto.stacking import fit_stack
+from fewlabel._auto.stacking import fit_stack, with_all_rows
 from fewlabel._auto.support import Judgement
 from fewlabel._auto.training import TrainingSet, training_set
 from fewlabel._base.estimators import CandidateSelector
@@ -187,7 +187,7 @@ class _Resampler:
         self._batches = np.unique(names, return_inverse=True)[1]
         self._members = {name: make(data) for name, make in resolve_members(None, data).items()}
         self._fit = fit = with_class_shares(
-            data, fit_stack(data, self._members), None, data.labels.blank
+            data, with_all_rows(data, fit_stack(data, self._members)), None, data.labels.blank
         )
         self.assessment, temperatures = assess(data, fit, Judgement.of_fair_rows(len(fit.logits)))
         self._temperature = temperatures[0] / _FIRMNESS
@@ -244,7 +244,7 @@ def _tempered(X: Matrix, threads: int) -> tuple[Ints, Shifted]:
     moments = moments_of(X, threads)
     columns = np.flatnonzero(moments.deviation)
     ranks, standard = (
-        scaled(X, columns, scaling_for(space, X, columns, moments), threads).values
+        scaled(X, columns, scaling_for(space, X, columns, moments, threads), threads).values
         for space in ("ranks", "standard")
     )
     return columns, standardised(standardised(ranks).values + standard)

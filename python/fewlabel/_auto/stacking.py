@@ -1,23 +1,31 @@
 """Fits the members, shares out ambiguous rows, and adds up the members' scores."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy.special import logit, softmax
 
 from fewlabel._auto.calibration import Evidence, gather_evidence
+from fewlabel._auto.members.adapter import FittedClassifier
 from fewlabel._auto.members.base import Member, Predictor, centred
 from fewlabel._auto.members.logistic import BASELINE, Logistic
 from fewlabel._auto.representation import Rows
 from fewlabel._auto.subjects import are_paired
 from fewlabel._auto.training import TrainingSet
 from fewlabel._auto.weights import Rule, stack_weights
+from fewlabel._base.runtime import progress_bar
+from fewlabel._base.threads import on_threads
 from fewlabel._base.types import Flags, Floats, Ints
+from fewlabel._preprocessing.matrix import blocks
+
+Result = TypeVar("Result")
 
 _AMBIGUITY_ROUNDS = 12, 5  # For the fit itself, and for each fold that tests it.
 _PRIOR_ROWS = 10
+_ROWS_OF_A_BLOCK = 8192
 
 
 @dataclass(frozen=True)
@@ -28,10 +36,22 @@ class Stack:
     weights: dict[str, float]
     offsets: Floats
 
+    @property
+    def has_foreign(self) -> bool:
+        return any(isinstance(one, FittedClassifier) for one in self.predictors.values())
+
     def logits(self, rows: Rows, threads: int) -> Floats:
+        if self.has_foreign:
+            return self.logits_of_block(rows, threads)
+        pieces = [rows.take(block) for block in blocks(len(rows.positions), 1, _ROWS_OF_A_BLOCK)]
+        return np.vstack(
+            list(on_threads(partial(self.logits_of_block, threads=threads), pieces, threads))
+        )
+
+    def logits_of_block(self, rows: Rows, threads: int) -> Floats:
         used = (name for name, weight in self.weights.items() if weight)
         terms = (self.weights[name] * self.predictors[name].scores(rows, threads) for name in used)
-        return centred(np.sum(list(terms), axis=0) + self.offsets)
+        return centred(sum(terms) + self.offsets)
 
 
 @dataclass(frozen=True)
@@ -47,6 +67,8 @@ class StackFit:
     influence: dict[str, float]  # Each member's share in the decision.
     class_shares: Floats  # Among the blank rows.
     landmark_scores: list[Floats]  # Each member's.
+    baseline_model: Predictor
+    unscored: Ints  # The rows whose logits are left to ``with_all_rows``.
     test_weights: Floats | float = 1.0  # How many such rows each tested row stands for.
     temperature: float | None = None  # At which the offsets give known priors.
 
@@ -84,58 +106,106 @@ def fit_stack(
     found = stacker.with_untested(stacker.resolve_ambiguity(candidates, _AMBIGUITY_ROUNDS[0]))
     step()
 
-    predictors = {name: member.fit(data.labelled, found.shares) for name, member in members.items()}
+    partners = _partners(data, found.shares)
+    is_asked = np.ones(len(data.labels.candidates), dtype=bool)
+    is_asked[data.others] = any(member.is_foreign for member in members.values())
+    for _, rows in partners:
+        is_asked[rows] = True
+    asked, left_out = np.flatnonzero(is_asked), dict(zip(members, found.out_of_fold, strict=True))
+
+    def finish(name: str, member: Member) -> tuple[Predictor, Floats]:
+        predictor = member.fit(data.labelled, found.shares)
+        own = left_out[name] if name in members else member.out_of_fold(data.labelled, found.shares)
+        return predictor, _scores(member, predictor, own, found.shares, asked, partners)
+
+    fits = each_member({**members, BASELINE: members.get(BASELINE) or Logistic(data)}, finish)
     weights = dict(zip(members, found.weights.tolist(), strict=True))
-    logits, spreads, by_member = np.zeros(data.labels.candidates.shape), {}, []
-    for (name, member), out_of_fold in zip(members.items(), found.out_of_fold, strict=True):
-        scores = _all_scores(member, predictors[name], out_of_fold, found.shares)
-        logits += weights[name] * scores
-        by_member.append(scores[data.landmarks])
-        blank = data.labels.blank
-        spreads[name] = float(weights[name] * (scores[blank] if blank.any() else out_of_fold).std())
-        if name == BASELINE:
-            baseline = scores
-    if BASELINE not in members:
-        member, fitted_to = Logistic(data), (data.labelled, found.shares)
-        baseline = _all_scores(
-            member, member.fit(*fitted_to), member.out_of_fold(*fitted_to), found.shares
-        )
-    total = sum(spreads.values())
-    influence = {
-        name: size / total if total else 1 / len(members) for name, size in spreads.items()
+    logits, baseline = (np.zeros(data.labels.candidates.shape) for _ in range(2))
+    logits[asked] = sum(weights[name] * fits[name][1] for name in members)
+    baseline[asked], blank = fits[BASELINE][1], data.labels.blank[asked]
+    spreads = {
+        name: float(weights[name] * (fits[name][1][blank] if blank.any() else left_out[name]).std())
+        for name in members
     }
-    nested = nested if is_ambiguous else found.logits
-    labelled = found.shares.sum(axis=0) + 1
-    stack = Stack(predictors, weights, np.zeros(candidates.shape[1]))
+    total = sum(spreads.values())
+    labelled, landmarks = found.shares.sum(axis=0) + 1, np.searchsorted(asked, data.landmarks)
     return StackFit(
-        stack,
+        Stack({name: fits[name][0] for name in members}, weights, np.zeros(candidates.shape[1])),
         found.shares,
         found.noise,
         logits,
         baseline,
-        nested,
-        influence,
+        nested if is_ambiguous else found.logits,
+        {name: size / total if total else 1 / len(members) for name, size in spreads.items()},
         labelled / labelled.sum(),
-        by_member,
+        [fits[name][1][landmarks] for name in members],
+        fits[BASELINE][0],
+        np.flatnonzero(~is_asked),
     )
 
 
-def _all_scores(
-    member: Member, predictor: Predictor, out_of_fold: Floats, shares: Floats
-) -> Floats:
-    data = member.data
-    scores, asked = np.zeros(data.labels.candidates.shape), np.ones_like(data.labels.blank)
-    scores[data.tested], asked[data.tested] = out_of_fold, False
-    if asked.any():
-        scores[asked] = centred(member.training_scores(predictor, np.flatnonzero(asked)))
+def with_all_rows(data: TrainingSet, fit: StackFit, verbose: bool = False) -> StackFit:
+    """Score the rows that no fit needed, in place. It is done once, as they may be millions."""
+
+    def score(rows: Ints) -> None:
+        block = data.rows.take(rows)
+        fit.logits[rows] = fit.stack.logits_of_block(block, data.threads)
+        fit.baseline[rows] = centred(fit.baseline_model.scores(block, data.threads))
+
+    pieces = [fit.unscored[block] for block in blocks(len(fit.unscored), 1, _ROWS_OF_A_BLOCK)]
+    with progress_bar(verbose and len(pieces) > 1, "Scoring rows", len(pieces)) as bar:
+        for _ in on_threads(score, pieces, data.threads):
+            bar.update()
+    return replace(fit, unscored=fit.unscored[:0])
+
+
+def each_member(
+    members: dict[str, Member], task: Callable[[str, Member], Result], is_quick: bool = False
+) -> dict[str, Result]:
+    """Run a task for each member, on several threads unless that is unsafe or not worth it."""
+    threads = min(
+        (1 if is_quick or one.is_foreign else one.data.threads for one in members.values()),
+        default=1,
+    )
+    results = on_threads(lambda name: task(name, members[name]), list(members), threads)
+    return dict(zip(members, results, strict=True))
+
+
+def _partners(data: TrainingSet, shares: Floats) -> list[tuple[Ints, Ints]]:
+    """Return each fold with its blank partners, where a subject's rows differ in class.
+
+    A labelled row would pull its blank partner to the wrong class, which no test shows.
+    """
     groups, known = data.labels.groups, data.tested_groups
-    shares = shares[: data.n_tested]
-    if groups is not None and known is not None and are_paired(known, shares.argmax(axis=1)):
-        # A labelled row would pull its blank partner to the wrong class, which no test shows.
-        for fold in data.folds(data.n_tested):
-            if len(partners := np.flatnonzero(np.isin(groups, known[fold]) & data.labels.blank)):
-                others = member.fit(np.delete(data.tested, fold), np.delete(shares, fold, axis=0))
-                scores[partners] = centred(member.training_scores(others, partners))
+    if (
+        groups is None
+        or known is None
+        or not are_paired(known, shares[: len(known)].argmax(axis=1))
+    ):
+        return []
+    folds, blank = data.folds(data.n_tested), data.labels.blank
+    found = ((fold, np.flatnonzero(np.isin(groups, known[fold]) & blank)) for fold in folds)
+    return [(fold, rows) for fold, rows in found if len(rows)]
+
+
+def _scores(
+    member: Member,
+    predictor: Predictor,
+    out_of_fold: Floats,
+    shares: Floats,
+    asked: Ints,
+    partners: list[tuple[Ints, Ints]],
+) -> Floats:
+    """Score some ascending rows, which include the tested ones and the partners."""
+    data, scores = member.data, np.empty((len(asked), shares.shape[1]))
+    is_new, tested = np.ones(len(asked), dtype=bool), np.searchsorted(asked, data.tested)
+    scores[tested], is_new[tested] = out_of_fold, False
+    if is_new.any():
+        scores[is_new] = centred(member.training_scores(predictor, asked[is_new]))
+    for fold, rows in partners:
+        kept = np.delete(np.arange(data.n_tested), fold)
+        others = member.fit(data.tested[kept], shares[kept])
+        scores[np.searchsorted(asked, rows)] = centred(member.training_scores(others, rows))
     return scores
 
 
@@ -147,11 +217,10 @@ class _Stacker:
         # Untested rows stay in every fold, where they would vouch for their own subjects.
         self._tests_all = data.tested_groups is None
         rows = data.labelled if self._tests_all else data.tested
-        self._fixed = {
-            name: member.out_of_fold(rows, self._even[: len(rows)])
-            for name, member in members.items()
-            if not member.reads_shares
-        }
+        fixed = {name: member for name, member in members.items() if not member.reads_shares}
+        self._fixed = each_member(
+            fixed, lambda _, one: one.out_of_fold(rows, self._even[: len(rows)])
+        )
 
     def resolve_ambiguity(self, candidates: Flags, n_rounds: int) -> _Round:
         """Alternate fitting with sharing the ambiguous tested rows by their out-of-fold logits."""
@@ -182,10 +251,11 @@ class _Stacker:
         return self._weigh(data.labelled, candidates[:n_tested], shares)
 
     def _weigh(self, rows: Ints, candidates: Flags, shares: Floats) -> _Round:
-        scores = {
-            name: centred(self._fixed[name] if name in self._fixed else m.out_of_fold(rows, shares))
-            for name, m in self._members.items()
-        }
+        def score(name: str, member: Member) -> Floats:
+            is_fixed = name in self._fixed
+            return centred(self._fixed[name] if is_fixed else member.out_of_fold(rows, shares))
+
+        scores = each_member(self._members, score, is_quick=len(rows) <= len(candidates))
         tested = shares[: len(candidates)]
         out_of_fold = np.array(list(scores.values()))
         worth = self._data.test_worth(tested)

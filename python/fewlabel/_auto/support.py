@@ -82,8 +82,9 @@ class Support:
             radius = max(_RADIUS * float(np.quantile(_gaps(points, groups, data), 0.9)), radius)
         labelled, batch, limits = ~data.labels.blank, data.labels.batch, None
         usual = float(np.quantile(table.missing[labelled], 0.9))
-        if data.is_wide:
-            limits = RowLimits.fit(table.values[data.landmarks], is_logged, data.threads)
+        if data.is_wide and table.sample:
+            mean_row = table.sample.moments.mean
+            limits = RowLimits.fit(data.landmark_values[0], mean_row, is_logged, data.threads)
         tested = None if batch is None else np.unique(batch[labelled]).tolist()
         most_missing = min(usual + _MISSING_MARGIN, 0.999)
         batches = tested, confounded_batches(data.labels)

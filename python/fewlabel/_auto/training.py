@@ -12,7 +12,7 @@ from fewlabel._auto.representation import Representation, Rows
 from fewlabel._auto.subjects import can_test, find_replicates, worth_of_rows
 from fewlabel._base.folds import deal_folds
 from fewlabel._base.labels import Labels
-from fewlabel._base.types import Flags, Floats, Ints
+from fewlabel._base.types import Flags, Floats, Ints, Matrix
 from fewlabel._preprocessing.matrix import WIDE
 from fewlabel._preprocessing.stage import Preprocessed
 
@@ -32,6 +32,7 @@ class TrainingSet:
     n_tested: int  # So many lead both of those lists, and get out-of-fold scores.
     seed: int
     threads: int
+    others: Ints  # The blank rows that are no landmarks. No fit needs their scores.
     has_replicates: bool = False  # Its groups were found, and not given.
 
     @property
@@ -41,6 +42,12 @@ class TrainingSet:
     @property
     def is_wide(self) -> bool:
         return self.rows.table.shape[1] >= WIDE
+
+    @cached_property
+    def landmark_values(self) -> tuple[Matrix, Ints]:
+        """The landmarks' preprocessed columns, and the row of the table that each line holds."""
+        table, rows = self.rows.table, np.sort(self.landmarks)
+        return table if len(rows) == table.shape[0] else table[rows], rows
 
     @cached_property
     def nodes(self) -> Ints:
@@ -86,7 +93,7 @@ def training_set(
     seed = random.randint(2**31 - 1)
     representation, rows = Representation.fit(table, seed, threads)
     batches = BatchCorrection.fit(rows, labels, threads)
-    rows = batches.apply(rows, labels.batch, threads) if batches.shifts else rows
+    rows = batches.apply(rows, labels.batch, threads, in_place=True) if batches.shifts else rows
 
     labelled, blank = (
         random.permutation(np.flatnonzero(~labels.blank)),
@@ -103,18 +110,27 @@ def training_set(
         found = find_replicates(rows.coordinates["standard"], labels.blank, threads)
         labels = replace(labels, groups=found)
     if len(blank) > (room := MAX_LANDMARKS - len(tested)):
-        blank = blank[_covering(rows.coordinates[batches.space][blank], room, random, threads)]
+        blank = _covering(rows.coordinates[batches.space], blank, room, random, threads)
     landmarks, labelled = np.r_[tested, blank], np.r_[tested, untested]
     parts = representation, batches, rows, labels, landmarks, labelled, len(tested)
-    return TrainingSet(*parts, seed, threads, has_replicates=found is not None)
+    is_other = labels.blank.copy()
+    is_other[blank] = False
+    return TrainingSet(
+        *parts, seed, threads, np.flatnonzero(is_other), has_replicates=found is not None
+    )
 
 
-def _covering(points: Floats, count: int, random: np.random.RandomState, threads: int) -> Ints:
+def _covering(
+    points: Floats, rows: Ints, count: int, random: np.random.RandomState, threads: int
+) -> Ints:
     """Draw rows in rounds, favouring those far from all drawn so far, so a rare type gets some."""
-    gaps, chosen = np.full(len(points), 1e30), np.zeros(len(points), dtype=bool)
+    gaps, chosen = np.full(len(rows), 1e30), np.zeros(len(rows), dtype=bool)
+    drawn = rows[:0]
     for places in np.array_split(np.arange(count), min(count, _COVERING_ROUNDS)):
-        waits = random.exponential(size=len(points)) / (gaps**2 + 1e-30)
+        if len(drawn):
+            nearest = _core.find_neighbors(points[rows[drawn]], points, 1, threads)[1]
+            gaps = np.minimum(gaps, nearest[rows, 0])
+        waits = random.exponential(size=len(rows)) / (gaps**2 + 1e-30)
         drawn = np.argpartition(np.where(chosen, np.inf, waits), len(places))[: len(places)]
         chosen[drawn] = True
-        gaps = np.minimum(gaps, _core.find_neighbors(points[drawn], points, 1, threads)[1][:, 0])
-    return np.flatnonzero(chosen)
+    return rows[chosen]

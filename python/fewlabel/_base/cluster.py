@@ -13,14 +13,16 @@ from threading import Lock
 from typing import Any
 from uuid import uuid4
 
+from dask.delayed import delayed
 from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
 from distributed.protocol import pickle
 from sklearn import config_context, get_config
 
 import fewlabel
+from fewlabel._base.threads import at_most
 
 _UNPACKING = Lock()
-_SECONDS_BETWEEN_LOOKS = 2
+_SECONDS_BETWEEN_LOOKS, _SECONDS_FOR_A_WORKER = 2, 60
 
 
 def is_worker() -> bool:
@@ -32,18 +34,28 @@ def is_worker() -> bool:
 
 
 def results_from_cluster(
-    backend: Any, task: Callable[[Any, Any], Any], shared: Any, items: Sequence[Any]
+    client: Client,
+    backend: Any,
+    task: Callable[[Any, Any], Any],
+    shared: Any,
+    items: Sequence[Any],
+    as_blocks: bool,
 ) -> Iterator[Any]:
-    client, patience = backend.client, backend.wait_for_workers_timeout
+    patience = getattr(backend, "wait_for_workers_timeout", _SECONDS_FOR_A_WORKER)
+    options = getattr(backend, "submit_kwargs", {})
     _await_a_worker(client, patience)
     _check_versions(client)
     with _failures_explained(), _delivered(client, (task, shared, get_config())) as name:
-        futures = client.map(_run, items, key=name, parcel_name=name, **backend.submit_kwargs)
+        if as_blocks:  # One graph, so that Dask drops each piece of an array once it is used.
+            futures = client.compute([delayed(_run_block)(item, name) for item in items])
+        else:
+            futures = client.map(_run, items, key=name, parcel_name=name, **options)
         try:
             for future in futures:
                 while not _ends_soon(future):
                     _await_a_worker(client, patience)
                 yield future.result()
+                future.release()
         finally:
             for future in futures:
                 future.release()
@@ -81,6 +93,11 @@ def _ends_soon(future: Future) -> bool:
     except TimeoutError:
         return False
     return True
+
+
+def _run_block(item: Any, parcel_name: str) -> Any:
+    with at_most(1):
+        return _run(item, parcel_name)
 
 
 def _run(item: Any, parcel_name: str) -> Any:

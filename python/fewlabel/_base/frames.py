@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from fewlabel._base.file_matrix import FileMatrix
 from fewlabel._base.wording import listed
 
 _TOO_WIDE = nw.Int128, nw.UInt128  # For NumPy.
@@ -21,6 +22,14 @@ def is_anndata(X: Any) -> bool:
     return isinstance(X, getattr(sys.modules.get("anndata"), "AnnData", ()))
 
 
+def is_dask(X: Any) -> bool:
+    return isinstance(X, getattr(sys.modules.get("dask.array"), "Array", ()))
+
+
+def is_outside_memory(X: Any) -> bool:
+    return isinstance(X, FileMatrix) or is_dask(X)
+
+
 def as_pandas(data: Any) -> Any:
     """Return a table or column of Polars or Arrow as one of pandas, and all else as it is."""
     if arrow := sys.modules.get("pyarrow"):
@@ -28,7 +37,7 @@ def as_pandas(data: Any) -> Any:
             return data.to_pandas()  # Which knows a stored index from a feature.
         if isinstance(data, arrow.Array | arrow.ChunkedArray):
             return data.to_pandas(integer_object_nulls=True)
-    if isinstance(data, pd.DataFrame | pd.Series):
+    if isinstance(data, pd.DataFrame | pd.Series) or is_outside_memory(data):
         return data
     found = nw.from_native(data, pass_through=True, allow_series=True)
     if isinstance(found, nw.LazyFrame):
@@ -50,19 +59,22 @@ def _cells(column: Any) -> Any:
     return cells.convert_dtypes() if is_whole else cells.infer_objects()
 
 
-def unpacked(X: Any) -> tuple[Any, pd.DataFrame | None]:
+def unpacked(X: Any, may_stay_put: bool = False) -> tuple[Any, pd.DataFrame | None]:
     """Return a named table's cells, as a DataFrame or a sparse matrix, and its header.
 
     The header has the columns and no rows, for scikit-learn's record of names. An array has none.
+    With ``may_stay_put``, an AnnData's cells are left in their file or their Dask array.
     """
-    if is_anndata(X):
-        cells, names = _matrix_of(X), X.var_names
+    if isinstance(X, FileMatrix) and X.columns is not None:
+        cells, names = X, pd.Index(X.columns)
+    elif is_anndata(X):
+        cells, names = _matrix_of(X, may_stay_put), X.var_names
         if names.has_duplicates:
             raise ValueError(
                 f"The AnnData repeats {listed(list(names[names.duplicated()].unique()), 3)} in "
                 "var_names. Call its var_names_make_unique() first."
             )
-        if not sparse.issparse(cells):
+        if not (sparse.issparse(cells) or (may_stay_put and is_outside_memory(cells))):
             cells = pd.DataFrame(np.asarray(cells), X.obs_names, names, copy=False)
     elif isinstance(X := as_pandas(X), pd.DataFrame) and X.size:
         cells, names = _plain(X), X.columns
@@ -71,9 +83,15 @@ def unpacked(X: Any) -> tuple[Any, pd.DataFrame | None]:
     return cells, pd.DataFrame(np.empty((0, len(names))), columns=names)
 
 
-def _matrix_of(adata: Any) -> Any:
+def _matrix_of(adata: Any, may_stay_put: bool) -> Any:
     if adata.isbacked:
-        raise ValueError("The AnnData is backed, so its X is on disk. Pass adata.to_memory().")
+        is_whole = may_stay_put and not adata.is_view and "X" in adata.file
+        if is_whole and (on_disk := FileMatrix.of(adata.file["X"])):
+            return on_disk
+        raise ValueError(
+            "The AnnData is backed, so its X is on disk. Pass adata.to_memory(). Only the default "
+            "reads from the disk, and only a whole X that is dense or in the CSR format."
+        )
     if adata.X is None:
         raise ValueError("The AnnData has no X. Set it, as in adata.X = adata.layers['counts'].")
     return adata.X

@@ -1,8 +1,10 @@
 """Independent tasks on one table: in turn, on joblib's workers, or on a Dask cluster."""
 
 import os
+import sys
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -39,15 +41,35 @@ def run_tasks(
     return results
 
 
+def cluster_results(
+    task: Callable[[Any, Any], Any], shared: Any, items: Sequence[Any], as_blocks: bool = True
+) -> Iterator[Any] | None:
+    """Return the results from joblib's Dask cluster, or None if the work is to stay here.
+
+    ``as_blocks``, a task gets one thread, and an item may end in a piece of a Dask array. Such
+    items also go to Dask's own default cluster, where that array probably lies.
+    """
+    backend = get_active_backend()[0]
+    client = getattr(backend, "client", None)
+    if client is None and items[0][-1] is not None and "distributed" in sys.modules:
+        with suppress(ValueError):
+            client = sys.modules["distributed"].default_client()
+    if client is None:
+        return None
+    from fewlabel._base import cluster  # Dask is optional.
+
+    if cluster.is_worker():
+        return None
+    return cluster.results_from_cluster(client, backend, task, shared, items, as_blocks)
+
+
 def _results(
     task: Callable[[Any, Any], Any], shared: Any, items: Sequence[Any], local_workers: int | None
 ) -> Iterable[Any]:
     backend = get_active_backend()[0]
     if hasattr(backend, "client"):
-        from fewlabel._base import cluster  # Dask is optional.
-
-        if not cluster.is_worker():
-            return cluster.results_from_cluster(backend, task, shared, items)
+        if results := cluster_results(task, shared, items, as_blocks=False):
+            return results
         local_workers = 1  # An outer loop occupies the cluster, and each fit has its own table.
     if local_workers == 1:
         return (task(shared, item) for item in items)

@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
-from fewlabel._base.frames import as_pandas, unpacked, warn_of_order
+from fewlabel._base.frames import as_pandas, is_outside_memory, unpacked, warn_of_order
 from fewlabel._base.labels import Labels
 from fewlabel._base.types import Floats, Ints, Matrix
 from fewlabel._base.validation import refuse_dates_and_lists
@@ -62,7 +62,14 @@ class Encoding:
 
 def as_table(X: Any, estimator: BaseEstimator, reset: bool) -> Any:
     """Record or compare the estimator's feature names. Only a DataFrame may hold text."""
-    X, header = unpacked(X)
+    X, header = unpacked(X, may_stay_put=True)
+    if is_outside_memory(X):
+        if len(X.shape) != 2 or not np.all(np.greater(X.shape, 0)) or X.dtype.kind not in "biuf":
+            raise ValueError(
+                f"X must be a table of real numbers with a known shape, but is {X.shape} of "
+                f"{X.dtype}. For a Dask array of unknown shape, call its compute_chunk_sizes()."
+            )
+        header = np.empty((0, X.shape[1])) if header is None else header
     if header is not None:
         validate_data(estimator, header, reset=reset, skip_check_array=True)
         return _as_csr(check_array(X, **_SPARSE)) if sparse.issparse(X) else X
@@ -74,6 +81,17 @@ def as_table(X: Any, estimator: BaseEstimator, reset: bool) -> Any:
         X = np.asarray(X, dtype=object)  # Or NaN among strings would become "nan".
     values = validate_data(estimator, X, reset=reset, dtype=None, ensure_all_finite=False)
     return values if values.dtype.kind in "biuf" else pd.DataFrame(values)
+
+
+def checked_block(block: Any, rows: Ints) -> Matrix:
+    """Do for some rows from a file or a Dask array what is done at once for a table in memory."""
+    if sparse.issparse(block):
+        block = _as_csr(check_array(block, **_SPARSE))
+    else:
+        block = _as_floats(
+            np.ma.filled(block.astype(float), np.nan) if np.ma.isMA(block) else block
+        )
+    return _refuse_infinity(block, None, rows)
 
 
 def _as_csr(X: Any) -> Matrix:
@@ -189,6 +207,10 @@ def _numbers(column: pd.Series) -> Floats:
 def encode(table: Any, categories: dict[int, list[str]]) -> Matrix:
     """Return numbers, with NaN for a missing cell and for a category that is not listed."""
     others = sorted({*_non_numeric(table), *categories})
+    if is_outside_memory(table):
+        if others:
+            raise ValueError("This model reads categories, so X must be a table in memory.")
+        return table
     if not others:
         return _refuse_infinity(_as_floats(table), getattr(table, "columns", None))
     frame = pd.DataFrame(table.toarray() if sparse.issparse(table) else table)
@@ -218,9 +240,10 @@ def _as_floats(table: Any) -> Matrix:
     return np.require(check_array(table, order="C", **_NUMBERS), requirements="A")
 
 
-def _refuse_infinity(values: Matrix, names: Any) -> Matrix:
+def _refuse_infinity(values: Matrix, names: Any, rows: Ints | None = None) -> Matrix:
     if np.isinf(stored(values)).any():
         row, column = np.transpose(with_stored(values, np.isinf(stored(values))).nonzero())[0]
+        row = row if rows is None else rows[row]
         raise ValueError(
             f"X contains infinity in column {column if names is None else repr(names[column])}, "
             f"row {row}. Put a number there, or NaN for a missing value."

@@ -19,7 +19,7 @@ def guarded(
     X: Floats, labels: Labels, names: Any, keeps_wild: bool = False, stacklevel: int = 4
 ) -> tuple[Floats, Labels, Ints]:
     """Return the table and labels to learn from, and the rows that they lack."""
-    values, wild = tamed(X, labels, clip=not keeps_wild)
+    values, wild = tamed(X, labels, 1, clip=not keeps_wild)
     if wild:
         check_finite(X, names)
         columns = [str(at if names is None else names[at]) for at in np.unique(wild.cell_columns)]

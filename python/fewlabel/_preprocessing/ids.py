@@ -1,12 +1,14 @@
 """Finds row numbers and numeric ids. They give the class away where a file is sorted by it."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from fewlabel._base.types import Floats, Ints, Matrix
-from fewlabel._preprocessing.matrix import dense
+from fewlabel._preprocessing.matrix import dense, take_columns
+from fewlabel._preprocessing.row_blocks import RowBlocks, each_block
 
 _ID_NAME = re.compile(
     r"(?i:(.*[ _.-])?id|id[ _.-].*|index|idx|unnamed: 0(\.\d)?|mrn|barcode|.*编号|序号"
@@ -19,24 +21,29 @@ _MOST_COLUMNS = 20  # More that run in order are a table of curves or totals.
 _MOST_REPEATS = 10  # Of one subject.
 
 
-def id_columns(X: Matrix, names: pd.Index) -> Ints:
+def id_columns(X: Matrix | RowBlocks, names: pd.Index) -> Ints:
     """Look among the first columns, which are numeric and have these names."""
     if X.shape[0] < _FEWEST_ROWS:
         return np.empty(0, dtype=np.int64)
     first = dense(X[:_FIRST_ROWS])[:, : len(names)]
     rises, falls = (first[1:] > first[:-1]).sum(axis=0), (first[1:] < first[:-1]).sum(axis=0)
     runs = np.maximum(rises, falls) >= 5 * np.maximum(np.minimum(rises, falls), 1)
-    is_named = np.asarray(names.str.fullmatch(_ID_NAME), dtype=bool)
+    is_named = np.array([bool(name and _ID_NAME.fullmatch(name)) for name in names.tolist()], bool)
     runs &= runs.sum() <= _MOST_COLUMNS
     columns = np.flatnonzero(runs | is_named & (is_named.sum() <= _MOST_COLUMNS))
     if len(columns) == 0:
         return columns
-    held = (values[~np.isnan(values)] for values in dense(X[:, columns]).T)
+    chosen = np.vstack(list(each_block(X, partial(_columns, columns), "Looking for ids", 1)))
+    held = (values[~np.isnan(values)] for values in chosen.T)
     found = [
         len(values) >= _FEWEST_ROWS and (_counts(values) or (named and _tells_apart(values)))
         for values, named in zip(held, is_named[columns], strict=True)
     ]
     return columns[np.array(found, dtype=bool)]
+
+
+def _columns(columns: Ints, X: Matrix, _: Ints) -> Floats:
+    return dense(take_columns(X, columns, 1))
 
 
 def _tells_apart(values: Floats) -> bool:

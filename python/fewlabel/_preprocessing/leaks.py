@@ -14,7 +14,7 @@ from fewlabel import _core
 from fewlabel._base.distances import squared_lengths
 from fewlabel._base.labels import Labels
 from fewlabel._base.types import Flags, Floats, Ints, Matrix
-from fewlabel._preprocessing.matrix import WIDE, column_blocks, dense, medians, moments_of
+from fewlabel._preprocessing.matrix import WIDE, column_blocks, dense, medians, moments_of, stored
 
 _LUCK = 0.001  # Of any false alarm in a table.
 _LUCK_OF_BLANKS = 0.01
@@ -28,8 +28,9 @@ _COLUMNS_OF_A_COPY = 20  # In fewer, rows are often equal by chance.
 
 def lopsided_columns(X: Matrix, blank: Flags, threads: int) -> Ints:
     """Return the columns that most blank rows lack and labelled rows hold, beyond chance."""
-    if not (blank.any() and (gaps := moments_of(X, threads).gaps).any()):
+    if not (blank.any() and np.isnan(stored(X)).any()):
         return np.empty(0, dtype=np.int64)
+    gaps = moments_of(X, threads).gaps
     in_labelled, n_labelled = moments_of(X[~blank], threads).gaps, (~blank).sum()
     columns = np.flatnonzero((gaps - in_labelled) / blank.sum() - in_labelled / n_labelled > 0.5)
     luck = hypergeom.cdf(in_labelled[columns], len(blank), gaps[columns], n_labelled)
@@ -49,7 +50,7 @@ class _Pattern(NamedTuple):
     strays: Ints  # The blank rows that do.
 
 
-def leaking_columns(X: Matrix, labels: Labels, skipped: Ints) -> tuple[Ints, Ints]:
+def leaking_columns(X: Matrix, labels: Labels, skipped: Ints, threads: int) -> tuple[Ints, Ints]:
     """Return them, and how many labelled rows each sets apart from the blank ones."""
     codes = np.where(labels.ambiguous, -2, labels.exact_codes)
     codes[skipped] = -2
@@ -65,10 +66,10 @@ def leaking_columns(X: Matrix, labels: Labels, skipped: Ints) -> tuple[Ints, Int
     if len(groups) < 2 or not (codes == -1).any():
         return none, none
     few = _few(groups)
-    screen = _pattern(X[np.concatenate(few)], np.arange(X.shape[1]), _in_turn(few), leeway=2)
+    screen = _pattern(X[np.concatenate(few)], np.arange(X.shape[1]), _in_turn(few), 2, threads)
     if len(columns := np.flatnonzero(screen.is_copy)) == 0:
         return none, none
-    found = _pattern(X, columns, groups, leeway=0)
+    found = _pattern(X, columns, groups, 0, threads)
     n_rows, shown = sum(map(len, groups)), found.marked + found.strays
     # Allow for the columns that could have passed for it by luck, not for all.
     tries = len(columns) + np.where(found.is_flat, screen.is_flat.sum(), _SPIKY * X.shape[1])
@@ -123,16 +124,16 @@ def _in_turn(groups: list[Ints]) -> list[Ints]:
     return np.split(np.arange(ends[-1]), ends[:-1])
 
 
-def _pattern(X: Matrix, columns: Ints, groups: list[Ints], leeway: int) -> _Pattern:
+def _pattern(X: Matrix, columns: Ints, groups: list[Ints], leeway: int, threads: int) -> _Pattern:
     with np.errstate(over="ignore", invalid="ignore"):
-        parts = [_of_block(dense(part), groups, leeway) for part in column_blocks(X, columns)]
+        parts = [_of_block(part, groups, leeway, threads) for part in column_blocks(X, columns)]
     return _Pattern(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _of_block(X: Floats, groups: list[Ints], leeway: int) -> _Pattern:
+def _of_block(X: Floats, groups: list[Ints], leeway: int, threads: int) -> _Pattern:
     """The blank rows are the first group. A sample of the rows gets some leeway for mismatches."""
     blank, labelled = X[groups[0]], X[np.concatenate(groups[1:])]
-    base, centres = medians(blank), np.array([medians(X[rows]) for rows in groups[1:]])
+    base, centres = medians(blank, threads), np.array([medians(X[rows]) for rows in groups[1:]])
     step = np.fmax.reduce(np.abs(centres - base))
     half = 0.45 * step  # A little under, or the middle of three levels would pass for noise.
     is_marked, sizes = np.abs(centres - base) > half, [len(rows) for rows in groups[1:]]

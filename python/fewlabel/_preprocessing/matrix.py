@@ -8,26 +8,58 @@ import numpy as np
 from scipy import sparse
 
 from fewlabel import _core
-from fewlabel._base.distances import squared_lengths
 from fewlabel._base.types import Floats, Ints, Matrix
 from fewlabel._base.validation import MAX_DENSE_CELLS
 
 WIDE = 100  # From this many columns on, a table is treated as omics data may need.
-_BLOCK_CELLS = 4_000_000
+_BLOCK_CELLS, _CACHED_CELLS = 4_000_000, 200_000
 _FEWEST_SAMPLED = 50
 
 
-def blocks(n_rows: int, width: int) -> Iterator[slice]:
-    size = max(_BLOCK_CELLS // width, 200)
-    return (slice(start, start + size) for start in range(0, n_rows, size))
+def blocks(n_rows: int, width: int, cells: int = _BLOCK_CELLS) -> list[slice]:
+    size = max(cells // width, 200)
+    return [slice(start, start + size) for start in range(0, n_rows, size)]
 
 
-def column_blocks(X: Matrix, columns: Ints) -> Iterator[Matrix]:
-    """Yield these columns, so few at a time that they can be made dense."""
-    chosen = X[:, columns].tocsc() if sparse.issparse(X) else None
-    size = max(_BLOCK_CELLS // 4 // X.shape[0], 1)
+def row_range(X: Any, start: int, stop: int) -> Matrix:
+    """SciPy's own slicing would look at every value."""
+    if not sparse.issparse(X):
+        return X[start:stop]
+    starts = X.indptr[start : stop + 1]
+    cells = slice(starts[0], starts[-1])
+    shape = len(starts) - 1, X.shape[1]
+    return sparse.csr_array((X.data[cells], X.indices[cells], starts - starts[0]), shape)
+
+
+def stacked(parts: list[Matrix]) -> Matrix:
+    if len(parts) == 1:
+        return parts[0]
+    return sparse.vstack(parts, format="csr") if sparse.issparse(parts[0]) else np.vstack(parts)
+
+
+def sparse_columns(X: Matrix, columns: Ints, threads: int, widened: bool = False) -> Matrix:
+    """Return some ascending columns as a sparse table; if ``widened``, one of float64."""
+    places = np.full(X.shape[1], -1, dtype=np.int32)
+    places[columns] = np.arange(len(columns))
+    values, indices, starts = _core.sparse_cells(X, places, widened, threads)
+    starts = starts.astype(np.int32) if starts[-1] < 2**31 else starts  # Or SciPy widens both.
+    return sparse.csr_array((values, indices, starts), (X.shape[0], len(columns)))
+
+
+def take_columns(X: Matrix, columns: Ints, threads: int, widened: bool = False) -> Matrix:
+    """Return a copy of some ascending columns, in the form of X."""
+    if sparse.issparse(X):
+        return sparse_columns(X, columns, threads, widened)
+    return X.take(columns, axis=1).astype(float if widened else X.dtype, copy=False)
+
+
+def column_blocks(X: Matrix, columns: Ints) -> Iterator[Floats]:
+    """Yield some ascending columns as arrays, in blocks that fit the cache."""
+    chosen = sparse_columns(X, columns, 1).tocsc() if sparse.issparse(X) else None
+    size = max(_CACHED_CELLS // X.shape[0], 8)
     for block in (slice(start, start + size) for start in range(0, len(columns), size)):
-        yield X.take(columns[block], axis=1) if chosen is None else chosen[:, block]
+        part = X.take(columns[block], axis=1) if chosen is None else chosen[:, block].toarray("C")
+        yield part.astype(float, copy=False)
 
 
 def columns_of(X: Matrix) -> Ints:
@@ -56,17 +88,20 @@ def dense(X: Matrix) -> Floats:
     return np.asarray(X.toarray() if sparse.issparse(X) else X, dtype=float)
 
 
-def sample_of(X: Matrix, columns: Ints) -> Floats:
-    """Return these columns of evenly spaced rows, about as many as make a block."""
-    rows = X[:: X.shape[0] // max(_BLOCK_CELLS // max(len(columns), 1), _FEWEST_SAMPLED) + 1]
-    return dense(rows[:, columns] if sparse.issparse(X) else rows.take(columns, axis=1))
+def sample_of(X: Matrix, columns: Ints, cells: int = _BLOCK_CELLS) -> Floats:
+    """Return some ascending columns of evenly spaced rows, about so many cells. Do not write."""
+    rows = X[:: X.shape[0] // max(cells // max(len(columns), 1), _FEWEST_SAMPLED) + 1]
+    return dense(rows if len(columns) == X.shape[1] else take_columns(rows, columns, 1))
 
 
-def medians(X: Floats) -> Floats:
+def medians(X: Floats, threads: int = 1) -> Floats:
     """Return each column's median, or NaN if it has only gaps. Far quicker than nanmedian."""
-    ordered = np.sort(X, axis=0)
-    counts = len(ordered) - np.isnan(ordered).sum(axis=0)
-    return (np.take_along_axis(ordered, np.stack([counts - 1, counts]) // 2, 0) / 2).sum(axis=0)
+    ordered = _core.sort_columns(X, threads)
+    found = ordered[:, (len(X) - 1) // 2] / 2 + ordered[:, len(X) // 2] / 2
+    if len(thinned := np.flatnonzero(np.isnan(ordered[:, -1]))):
+        counts = len(X) - np.isnan(ordered[thinned]).sum(axis=1)
+        found[thinned] = (ordered[thinned, np.stack([counts - 1, counts]) // 2] / 2).sum(axis=0)
+    return found
 
 
 class Moments(NamedTuple):
@@ -90,7 +125,10 @@ def moments_of(X: Matrix, threads: int) -> Moments:
 
 @dataclass(frozen=True)
 class Shifted:
-    """A table plus one row, ``shift``. So a centred table can be held sparse."""
+    """A table plus one row, ``shift``. So a centred table can be held sparse.
+
+    Products are in the precision of the values.
+    """
 
     values: Matrix
     shift: Floats
@@ -99,22 +137,22 @@ class Shifted:
     def dense(self, rows: Any = slice(None)) -> Floats:
         return dense(self.values[rows]) + self.shift
 
-    def times(self, B: Floats) -> tuple[Floats, Floats]:
-        """Return the product, and the squared length of each row."""
-        if sparse.issparse(self.values):
-            product, squares = _core.product(self.values, B, self.shift, self.threads)
-            product += self.shift @ B
-            return product, squares + self.shift @ self.shift
-        product, squares = np.empty((len(self.values), B.shape[1])), np.empty(len(self.values))
-        for block in blocks(*self.values.shape):
-            rows = self.dense(block)
-            product[block], squares[block] = rows @ B, squared_lengths(rows)
-        return product, squares
+    def squared_lengths(self) -> Floats:
+        sums = _core.row_moments(self.values, self.shift, False, self.threads)
+        return sums[1] + 2 * sums[2] + self.shift @ self.shift
+
+    def times(self, B: Floats) -> Floats:
+        product = self._product(B, transposed=False)
+        product += self.shift.astype(B.dtype, copy=False) @ B
+        return product
 
     def transposed_times(self, B: Floats) -> Floats:
-        product = np.outer(self.shift, B.sum(axis=0))
-        if sparse.issparse(self.values):
-            return product + _core.transposed_product(self.values, B, self.threads)
-        for block in blocks(*self.values.shape):
-            product += dense(self.values[block]).T @ B[block]
+        product = self._product(B, transposed=True)
+        product += np.outer(self.shift.astype(B.dtype, copy=False), B.sum(axis=0))
         return product
+
+    def _product(self, B: Floats, transposed: bool) -> Floats:
+        if sparse.issparse(self.values):
+            return _core.product(self.values, B, transposed, self.threads)
+        B = B.astype(self.values.dtype, copy=False)
+        return (B.T @ self.values).T if transposed else self.values @ B

@@ -24,6 +24,7 @@ TREATMENTS = {
 # Where a typical value that is not 0 lands before its log is taken. Far below 1, logs do nothing.
 # For compositions it is their mean, or traces would swamp the few main parts.
 _TYPICAL = {"compositions": 2.0, "intensities": 4.0}
+_SAMPLED_CELLS, _SAMPLED_VALUES = 1_000_000, 100_000
 _SKEW = 0.3
 _LONG_TAIL = 20  # The largest value, in typical ones.
 
@@ -43,16 +44,18 @@ class Normalisation:
         """Return None for a table that is best left as it is."""
         if kind == "none" or (kind == "auto" and n_columns < WIDE):
             return None
-        sample = np.nan_to_num(sample_of(X, np.arange(n_columns)))
-        if not sample.any():
+        sample = sample_of(X, np.arange(n_columns), _SAMPLED_CELLS)
+        sample = np.nan_to_num(sample) if np.isnan(sample).any() else sample
+        if len(values := _some_values(sample)) == 0:
             return None
-        log_base = _base_of_logged_counts(sample) if kind == "auto" else None
+        log_base = _base_of_logged_counts(values) if kind == "auto" else None
         if log_base:
             X, sample = _unlogged(X, n_columns, log_base), _unlogged(sample, n_columns, log_base)
-        if (found := recognise(sample) if kind == "auto" else kind) is None:
+            values = _some_values(sample)
+        if (found := recognise(sample, values, threads) if kind == "auto" else kind) is None:
             return None
         if found == "intensities":
-            return cls(found, n_columns, _TYPICAL[found] / _typical(sample), None, log_base)
+            return cls(found, n_columns, _TYPICAL[found] / _typical(values), None, log_base)
         moments = moments_of(X, threads)
         if kind != "auto" and moments.low[:n_columns].min() < 0:
             raise ValueError(
@@ -63,9 +66,9 @@ class Normalisation:
         profile /= profile.sum()
         depths = _depths(X, n_columns, profile, threads)
         scale = float(np.median(depths[depths > 0]))
-        if found == "compositions" or _typical(sample) < 1:
-            scale *= _TYPICAL["compositions"] / float(np.abs(sample[sample != 0]).mean())
-        return cls(found, n_columns, scale, profile, log_base)
+        if found == "compositions" or _typical(values) < 1:
+            scale *= _TYPICAL["compositions"] * np.count_nonzero(sample) / np.abs(sample).sum()
+        return cls(found, n_columns, float(scale), profile, log_base)
 
     def __call__(self, X: Matrix, threads: int) -> Matrix:
         X = _unlogged(X, self.n_columns, self.log_base) if self.log_base else X
@@ -81,25 +84,30 @@ class Normalisation:
         return f"The table was taken as {self.kind}: {TREATMENTS[self.kind].lower()}"
 
 
-def recognise(sample: Floats) -> str | None:
+def recognise(sample: Floats, values: Floats, threads: int) -> str | None:
     """All three kinds have columns with long upper tails, unlike images and logged values."""
-    varying = sample[:, np.ptp(sample, axis=0) > 0]
-    if varying.size == 0:
+    shapes = _core.column_shapes(sample, threads)
+    skews, masses, n_nonzero, n_unflagged = shapes[:, ~np.isnan(shapes[0])]
+    if len(skews) == 0:
         return None
-    unit = varying / np.abs(varying).max(axis=0)
-    unit -= unit.mean(axis=0)
-    squares = unit * unit
-    skews = (squares * unit).mean(axis=0) / (squares.mean(axis=0) ** 1.5 + 1e-300)
-    values, typical = sample[sample != 0], _typical(sample)
-    low, high = np.quantile(values, [0.01, 0.99])
-    tail = values.max() / typical
-    if np.median(skews) < _SKEW or tail < 5 or _are_mostly_flags(varying):
+    typical, (low, high) = _typical(values), np.quantile(values, [0.01, 0.99])
+    largest = sample.max()
+    tail, size = largest / typical, max(largest, -sample.min())
+    # Look for flags among the columns that, as counts, should have reached 2 by now.
+    is_common = n_nonzero**2 >= 3 * len(sample)
+    if (
+        np.median(skews) < _SKEW
+        or tail < 5
+        or 2 * np.sum(n_unflagged[is_common] == 0) > is_common.sum()
+    ):
         return None
     # A few other measurements, such as a score or an age, may stand beside the genes.
-    if np.mean(values < 0) < 0.01 and (shares := sample / np.abs(values).max()).sum() > 0:
-        depths = shares.sum(axis=1)[shares.any(axis=1)]
+    if (
+        np.mean(values < 0) < 0.01
+        and (depths := sample @ np.full(sample.shape[1], 1 / size)).sum() > 0
+    ):
+        depths, masses = depths[depths != 0], masses / size
         # No one column makes the total, and those that make most of it vary with the depth.
-        masses = np.abs(varying / np.abs(values).max()).sum(axis=0)
         has_depth = masses.max() < 0.6 * masses.sum() and masses @ skews > _SKEW * masses.sum()
         # Large whole numbers without a long tail are readings on a bounded scale, as of pixels.
         if (
@@ -113,14 +121,21 @@ def recognise(sample: Floats) -> str | None:
     return "intensities" if tail > _LONG_TAIL and high / 6 > typical and high / 4 > -low else None
 
 
-def _are_mostly_flags(sample: Floats) -> bool:
-    """Look at the columns that, as counts, should have reached 2 by now."""
-    is_common = np.count_nonzero(sample, axis=0) ** 2 >= 3 * len(sample)
-    return 2 * np.isin(sample[:, is_common], (0, 1)).all(axis=0).sum() > is_common.sum()
+def _some_values(sample: Floats) -> Floats:
+    """Return the values that are not 0, or of very many a fixed draw."""
+    cells = sample.ravel()
+    n_drawn = len(cells) * _SAMPLED_VALUES // max(np.count_nonzero(cells), 1)
+    if 2 * n_drawn < len(cells):  # Steps of the golden ratio fall in step with no row or column.
+        cells = cells[
+            (
+                (np.arange(n_drawn) + np.arange(n_drawn) * 0.618034 % 1) * (len(cells) / n_drawn)
+            ).astype(int)
+        ]
+    return cells[cells != 0]
 
 
-def _typical(sample: Floats) -> float:
-    return float(np.median(np.abs(sample[sample != 0])))
+def _typical(values: Floats) -> float:
+    return float(np.median(np.abs(values)))
 
 
 def _depths(X: Matrix, n_columns: int, profile: Floats, threads: int) -> Floats:
@@ -131,8 +146,8 @@ def _depths(X: Matrix, n_columns: int, profile: Floats, threads: int) -> Floats:
     return totals
 
 
-def _base_of_logged_counts(sample: Floats) -> float | None:
-    values = np.unique(sample[sample != 0][:100_000])
+def _base_of_logged_counts(values: Floats) -> float | None:
+    values = np.unique(values)
     if len(values) < 10 or values[0] < 0 or values[-1] > 30:
         return None
     for base in (np.e, 2.0, 10.0):
@@ -144,6 +159,11 @@ def _base_of_logged_counts(sample: Floats) -> float | None:
 
 def _unlogged(X: Matrix, n_columns: int, base: float) -> Matrix:
     values = stored(X)
-    is_numeric = columns_of(X) < n_columns
-    counts = np.expm1(np.minimum(values * values.dtype.type(np.log(base)), 60))
-    return with_stored(X, np.where(is_numeric, np.round(counts), values))
+    counts = np.multiply(values, np.log(base), dtype=float, order="C")
+    _core.exponentiate(np.minimum(counts, 60, out=counts))
+    counts = np.subtract(np.rint(counts, out=counts), 1, out=counts).astype(
+        values.dtype, copy=False
+    )
+    if n_columns < X.shape[1]:
+        counts = np.where(columns_of(X) < n_columns, counts, values)
+    return with_stored(X, counts)

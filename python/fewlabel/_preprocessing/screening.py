@@ -1,7 +1,7 @@
 """Decides which columns and rows of an encoded table the default must not learn from."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,20 @@ from fewlabel._base.labels import Labels
 from fewlabel._base.types import Ints, Matrix
 from fewlabel._preprocessing.ids import id_columns
 from fewlabel._preprocessing.leaks import leaking_columns, lopsided_columns
+from fewlabel._preprocessing.row_blocks import RowBlocks
 from fewlabel._preprocessing.wild import Wild, tamed
 
 KEEP = "keep:"  # In a column's name, it vouches for the column.
+_LABELS_OF_A_CLASS = 200
+
+
+def screened_rows(sampled: Ints, labels: Labels) -> Ints:
+    """Add to a sample of the rows enough labelled ones of each class."""
+    labelled = np.flatnonzero(~labels.blank)
+    held = labels.candidates[labelled]
+    return np.union1d(
+        sampled, labelled[(held & (held.cumsum(axis=0) <= _LABELS_OF_A_CLASS)).any(axis=1)]
+    )
 
 
 @dataclass(frozen=True)
@@ -31,15 +42,27 @@ class Screening:
 
     @classmethod
     def fit(
-        cls, X: Matrix, sources: Ints, names: pd.Index, n_numeric: int, labels: Labels, threads: int
-    ) -> tuple[Self, Matrix]:
-        """Also return X with its wild cells tamed. ``sources`` is that of its encoding."""
-        is_kept = np.asarray(names.str.contains(KEEP, regex=False), dtype=bool)
-        values, wild = tamed(X, labels)
-        lopsided = np.unique(sources[lopsided_columns(X, labels.blank, threads)])
+        cls,
+        X: Matrix | RowBlocks,
+        sources: Ints,
+        names: pd.Index,
+        n_numeric: int,
+        labels: Labels,
+        threads: int,
+        sample: tuple[Ints, Matrix],
+    ) -> tuple[Self, Any]:
+        """Also return X with its wild cells tamed. ``sources`` is that of its encoding.
+
+        Columns are judged on ``sample``: the rows of ``screened_rows``, and their values.
+        """
+        is_kept = np.array([KEEP in name for name in names.tolist()], dtype=bool)
+        values, wild = tamed(X, labels, threads)
+        (rows, some), labels = sample, labels.take(sample[0])
+        lopsided = np.unique(sources[lopsided_columns(some, labels.blank, threads)])
         lopsided = lopsided[~is_kept[lopsided]]
         is_kept[lopsided] = True  # One reason for each column is enough.
-        leaks, n_marked = leaking_columns(X, labels, wild.rows)
+        skipped = np.flatnonzero(np.isin(rows, wild.rows))
+        leaks, n_marked = leaking_columns(some, labels, skipped, threads)
         marks = np.zeros(len(names), dtype=np.int64)
         np.maximum.at(marks, sources[leaks], n_marked)
         leaks = np.flatnonzero(marks * ~is_kept)

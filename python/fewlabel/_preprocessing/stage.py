@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import partial
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -10,11 +11,13 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 
 from fewlabel import _core
+from fewlabel._base.frames import is_outside_memory
 from fewlabel._base.labels import Labels
 from fewlabel._base.types import Floats, Ints, Matrix
 from fewlabel._base.wording import listed
 from fewlabel._preprocessing.encoding import Encoding, as_table, encode, find_categories
 from fewlabel._preprocessing.matrix import (
+    Moments,
     columns_of,
     dense,
     medians,
@@ -24,15 +27,25 @@ from fewlabel._preprocessing.matrix import (
     with_stored,
 )
 from fewlabel._preprocessing.normalisation import TREATMENTS, Normalisation
-from fewlabel._preprocessing.screening import KEEP, Screening
+from fewlabel._preprocessing.row_blocks import RowBlocks, each_block, stepped
+from fewlabel._preprocessing.screening import KEEP, Screening, screened_rows
+from fewlabel._preprocessing.storage import held, sampled_rows
 
 PREPROCESSORS = ("auto", *TREATMENTS, "none")
 
 
+class Sample(NamedTuple):
+    """The rows from which scales and axes are learned: all, unless the table is in blocks."""
+
+    values: Matrix
+    moments: Moments
+
+
 @dataclass(frozen=True)
 class Preprocessed:
-    values: Matrix
+    values: Matrix | RowBlocks
     missing: Floats  # The share of the features that each row lacked.
+    sample: Sample | None = None  # Of a training table.
 
 
 @dataclass(frozen=True)
@@ -48,32 +61,54 @@ class Preprocessing:
 
     @classmethod
     def fit(
-        cls, table: Any, preprocessor: Any, labels: Labels | None, threads: int
+        cls,
+        table: Any,
+        preprocessor: Any,
+        labels: Labels | None,
+        threads: int,
+        is_lean: bool = False,
+        verbose: bool = False,
     ) -> tuple[Self, Preprocessed]:
-        """Take a table from ``as_table``. Without labels, it is not screened."""
+        """Take a table from ``as_table``. Without labels, it is not screened.
+
+        If ``is_lean``, the values may come back sparse, or in blocks.
+        """
         given, transformer, kind = table, None, preprocessor
         if not isinstance(preprocessor, str):
-            transformer, kind = clone(preprocessor), "none"
+            transformer, kind, table = clone(preprocessor), "none", _copied(table, threads)
             try:
-                table = _transformed(transformer.fit_transform(table.copy()), table.shape[0])
+                table = _transformed(transformer.fit_transform(table), table.shape[0])
             except (TypeError, ValueError) as error:
                 raise ValueError(
                     f"The preprocessor failed: {str(error).rstrip('.')}. It gets X as it is, and "
                     "no labels. A step that learns from labels belongs in a pipeline in members."
                 ) from error
         categories = find_categories(table)
-        values, n_numeric = encode(table, categories), table.shape[1] - len(categories)
+        values = sample = held(encode(table, categories), is_lean, threads, verbose)
+        rows = sampled = np.arange(values.shape[0])
+        if in_blocks := isinstance(values, RowBlocks):
+            sampled = sampled_rows(values)
+            rows = sampled if labels is None else screened_rows(sampled, labels)
+            sample = values[rows]
+        n_numeric = table.shape[1] - len(categories)
         sources = Encoding(categories, np.zeros(values.shape[1])).sources
-        screening, ignored, wild_rows = None, sources[:0], sources[:0]
+        screening, ignored, wild_rows, raw = None, sources[:0], sources[:0], values
         if labels is not None:
             names = _names(table, given, transformer)
-            screening, values = Screening.fit(values, sources, names, n_numeric, labels, threads)
+            parts = values, sources, names, n_numeric, labels, threads, (rows, sample)
+            screening, values = Screening.fit(*parts)
             ignored = np.flatnonzero(np.isin(sources, screening.columns))
             values = _without(values, ignored, wild_rows := screening.wild.rows)
-        if normalisation := Normalisation.fit(values, n_numeric, kind, threads):
-            values = normalisation(values, threads)
-        moments = moments_of(values, threads)
-        fills = moments.mean if normalisation else _medians(values, n_numeric, moments.mean)
+        if in_blocks:
+            sample = sample[np.isin(rows, sampled)] if values is raw else values[sampled]
+        else:
+            sample = values
+        if normalisation := Normalisation.fit(sample, n_numeric, kind, threads):
+            sample = normalisation(sample, threads)
+        moments = moments_of(sample, threads)
+        fills = (
+            moments.mean if normalisation else _medians(sample, n_numeric, moments.mean, threads)
+        )
         varying = np.flatnonzero(moments.high > moments.low)
         if screening and len(ignored) and len(varying) == 0:
             raise ValueError(
@@ -84,27 +119,38 @@ class Preprocessing:
         counted = varying[np.unique(sources[varying], return_index=True)[1]]
         encoding = Encoding(categories, fills)
         stage = cls(transformer, normalisation, encoding, ignored, counted, screening)
-        filled = stage._filled(values, threads)
-        filled.missing[wild_rows] = 1
-        return stage, filled
+        missing = stage._missing_shares(values, threads)
+        missing[wild_rows] = 1
+        if moments.gaps.any():
+            moments = moments_of(sample := stage._filled(sample), threads)
+        values = values.then(partial(stage._finished, threads)) if in_blocks else sample
+        return stage, Preprocessed(values, missing, Sample(sample, moments))
 
-    def transform(self, table: Any, threads: int) -> Preprocessed:
+    def transform(self, table: Any, threads: int, is_lean: bool = False) -> Preprocessed:
         if self.transformer is not None:
-            table = _transformed(self.transformer.transform(table.copy()), table.shape[0])
-        values = _without(encode(table, self.encoding.categories), self.ignored, self.ignored[:0])
-        if self.normalisation:
-            values = self.normalisation(values, threads)
-        return self._filled(values, threads)
+            table = _copied(table, threads)
+            table = _transformed(self.transformer.transform(table), table.shape[0])
+        values = held(encode(table, self.encoding.categories), is_lean, threads)
+        values = _without(values, self.ignored, self.ignored[:0])
+        missing = self._missing_shares(values, threads)
+        return Preprocessed(stepped(values, partial(self._finished, threads)), missing)
 
-    def _filled(self, X: Matrix, threads: int) -> Preprocessed:
-        weights, fills = np.zeros(X.shape[1]), self.encoding.fills.astype(X.dtype)
+    def _finished(self, threads: int, X: Matrix, _: Ints) -> Matrix:
+        return self._filled(self.normalisation(X, threads) if self.normalisation else X)
+
+    def _filled(self, X: Matrix) -> Matrix:
+        if not (gaps := np.isnan(stored(X))).any():
+            return X
+        fills = self.encoding.fills.astype(X.dtype)
+        return with_stored(X, np.where(gaps, fills[columns_of(X)], stored(X)))
+
+    def _missing_shares(self, X: Matrix | RowBlocks, threads: int) -> Floats:
+        weights = np.zeros(X.shape[1])
         weights[self.counted] = 1 / max(len(self.counted), 1)
-        totals, missing = _core.row_sums(X, weights, threads)
+        sums = each_block(X, partial(_row_sums, weights, threads), "Looking for gaps", threads)
+        totals, missing = np.hstack(list(sums))
         has_depth = self.normalisation is not None and self.normalisation.profile is not None
-        missing = np.where(has_depth & (totals == 0), 1, missing.clip(max=1))  # Nothing was read.
-        if (gaps := np.isnan(stored(X))).any():
-            X = with_stored(X, np.where(gaps, fills[columns_of(X)], stored(X)))
-        return Preprocessed(X, missing)
+        return np.where(has_depth & (totals == 0), 1, missing.clip(max=1))  # Nothing was read.
 
     def __str__(self) -> str:
         if self.transformer is not None:
@@ -134,27 +180,38 @@ def _transformed(output: Any, n_rows: int) -> Any:
     return table
 
 
-def _medians(X: Matrix, n_numeric: int, means: Floats) -> Floats:
+def _medians(X: Matrix, n_numeric: int, means: Floats, threads: int) -> Floats:
     """Return the median of each numeric column. A category keeps its mean, which is its share."""
-    found = medians(sample_of(X, np.arange(n_numeric)))
+    found = medians(sample_of(X, np.arange(n_numeric)), threads)
     return np.r_[np.where(np.isnan(found), means[:n_numeric], found), means[n_numeric:]]
 
 
 def _names(table: Any, given: Any, transformer: Any) -> pd.Index:
     """Return the columns' names, through a transformer if it tells them. An array has none."""
-    names = getattr(table, "columns", [""] * table.shape[1])
+    names = getattr(table, "columns", None)
+    names = [""] * table.shape[1] if names is None else names
     if hasattr(given, "columns") and not hasattr(table, "columns"):
         with suppress(AttributeError, ValueError):
             names = transformer.get_feature_names_out()
     return pd.Index(list(map(str, names)), dtype=object)
 
 
-def _without(X: Matrix, columns: Ints, rows: Ints) -> Matrix:
+def _row_sums(weights: Floats, threads: int, X: Matrix, _: Ints) -> Floats:
+    return _core.row_sums(X, weights, threads)
+
+
+def _copied(table: Any, threads: int) -> Any:
+    return held(table, False, threads) if is_outside_memory(table) else table.copy()
+
+
+def _without(X: Matrix | RowBlocks, columns: Ints, rows: Ints) -> Any:
     """Make gaps of the rows and zeros of the columns, so that neither counts towards a depth."""
-    if len(columns) + len(rows) == 0:
-        return X
+    return stepped(X, partial(_erased, columns, rows)) if len(columns) + len(rows) else X
+
+
+def _erased(columns: Ints, rows: Ints, X: Matrix, positions: Ints) -> Matrix:
     values, is_out = stored(X).copy(), np.isin(np.arange(X.shape[1]), columns)
-    for row in rows:
+    for row in np.flatnonzero(np.isin(positions, rows)):
         values[slice(*X.indptr[row : row + 2]) if sparse.issparse(X) else row] = np.nan
     values[..., is_out[columns_of(X)]] = 0
     return with_stored(X, values)

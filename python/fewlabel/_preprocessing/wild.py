@@ -4,26 +4,27 @@ The rows are dealt into groups, of which a few wild values reach only a minority
 extremes give each column's usual range in one pass, with no sorting of a dense or sparse table.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 
+from fewlabel import _core
 from fewlabel._base.labels import Labels
 from fewlabel._base.types import Flags, Floats, Ints, Matrix
 from fewlabel._base.wording import counted, listed
 from fewlabel._preprocessing.matrix import (
     WIDE,
-    blocks,
     columns_of,
     dense,
-    moments_of,
     stored,
     with_stored,
 )
+from fewlabel._preprocessing.row_blocks import RowBlocks, each_block, stepped
 
+_TITLE = "Looking for wild values"
 _FEWEST_ROWS = 10
 _ROWS_FOR_EACH, _MOST_WILD = 20, 15  # More than so few are a group, or the column's own tail.
 _CELL_GAP = 20  # In ranges of the column's other values.
@@ -77,62 +78,72 @@ def describe(
     return " ".join([*parts, mend])
 
 
-def tamed(X: Matrix, labels: Labels, clip: bool = True) -> tuple[Matrix, Wild]:
+def tamed(
+    X: Matrix | RowBlocks, labels: Labels, threads: int, clip: bool = True
+) -> tuple[Any, Wild]:
     """Level the columns that only rounding varies, and move wild cells to their column's edge.
 
     The wild rows are the caller's to leave out. A table with none of these is not copied.
     """
     everyone = np.arange(X.shape[0])
-    lows, highs = _group_extremes(X)
+    lows, highs = _group_extremes(X, everyone, threads)
     if np.isinf(lows).any() or np.isinf(highs).any():
         return X, Wild(*[_no_rows()] * 3)  # The caller refuses it.
     with np.errstate(over="ignore", invalid="ignore"):
-        rows, (floor, ceiling) = _wild_rows(X, lows, highs), _fences(lows, highs)[:2]
+        rows, (floor, ceiling, low, high) = _wild_rows(X, lows, highs), _fences(lows, highs)
         if len(rows) or (lows[0] < floor).any() or (highs[-1] > ceiling).any():
-            # If the classes take turns, each group may hold one. Only a shuffle copies the rows.
+            # If the classes take turns, each group may hold one.
             everyone = np.random.default_rng(0).permutation(everyone)
-            lows, highs = _group_extremes(X, everyone)
+            lows, highs = _group_extremes(X, everyone, threads)
             rows = _wild_rows(X, lows, highs)
-        others = everyone[~np.isin(everyone, rows)] if len(rows) else everyone
-        if not _keeps_classes(labels, others):
-            rows = rows[:0]  # They may be a rare class.
-        if len(rows) and clip:
-            lows, highs = _group_extremes(X, others)
-        floor, ceiling, low, high = _fences(lows, highs)
+            others = everyone[~np.isin(everyone, rows)] if len(rows) else everyone
+            if not _keeps_classes(labels, others):
+                rows = rows[:0]  # They may be a rare class.
+            if len(rows) and clip:
+                lows, highs = _group_extremes(X, others, threads)
+            floor, ceiling, low, high = _fences(lows, highs)
         is_level = _is_rounding(lows[0], highs[-1])
     cell_rows, columns = _no_rows(), _no_rows()
     if (lows[0] < floor).any() or (highs[-1] > ceiling).any():
-        found = [np.add(beyond.nonzero(), [[at], [0]]) for at, beyond in _out(X, floor, ceiling)]
-        cells = np.hstack(found).astype(np.int64)
+        cells = np.hstack(list(each_block(X, partial(_cells_beyond, floor, ceiling), _TITLE, 1)))
         cell_rows, columns = cells[:, ~np.isin(cells[0], rows)]
     if is_level.any() or (clip and len(columns)):
         is_moved = is_level.copy()
         is_moved[columns] |= clip
-        high = np.where(is_level, low, high)
-        values, at = stored(X).copy(), columns_of(X)
-        moved = ..., np.flatnonzero(is_moved[at])
-        values[moved] = values[moved].clip(low[at[moved[1]]], high[at[moved[1]]])
-        X = with_stored(X, values)
+        X = stepped(X, partial(_clipped, is_moved, low, np.where(is_level, low, high)))
     return X, Wild(rows, cell_rows, columns)
 
 
-def _group_extremes(X: Matrix, rows: Ints | None = None) -> tuple[Floats, Floats]:
+def _clipped(is_moved: Flags, low: Floats, high: Floats, X: Matrix, _: Ints) -> Matrix:
+    values, at = stored(X).copy(), columns_of(X)
+    moved = ..., np.flatnonzero(is_moved[at])
+    values[moved] = values[moved].clip(low[at[moved[1]]], high[at[moved[1]]])
+    return with_stored(X, values)
+
+
+def _group_extremes(X: Matrix | RowBlocks, rows: Ints, threads: int) -> tuple[Floats, Floats]:
     """Return the groups' least and greatest values, each in ascending order down a column."""
-    n_rows = X.shape[0] if rows is None else len(rows)
-    n_groups = 2 * min(n_rows // _ROWS_FOR_EACH or 1, _MOST_WILD) + 2
-    n_groups = n_groups if n_rows >= _FEWEST_ROWS else 1
-    lows, highs = np.empty((2, n_groups, X.shape[1]))
-    for at in range(n_groups):
-        group = X[at::n_groups] if rows is None else X[rows[at::n_groups]]
-        if sparse.issparse(X):
-            lows[at], highs[at] = moments_of(group, 1)[:2]
-        else:
-            lows[at], highs[at] = np.fmin.reduce(group), np.fmax.reduce(group)
-    if np.isnan(lows).any():  # A group has only gaps in a column, so that is too thin to judge.
-        is_thin = np.isnan(lows).any(axis=0)
-        lows = np.where(is_thin, np.fmin.reduce(lows), lows)
-        highs = np.where(is_thin, np.fmax.reduce(highs), highs)
-    return np.sort(lows, axis=0), np.sort(highs, axis=0)
+    n_groups = 2 * min(len(rows) // _ROWS_FOR_EACH or 1, _MOST_WILD) + 2
+    n_groups = n_groups if len(rows) >= _FEWEST_ROWS else 1
+    groups = np.full(X.shape[0], -1)
+    groups[rows] = np.arange(len(rows)) % n_groups
+    if isinstance(X, RowBlocks):
+        parts = X.map(partial(_block_extremes, groups.astype(np.int8), n_groups), _TITLE)
+        lows, highs = next(parts)
+        for low, high in parts:
+            lows, highs = np.minimum(lows, low), np.maximum(highs, high)
+    else:
+        lows, highs = _core.group_extremes(X, groups, n_groups, threads)
+    if (is_empty := lows > highs).any():
+        # A group has only gaps in a column, so that is too thin to judge.
+        is_thin, is_void = is_empty.any(axis=0), is_empty.all(axis=0)
+        lows = np.where(is_thin, np.where(is_void, np.nan, lows.min(axis=0)), lows)
+        highs = np.where(is_thin, np.where(is_void, np.nan, highs.max(axis=0)), highs)
+    return _core.sort_columns(lows, threads).T, _core.sort_columns(highs, threads).T
+
+
+def _block_extremes(groups: Ints, n_groups: int, X: Matrix, rows: Ints) -> Floats:
+    return _core.group_extremes(X, groups[rows], n_groups, 1)
 
 
 def _fences(lows: Floats, highs: Floats) -> tuple[Floats, Floats, Floats, Floats]:
@@ -159,7 +170,7 @@ def _fences(lows: Floats, highs: Floats) -> tuple[Floats, Floats, Floats, Floats
     return floor, ceiling, low, high
 
 
-def _wild_rows(X: Matrix, lows: Floats, highs: Floats) -> Ints:
+def _wild_rows(X: Matrix | RowBlocks, lows: Floats, highs: Floats) -> Ints:
     few = max(len(lows) // 2 - 1, 0)
     low, high = lows[few], highs[-1 - few]
     varies = (high > low) & ~_is_rounding(low, high)
@@ -170,21 +181,28 @@ def _wild_rows(X: Matrix, lows: Floats, highs: Floats) -> Ints:
         (floor, ceiling), needed = _fences(lows, highs)[:2], varies.sum() // 2 + 1
     if np.sum((lows[0] < floor) | (highs[-1] > ceiling)) < needed:
         return _no_rows()
-    counts = np.concatenate([beyond.sum(axis=1) for _, beyond in _out(X, floor, ceiling)])
+    counts = np.hstack(list(each_block(X, partial(_counts_beyond, floor, ceiling), _TITLE, 1)))
     rows = np.flatnonzero(counts >= needed)
-    if len(rows) > max(len(counts) // _ROWS_FOR_EACH, 1):
+    if not 0 < len(rows) <= max(len(counts) // _ROWS_FOR_EACH, 1):
         return _no_rows()
     # In a sparse table few columns have a usual range, and a rare type of row may exceed those.
-    unusual = np.sum((dense(X[rows]) < low) | (dense(X[rows]) > high), axis=1)
+    suspects = dense(X[rows])
+    unusual = np.sum((suspects < low) | (suspects > high), axis=1)
     return rows[unusual >= _ROW_SHARE * np.sum(highs[-1] > lows[0])]
 
 
-def _out(X: Matrix, floor: Floats, ceiling: Floats) -> Iterator[tuple[int, Matrix]]:
-    """Yield where each block of rows starts, and which stored cells lie beyond the limits."""
-    for block in blocks(*X.shape):
-        part = X[block]
-        values, at = stored(part), columns_of(part)
-        yield block.start, with_stored(part, (values < floor[at]) | (values > ceiling[at]))
+def _beyond(floor: Floats, ceiling: Floats, X: Matrix) -> Matrix:
+    values, at = stored(X), columns_of(X)
+    return with_stored(X, (values < floor[at]) | (values > ceiling[at]))
+
+
+def _counts_beyond(floor: Floats, ceiling: Floats, X: Matrix, _: Ints) -> Ints:
+    return _beyond(floor, ceiling, X).sum(axis=1)
+
+
+def _cells_beyond(floor: Floats, ceiling: Floats, X: Matrix, rows: Ints) -> Ints:
+    places, columns = _beyond(floor, ceiling, X).nonzero()
+    return np.stack([rows[places], columns])
 
 
 def _keeps_classes(labels: Labels, rows: Ints) -> bool:

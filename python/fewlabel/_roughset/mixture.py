@@ -41,7 +41,7 @@ def main_axes(X: Floats) -> Floats:
     return axes * (1 - 0.999 * noise / values[:_AXES])
 
 
-def discriminant(means: Floats, covariance: Floats, pull: float) -> tuple[Floats, Floats]:
+def _discriminant(means: Floats, covariance: Floats, pull: float) -> tuple[Floats, Floats]:
     """Return the slopes and intercepts of the softened logits of equally common Gaussians."""
     sphere = (pull * np.trace(covariance) / len(covariance) + 1e-9) * np.eye(len(covariance))
     slopes = np.linalg.solve((1 - pull) * covariance + sphere, means.T) / SOFTENING
@@ -68,7 +68,7 @@ def fit_mixture(X: Floats, columns: Ints, labels: Labels, start: Floats) -> Mixt
         masses = shares.T * row_weights
         sizes = masses.sum(axis=1) + 1e-9
         means = masses @ points / sizes[:, None]
-        slopes, intercept = discriminant(means, scatter - (means.T * sizes) @ means, pull)
+        slopes, intercept = _discriminant(means, scatter - (means.T * sizes) @ means, pull)
         intercept += np.log(shares[~labels.blank].sum(axis=0) + 1) / SOFTENING
         shares = softmax(points @ slopes + intercept + barred, axis=1)
     return Mixture(columns, axes @ slopes, intercept - centre @ axes @ slopes)

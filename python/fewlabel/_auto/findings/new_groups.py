@@ -33,8 +33,11 @@ class NewGroups(RowFinding):
         regions, data = results.regions, results.data
         if len(rows := np.flatnonzero(regions.groups >= 0)) == 0:
             return None
-        members = regions.groups[:, None] == np.arange(regions.groups.max() + 1)
-        named = results.chances * (regions.groups < 0)[:, None]
+        groups, sizes = regions.groups[data.landmarks, None], np.bincount(regions.groups[rows])
+        members, named = (
+            groups == np.arange(len(sizes)),
+            results.chances[data.landmarks] * (groups < 0),
+        )
         columns, _, means = standard_means(data, np.c_[members, named])
         own, others = np.split(means, [members.shape[1]])
         # A marker sets the group apart from every class, and a high one says more than a low one.
@@ -49,9 +52,9 @@ class NewGroups(RowFinding):
             ]
             for clear, high in zip(clearness, above, strict=True)
         ]
-        sizes, rate = members.sum(axis=0), len(data.labelled) / (len(named) - len(rows))
+        rate = len(data.labelled) / (len(regions.groups) - len(rows))
         is_clear = bool(regions.unnamed.max() > CLEARLY_UNNAMED)
-        typical = regions.typical_rows(data)
+        typical = regions.typical
         return cls(rows, sizes.tolist(), typical, markers, (rate * sizes).tolist(), is_clear)
 
     def describe(self, ids: Sequence[str] | None) -> str:

@@ -73,7 +73,7 @@ class FittedClassifier(Predictor):
 class ClassifierMember(Member):
     """It reads the preprocessed table, and is fitted again for each fold."""
 
-    reads_shares = False
+    reads_shares, is_foreign = False, True
 
     def __init__(self, data: TrainingSet, classifier: Any):
         super().__init__(data)

@@ -28,6 +28,8 @@ class Member(ABC):
 
     failure = ""  # Why a fold could not be fitted, if one could not.
     reads_shares: ClassVar[bool] = True  # Otherwise it reads the candidates, which never change.
+    # Such a member gets the table whole, in the user's form, and the calling thread to itself.
+    is_foreign: ClassVar[bool] = False
 
     def __init__(self, data: TrainingSet):
         self.data = data

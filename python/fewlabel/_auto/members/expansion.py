@@ -25,6 +25,10 @@ class Basis(ABC):
     def __call__(self, points: Floats, threads: int) -> Any:
         """Return a dense or sparse matrix with a row for each point."""
 
+    def cells_of_a_row(self) -> int:
+        """About how many values a point takes on the way."""
+        return 50
+
 
 @dataclass(frozen=True)
 class LinearBasis(Basis):
@@ -45,7 +49,10 @@ class GaussianBasis(Basis):
         left = np.c_[2 * points, -squared_lengths(points), -np.ones(len(points))]
         right = np.c_[self.centres, np.ones(len(self.centres)), squared_lengths(self.centres)]
         basis = left @ np.vstack([right, np.zeros(right.shape[1])]).T
-        return np.exp(basis, out=basis)
+        return _core.exponentiate(basis)
+
+    def cells_of_a_row(self) -> int:
+        return len(self.centres)
 
 
 def placed(points: Floats, factors: Floats, n_directions: int | None) -> Floats:
@@ -99,6 +106,6 @@ class Expansion(Predictor):
 
     def scores(self, rows: Rows, threads: int) -> Floats:
         points = rows.coordinates[self.space]
-        pieces = blocks(len(points), len(self.weights))
+        pieces = blocks(len(points), self.basis.cells_of_a_row(), cells=500_000)
         sums = np.vstack([self.basis(points[piece], threads) @ self.weights for piece in pieces])
         return softmax(sums, axis=1) if self.gives_shares else sums

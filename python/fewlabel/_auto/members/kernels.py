@@ -29,6 +29,7 @@ from fewlabel._preprocessing.matrix import blocks
 
 # Takes the landmarks' coordinates, and gives a factor for each axis.
 Metric = Callable[[Floats], Floats]
+_MOST_IN_DOUBLE = 500  # Nodes.
 
 
 class KernelRidge(Member):
@@ -141,13 +142,18 @@ class Diffusion(KernelRidge):
         points = placed(landmarks[np.unique(nodes, return_index=True)[1]], *form)
         graph = knn_graph(points, min(self._n_neighbors, len(points) - 1), self.data.threads)
         scale = 1 / np.sqrt(graph.sum(axis=0))
-        system = (graph * -scale * scale[:, None]).toarray()
+        # The leak keeps the system so well conditioned that a large one can do with float32.
+        dtype = np.float32 if len(points) > _MOST_IN_DOUBLE else np.float64
+        system = (graph * -scale * scale[:, None]).astype(dtype).toarray()
+        system -= dtype(1e-15)  # Or what reaches far nodes could be subnormal, and so slow.
         np.fill_diagonal(system, 1 + self._leak)
         reached = positive_inverse(system)
         reached /= np.sqrt(squared_lengths(reached))[:, None]
-        shares = np.bincount(nodes) / len(nodes)
+        shares = (np.bincount(nodes) / len(nodes)).astype(dtype)
         reached -= shares @ reached
         tested = reached[nodes[: self.data.n_tested]]
-        dual = reached @ tested.T / (shares @ squared_lengths(reached)) + self._constant
+        dual = (reached @ tested.T).astype(float) / (
+            shares @ squared_lengths(reached)
+        ) + self._constant
         basis = NeighborBasis(*form, points, self._n_neighbors)
         return basis, csr_array((np.ones(len(nodes)), nodes, np.arange(len(nodes) + 1))), dual

@@ -6,7 +6,6 @@ from scipy.special import softmax
 from fewlabel import _core
 from fewlabel._auto.members.base import Member, centred
 from fewlabel._auto.members.expansion import Expansion, LinearBasis
-from fewlabel._auto.minimise import minimise
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.labels import Labels
@@ -30,22 +29,9 @@ def fit_logistic(
         coordinates, back = row_span(X)
         weights, intercepts = fit_logistic(coordinates, candidates, intercept_penalty)
         return X.T @ (back @ weights), intercepts
-    n_classes = candidates.shape[1]
-    design = np.c_[X, np.ones(len(X))]
     # scikit-learn gives two classes one vector, which halves the penalty of two opposite ones.
-    penalty = np.r_[np.full(X.shape[1], 2.0 if n_classes == 2 else 1.0), intercept_penalty]
-    # In these coordinates the curvature at the start is about 1 in all directions.
-    curvatures, axes = np.linalg.eigh(design.T @ design / (4 * n_classes) + np.diag(penalty))
-    axes /= np.sqrt(curvatures)
-    design, penalty = design @ axes, axes.T * penalty @ axes
-
-    def loss(flat: Floats) -> tuple[float, Floats]:
-        weights = flat.reshape(-1, n_classes)
-        value, slopes = _core.candidate_loss(design @ weights, candidates)
-        pull = penalty @ weights
-        return value + np.sum(weights * pull) / 2, (design.T @ slopes + pull).ravel()
-
-    solution = axes @ minimise(loss, np.zeros(design.shape[1] * n_classes)).reshape(-1, n_classes)
+    penalty = 2.0 if candidates.shape[1] == 2 else 1.0
+    solution = _core.fit_logistic(X, candidates, penalty, intercept_penalty)
     return solution[:-1], solution[-1]
 
 

@@ -1,14 +1,14 @@
 """A Gaussian for each class, fitted by EM to the labelled and the blank rows together."""
 
 import numpy as np
-from scipy.special import softmax
 
+from fewlabel import _core
 from fewlabel._auto.axis_weights import denoising
 from fewlabel._auto.members.base import Member
 from fewlabel._auto.members.expansion import Expansion, LinearBasis
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.types import Flags, Floats, Ints
-from fewlabel._roughset.mixture import BLANK_WEIGHT, SOFTENING, STEPS, discriminant
+from fewlabel._roughset.mixture import BLANK_WEIGHT, SOFTENING, STEPS
 
 _SPHERE = 0.5  # How far the shared covariance is moved towards a sphere.
 _TRUST_IN_LABELLED_SHARES = 0.7
@@ -30,7 +30,8 @@ class Mixture(Member):
 
     def fit(self, rows: Ints, shares: Floats) -> Expansion:
         others = np.setdiff1d(self._spread_out, rows, assume_unique=True)
-        X = self._points[np.ix_(np.r_[rows, others], self._axes)] * self._basis.factors[self._axes]
+        X = self._points[np.r_[rows, others]].take(self._axes, axis=1)
+        X *= self._basis.factors[self._axes]
         weights = np.zeros((len(self._basis.factors) + 1, shares.shape[1]))
         weights[np.r_[self._axes, -1]] = fit_mixture(X, self.data.labels.candidates[rows]) / 2
         return Expansion(self._space, self._basis, weights, gives_shares=True)
@@ -39,26 +40,10 @@ class Mixture(Member):
 def fit_mixture(X: Floats, candidates: Flags) -> Floats:
     """Return the slopes and intercepts of the logits. The labelled rows lead X."""
     n_labelled, n_classes = candidates.shape
-    row_weights = np.full(len(X), min(1, BLANK_WEIGHT * n_labelled / max(len(X) - n_labelled, 1)))
-    row_weights[:n_labelled] = 1
-    weighted = X * row_weights[:, None]
-    scatter, barred = weighted.T @ X, np.where(candidates, 0, -np.inf)
-    # By class and row, since NumPy is slow to reduce along a short last axis.
-    memberships = np.zeros((n_classes, len(X)))
-    memberships[:, :n_labelled] = softmax(barred.T, axis=0)
+    weight = min(1, BLANK_WEIGHT * n_labelled / max(len(X) - n_labelled, 1))
+    sizes, log_odds = candidates.sum(axis=1), np.where(candidates, 0, -np.inf)
     # A label may be wrong, and give way to its cluster, if its class has enough others to hold it.
-    may_yield = (candidates.sum(axis=1) == 1) & (candidates @ candidates.sum(axis=0) >= _FIRM_CLASS)
-    barred[may_yield] = np.maximum(barred[may_yield], np.log(_SHARE_WRONG / (n_classes - 1)))
-    for step in range(STEPS):
-        sizes = memberships @ row_weights + 1e-3
-        means = memberships @ weighted / sizes[:, None]
-        within = (scatter - (step > 0) * (means.T * sizes) @ means) / row_weights.sum()
-        slopes, intercepts = discriminant(means, within, _SPHERE)
-        labelled = memberships[:, :n_labelled].sum(axis=1) + 1
-        priors = _TRUST_IN_LABELLED_SHARES * labelled / labelled.sum()
-        priors += (1 - _TRUST_IN_LABELLED_SHARES) * (sizes + 1) / (sizes + 1).sum()
-        intercepts += np.log(priors) / SOFTENING
-        logits = slopes.T @ X.T + intercepts[:, None]
-        logits[:, :n_labelled] += barred.T
-        memberships = softmax(logits, axis=0)
-    return np.vstack([slopes, intercepts])
+    may_yield = (sizes == 1) & (candidates @ candidates.sum(axis=0) >= _FIRM_CLASS)
+    log_odds[may_yield] = np.maximum(log_odds[may_yield], np.log(_SHARE_WRONG / (n_classes - 1)))
+    options = STEPS, weight, _SPHERE, SOFTENING, _TRUST_IN_LABELLED_SHARES
+    return _core.fit_mixture(X, candidates / sizes[:, None], log_odds, *options)

@@ -12,6 +12,7 @@ from fewlabel._auto.members.mixture import Mixture
 from fewlabel._auto.members.trees import Trees
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.learners import check_classifier
+from fewlabel._base.threads import on_threads
 
 MakeMember = partial[Any]  # A subclass of Member, with all its arguments but the training set.
 
@@ -68,6 +69,17 @@ def resolve_members(members: Any, data: TrainingSet | None = None) -> dict[str, 
     if not found:
         raise ValueError("members is empty. List at least one, or pass None for the default.")
     return found
+
+
+def has_foreign(members: dict[str, MakeMember]) -> bool:
+    return any(_kind(make).is_foreign for make in members.values())
+
+
+def make_members(makers: dict[str, MakeMember], data: TrainingSet) -> dict[str, Member]:
+    made = on_threads(
+        lambda make: make(data), list(makers.values()), 1 if has_foreign(makers) else data.threads
+    )
+    return dict(zip(makers, made, strict=True))
 
 
 def _named(item: Any, data: TrainingSet | None) -> dict[str, MakeMember]:
