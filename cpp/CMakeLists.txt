@@ -55,6 +55,11 @@ function(add_kernels isa)
   target_sources(fewlabel_core PRIVATE $<TARGET_OBJECTS:kernels_${isa}>)
 endfunction()
 set_source_files_properties(simd/neighbor_kernels.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # Has GCC interleave the independent chains of exp and log, as Clang does unasked.
+  set_source_files_properties(simd/algebra_kernels.cpp simd/table_kernels.cpp
+    PROPERTIES COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure")
+endif()
 
 add_kernels(baseline)
 include(CheckCXXSymbolExists)

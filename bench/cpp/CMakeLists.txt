@@ -1,6 +1,7 @@
 find_package(benchmark REQUIRED)
 add_executable(microbenchmarks
   graph_bench.cpp
+  learning_bench.cpp
   matrix_bench.cpp
   peak_bench.cpp
   peak_loops.cpp

@@ -138,19 +138,21 @@ void sort_columns(const Context& context, MatrixView<const double> X, MatrixView
     const Buffer<double> panel(X.rows * kLaneStep);
     for (Index first = begin; first < end; first += kLaneStep) {
       const Index lanes = std::min<Index>(kLaneStep, end - first);
-      Index held[kLaneStep] = {};
+      double held[kLaneStep] = {};
       for (Index row = 0; row < X.rows; ++row) {
+        double x[kLaneStep] = {};
+        lanes == kLaneStep ? std::copy_n(X[row] + first, kLaneStep, x) : std::copy_n(X[row] + first, lanes, x);
         for (Index lane = 0; lane < kLaneStep; ++lane) {
-          const double x = lane < lanes ? X[row][first + lane] : 0;
-          panel[row * kLaneStep + lane] = std::min(kInfinity, x);  // NaN becomes infinity.
-          held[lane] += !std::isnan(x);
+          panel[row * kLaneStep + lane] = x[lane] == x[lane] ? x[lane] : kInfinity;
+          held[lane] += x[lane] == x[lane] ? 1.0 : 0.0;
         }
       }
       context.kernels->algebra->sort_lanes(panel.data(), X.rows);
       for (Index lane = 0; lane < lanes; ++lane) {
         double* out = sorted[first + lane];
-        for (Index row = 0; row < held[lane]; ++row) out[row] = panel[row * kLaneStep + lane];
-        std::fill(out + held[lane], out + X.rows, kGap);
+        const auto count = static_cast<Index>(held[lane]);
+        for (Index row = 0; row < count; ++row) out[row] = panel[row * kLaneStep + lane];
+        std::fill(out + count, out + X.rows, kGap);
       }
     }
   });

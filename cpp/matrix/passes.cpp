@@ -9,78 +9,6 @@
 namespace fewlabel::matrix {
 namespace {
 
-constexpr int kSearches = 8;  // At once, since each step of one search waits for the last.
-
-// counts[s] gets how many of the `size` ascending values in columns[s] pass(value, s). It halves
-// without branching: the tests are coin tosses.
-template <int kCount, class Passes>
-void count_leading(const double* const* columns, Index size, const Passes& passes, Index* counts) {
-  const double* next[kCount];
-  std::copy_n(columns, kCount, next);
-  for (Index left = size; left > 1; left -= left / 2) {
-    const Index half = left / 2;
-    for (int s = 0; s < kCount; ++s) next[s] += -Index{passes(next[s][half - 1], s)} & half;
-  }
-  for (int s = 0; s < kCount; ++s) counts[s] = next[s] - columns[s] + passes(*next[s], s);
-}
-
-// Ranks `count` values, where column_of(i) is the column of value i, and calls take(i, rank).
-template <class T, class ColumnOf, class Take>
-void rank_values(MatrixView<const double> sorted, const T* values, Index count,
-                 const ColumnOf& column_of, const Take& take) {
-  const Index size = sorted.columns;
-  for (Index first = 0; first < count; first += kSearches) {
-    const double* columns[kSearches];
-    double x[kSearches];
-    for (int s = 0; s < kSearches; ++s) {
-      const Index at = std::min(first + s, count - 1);
-      columns[s] = sorted[column_of(at)];
-      x[s] = values[at];
-    }
-    Index below[kSearches], not_above[kSearches];
-    count_leading<kSearches>(
-        columns, size, [&](double value, int s) { return value < x[s]; }, below);
-    bool has_ties = false;
-    for (int s = 0; s < kSearches; ++s) {
-      not_above[s] = below[s] + (columns[s][std::min(below[s], size - 1)] == x[s]);
-      has_ties |= columns[s][std::min(below[s] + 1, size - 1)] == x[s];
-    }
-    if (has_ties) {
-      count_leading<kSearches>(
-          columns, size, [&](double value, int s) { return value <= x[s]; }, not_above);
-    }
-    for (int s = 0; s < std::min<Index>(kSearches, count - first); ++s) {
-      take(first + s,
-           static_cast<double>(below[s] + not_above[s]) / static_cast<double>(2 * size) - 0.5);
-    }
-  }
-}
-
-// A row as doubles, and the items of a vector that belong to its stored cells.
-template <class T>
-class RowReader {
- public:
-  explicit RowReader(Rows<T> X) : X_(X) {}
-
-  Index read(Index row) {
-    row_ = row;
-    values_.assign(X_.values + X_.start(row), X_.values + X_.start(row + 1));
-    return static_cast<Index>(values_.size());
-  }
-  double* values() { return values_.data(); }
-  const double* items_of(const double* by_column) {
-    if (!X_.is_sparse()) return by_column;
-    items_.resize(values_.size());
-    X_.each(row_, [&](Index at, Index column) { items_[at - X_.start(row_)] = by_column[column]; });
-    return items_.data();
-  }
-
- private:
-  Rows<T> X_;
-  Index row_ = 0;
-  std::vector<double> values_, items_;
-};
-
 // Four running sums, which the compiler may not make of one.
 template <class Term>
 double sum_of(Index count, const Term& term) {
@@ -121,24 +49,18 @@ void row_sums(const Context& context, Rows<T> X, const double* weights, double* 
 template <class T>
 void row_moments(const Context& context, Rows<T> X, const double* profile, bool is_logged,
                  double* sums) {
-  const auto dot = context.kernels->exact->dot;
-  const MatrixView<double> out{sums, 5, X.rows};
   parallel_for(context, X.rows, grain_for(X.values_in_a_row() / 4), [&](Index begin, Index end) {
-    RowReader<T> reader(X);
+    std::vector<double> picked;
     for (Index row = begin; row < end; ++row) {
-      const Index count = reader.read(row);
-      double* x = reader.values();
-      const auto value = [x](Index at) { return x[at]; };
-      out[0][row] = sum_of(count, value);
-      out[1][row] = dot(x, x, count);
-      out[2][row] = dot(x, reader.items_of(profile), count);
-      out[3][row] = out[4][row] = 0;
-      if (!is_logged) continue;
-      for (Index at = 0; at < count; ++at) x[at] = std::min(std::abs(x[at]), 40.0);
-      context.kernels->algebra->exponentiate(x, count);
-      for (Index at = 0; at < count; ++at) x[at] -= 1;
-      out[3][row] = sum_of(count, value);
-      out[4][row] = dot(x, x, count);
+      const Index first = X.start(row), count = X.start(row + 1) - first;
+      if (X.is_sparse()) {
+        picked.resize(count);
+        X.each(row, [&](Index at, Index column) { picked[at - first] = profile[column]; });
+      }
+      double found[5];
+      kernels_for<T>(context).row_moments(X.values + first, X.is_sparse() ? picked.data() : profile,
+                                          count, is_logged, found);
+      for (Index kind = 0; kind < 5; ++kind) sums[kind * X.rows + row] = found[kind];
     }
   });
 }
@@ -176,29 +98,29 @@ template <class T>
 void mid_ranks(const Context& context, Rows<T> X, MatrixView<const double> sorted, T* out) {
   require(sorted.rows == X.columns && sorted.columns > 0,
           "sorted needs values for each column of X");
-  std::vector<double> zeros(X.columns);
-  if (X.is_sparse()) {
-    rank_values(
-        sorted, zeros.data(), X.columns, [](Index at) { return at; },
-        [&](Index at, double rank) { zeros[at] = rank; });
-  }
-  // In tiles, so that the columns' sorted values stay in the cache.
-  const Index tile_rows = X.is_sparse() ? 1024 : 256, tile_columns = X.is_sparse() ? 384 : 32;
-  const Index across = ceil_div(X.columns, tile_columns);
-  const Index cost = 8 * std::min(X.rows, tile_rows) * X.values_in_a_row() / std::max<Index>(across, 1);
-  parallel_each(context, across * ceil_div(X.rows, tile_rows), cost, [&](Index tile) {
-    const Index top = tile / across * tile_rows, left = tile % across * tile_columns;
-    for (Index row = top; row < std::min(X.rows, top + tile_rows); ++row) {
-      const Index begin = X.first_from(row, left);
-      const auto column_of = [&](Index at) {
-        return X.is_sparse() ? Index{X.indices[begin + at]} : left + at;
-      };
-      const auto take = [&](Index at, double rank) {
-        out[begin + at] = static_cast<T>(rank - zeros[column_of(at)]);
-      };
-      const Index end = X.first_from(row, std::min(X.columns, left + tile_columns));
-      rank_values(sorted, X.values + begin, end - begin, column_of, take);
+  using simd::kLaneStep;
+  const Index size = sorted.columns;
+  const Index stretch = size <= kLaneStep ? 0 : ceil_div(size, kLaneStep * kLaneStep) * kLaneStep;
+  const Buffer<double> pivots(X.columns * kLaneStep);
+  for (Index column = 0; column < X.columns; ++column) {
+    for (Index j = 0; j < kLaneStep; ++j) {
+      const Index at = stretch ? (j + 1) * stretch - 1 : j;
+      pivots[column * kLaneStep + j] = at < size ? sorted[column][at] : HUGE_VAL;
     }
+  }
+  std::vector<std::int32_t> columns(X.columns);
+  std::iota(columns.begin(), columns.end(), 0);
+  std::vector<double> zeros(X.columns);
+  const simd::RankTable table{sorted.data, pivots.data(), zeros.data(), size, stretch};
+  if (X.is_sparse()) {
+    kernels_for<double>(context).mid_ranks(zeros.data(), columns.data(), X.columns, table, zeros.data());
+  }
+  const Index grain = std::clamp<Index>(ceil_div(X.rows, 2), 64, X.is_sparse() ? 512 : 128);
+  parallel_for(context, X.rows, grain, [&](Index top, Index bottom) {
+    X.each_slice(top, bottom, X.is_sparse() ? 256 : 32, [&](Index row, Index begin, Index end) {
+      const std::int32_t* own = X.is_sparse() ? X.indices + begin : &columns[begin - X.start(row)];
+      kernels_for<T>(context).mid_ranks(X.values + begin, own, end - begin, table, out + begin);
+    });
   });
 }
 

@@ -31,7 +31,7 @@ void standardise(const Context& context, Rows<T> X, const double* offsets, const
                  double limit, T* out);
 
 // f(x) = (values below + values not above) / 2m - 1/2, among the m ascending values in the column's
-// row of `sorted`. Cost: log m for each value.
+// row of `sorted`. Cost: 16 + m / 4 comparisons for each value, in vectors.
 template <class T>
 void mid_ranks(const Context& context, Rows<T> X, MatrixView<const double> sorted, T* out);
 

@@ -6,6 +6,7 @@ namespace fewlabel::matrix {
 namespace {
 
 constexpr Index kRoundValues = 1 << 22;
+constexpr Index kTileRows = 256, kSliceColumns = 640;
 
 // Cuts the columns of B into panels of about equal width.
 template <class T>
@@ -43,12 +44,15 @@ void product(const Context& context, Rows<T> X, MatrixView<const T> B, T* out) {
     for (Index row = 0; row < B.rows; ++row) {
       std::fill_n(std::copy_n(B[row] + first, used, &copy[row * width]), width - used, T{0});
     }
-    parallel_each(context, X.rows, 3 * X.values_in_a_row(), [&](Index row) {
-      T sums[Panels<T>::kWidest];
-      const Index begin = X.start(row);
-      kernels_for<T>(context).gather_rows(X.values + begin, X.indices + begin,
-                                          X.start(row + 1) - begin, copy.data(), width, sums);
-      std::copy_n(sums, used, out + row * B.columns + first);
+    parallel_for(context, X.rows, kTileRows, [&](Index top, Index bottom) {
+      std::vector<T> sums((bottom - top) * width);
+      X.each_slice(top, bottom, kSliceColumns, [&](Index row, Index begin, Index end) {
+        kernels_for<T>(context).gather_rows(X.values + begin, X.indices + begin, end - begin,
+                                            copy.data(), width, &sums[(row - top) * width]);
+      });
+      for (Index row = top; row < bottom; ++row) {
+        std::copy_n(&sums[(row - top) * width], used, out + row * B.columns + first);
+      }
     });
   }
 }
@@ -64,14 +68,18 @@ void transposed_product(const Context& context, Rows<T> X, MatrixView<const T> B
   const Index step = ceil_div(kRoundValues, X.values_in_a_row());
   for (Index top = 0; top < X.rows; top += step) {  // In rounds, so that Ctrl-C is seen.
     parallel_each(context, panels.count(), 4 * X.start(X.rows), [&](Index panel) {
-      T factors[Panels<T>::kWidest] = {};
       const Index first = panels.first(panel), width = panels.width(panel);
-      for (Index row = top; row < std::min(X.rows, top + step); ++row) {
-        const Index begin = X.start(row);
-        std::copy_n(B[row] + first, panels.used(panel), factors);
-        kernels_for<T>(context).scatter_rows(X.values + begin, X.indices + begin,
-                                             X.start(row + 1) - begin, factors, width,
-                                             sums.data() + first * X.columns);
+      std::vector<T> factors(kTileRows * width);
+      for (Index tile = top; tile < std::min(X.rows, top + step); tile += kTileRows) {
+        const Index bottom = std::min({X.rows, top + step, tile + kTileRows});
+        for (Index row = tile; row < bottom; ++row) {
+          std::copy_n(B[row] + first, panels.used(panel), &factors[(row - tile) * width]);
+        }
+        X.each_slice(tile, bottom, kSliceColumns, [&](Index row, Index begin, Index end) {
+          kernels_for<T>(context).scatter_rows(X.values + begin, X.indices + begin, end - begin,
+                                               &factors[(row - tile) * width], width,
+                                               sums.data() + first * X.columns);
+        });
       }
     });
   }

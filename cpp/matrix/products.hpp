@@ -1,7 +1,8 @@
 // Products of a sparse table with a dense matrix, in the table's own precision.
 //
 // The dense matrix that is reached through the column numbers is cut into panels of at most 256
-// bytes a row. A row of the table then keeps its sums, or its factors, in registers. Each sum runs
+// bytes a row. A row of the table then keeps its sums, or its factors, in registers, and a slice
+// of the panel stays in the cache for a tile of rows. Each sum runs
 // over the stored values in order. Cost: one multiplication for each stored value and column of B.
 #pragma once
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <type_traits>
+#include <vector>
 
 #include "common/context.hpp"
 #include "common/matrix.hpp"
@@ -21,10 +22,30 @@ struct Rows {
   bool is_sparse() const { return starts != nullptr; }
   Index start(Index row) const { return is_sparse() ? starts[row] : row * columns; }
   Index values_in_a_row() const { return 1 + start(rows) / (rows + 1); }
-  // The place in `values` of a row's first stored cell in this column or a later one.
-  Index first_from(Index row, Index column) const {
+
+  // The first place in `values` from `at` on that lies in this column of the row, or beyond it.
+  Index first_from(Index row, Index at, Index column) const {
     if (!is_sparse()) return row * columns + column;
-    return std::lower_bound(indices + start(row), indices + start(row + 1), column) - indices;
+    const Index end = start(row + 1);
+    while (at + 16 <= end && indices[at + 15] < column) at += 16;
+    Index below = 0;
+    for (Index next = at; next < std::min(end, at + 16); ++next) below += indices[next] < column;
+    return at + below;
+  }
+
+  // Calls visit(row, begin, end) on the stored values of some rows, a slice of the columns at a
+  // time, so that whatever belongs to those columns stays in the cache.
+  template <class Visit>
+  void each_slice(Index top, Index bottom, Index slice_columns, const Visit& visit) const {
+    std::vector<Index> done(bottom - top);
+    for (Index row = top; row < bottom; ++row) done[row - top] = start(row);
+    for (Index left = 0; left < columns; left += slice_columns) {
+      for (Index row = top; row < bottom; ++row) {
+        const Index begin = done[row - top];
+        done[row - top] = first_from(row, begin, std::min(columns, left + slice_columns));
+        if (done[row - top] > begin) visit(row, begin, done[row - top]);
+      }
+    }
   }
 
   // Calls visit(place in `values`, column) on each stored cell of a row.

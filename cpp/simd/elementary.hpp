@@ -55,19 +55,26 @@ inline Doubles log1p_of(Doubles y) {
 template <class T, class Map>
 inline void map_values(const T* values, Size count, T* out, const Map& map) {
   typedef T Stored __attribute__((vector_size(kDoubles * sizeof(T))));
+  // Each function is one long chain of steps, so several vectors must be under way at once.
+  constexpr int kVectors = 3, kStep = kVectors * kDoubles;
   const auto apply = [&](const T* from, T* to) {
-    Stored stored;
-    __builtin_memcpy(&stored, from, sizeof stored);
-    stored = __builtin_convertvector(map(__builtin_convertvector(stored, Doubles)), Stored);
-    __builtin_memcpy(to, &stored, sizeof stored);
+    Stored stored[kVectors];
+#pragma GCC unroll 4
+    for (int v = 0; v < kVectors; ++v) {
+      __builtin_memcpy(&stored[v], from + v * kDoubles, sizeof(Stored));
+      stored[v] = __builtin_convertvector(map(__builtin_convertvector(stored[v], Doubles)), Stored);
+    }
+#pragma GCC unroll 4
+    for (int v = 0; v < kVectors; ++v) __builtin_memcpy(to + v * kDoubles, &stored[v], sizeof(Stored));
   };
-  Size at = 0;
-  for (; at + kDoubles <= count; at += kDoubles) apply(values + at, out + at);
-  if (at == count) return;
-  T last[kDoubles] = {};
-  for (Size lane = 0; lane < count - at; ++lane) last[lane] = values[at + lane];
-  apply(last, last);
-  for (Size lane = 0; lane < count - at; ++lane) out[at + lane] = last[lane];
+  T last[kStep] = {};
+  for (Size at = 0; at < count; at += kStep) {
+    const Size left = count - at;
+    const bool is_whole = left >= kStep;
+    for (Size lane = 0; !is_whole && lane < left; ++lane) last[lane] = values[at + lane];
+    apply(is_whole ? values + at : last, is_whole ? out + at : last);
+    for (Size lane = 0; !is_whole && lane < left; ++lane) out[at + lane] = last[lane];
+  }
 }
 
 }  // namespace

@@ -189,6 +189,16 @@ struct AlgebraKernels {
 // A row of a panel is from 1 to kMostPanelSteps steps of kPanelBytes long.
 constexpr int kPanelBytes = 32, kMostPanelSteps = 8;
 
+// Ascending values for each column, with an index to them.
+struct RankTable {
+  const double* sorted;  // [column][size]
+  // [column][kLaneStep]: the last value of each stretch, or infinity where the column has ended.
+  const double* pivots;
+  const double* offsets;  // To subtract from each column's ranks.
+  Size size;
+  Size stretch;  // A multiple of kLaneStep up to `size`; or 0, if the pivots are all the values.
+};
+
 template <class T>
 struct TableKernels {
   // Widens each column's range to hold a row's value, unless that is NaN.
@@ -198,7 +208,12 @@ struct TableKernels {
                       double* sums, double* squares, double* gaps);
   // out = sign(value) log(1 + |value| factor)
   void (*take_logs)(const T* values, Size count, double factor, T* out);
-  // out = the sum of values[at] * panel[indices[at]], for a panel of this width.
+  // The five sums of matrix::row_moments.
+  void (*row_moments)(const T* values, const double* profile, Size count, bool is_logged,
+ double* sums);
+  // The ranks of matrix::mid_ranks. `out` may be `values`.
+  void (*mid_ranks)(const T* values, const std::int32_t* columns, Size count, const RankTable& table, T* out);
+  // out += the sum of values[at] * panel[indices[at]], for a panel of this width.
   void (*gather_rows)(const T* values, const std::int32_t* indices, Size count, const T* panel,
                       Size width, T* out);
   // panel[indices[at]] += values[at] * factors

@@ -32,6 +32,77 @@ void take_logs(const T* values, Size count, double factor, T* out) {
   });
 }
 
+template <class T>
+void row_moments(const T* values, const double* profile, Size count, bool is_logged, double* sums) {
+  typedef T Stored __attribute__((vector_size(kDoubles * sizeof(T))));
+  EightSums totals[5];
+  const auto add_eight = [&](const T* from, const double* weights) {
+    for (int part = 0; part < EightSums::kVectors; ++part) {
+      Stored stored;
+      __builtin_memcpy(&stored, from + part * kDoubles, sizeof stored);
+      const Doubles x = __builtin_convertvector(stored, Doubles);
+      totals[0].parts[part] += x;
+      totals[1].parts[part] += x * x;
+      totals[2].parts[part] += x * load<Doubles>(weights + part * kDoubles);
+      if (!is_logged) continue;
+      const Doubles unlogged = exp_of(lesser(greater(x, -x), every_lane(40))) - 1;
+      totals[3].parts[part] += unlogged;
+      totals[4].parts[part] += unlogged * unlogged;
+    }
+  };
+  Size at = 0;
+  for (; at + 8 <= count; at += 8) add_eight(values + at, profile + at);
+  T last[8] = {};
+  double last_weights[8] = {};
+  for (Size lane = 0; lane < count - at; ++lane) {
+    last[lane] = values[at + lane];
+    last_weights[lane] = profile[at + lane];
+  }
+  add_eight(last, last_weights);
+  for (int kind = 0; kind < 5; ++kind) sums[kind] = totals[kind].total();
+}
+
+// How many of `count` values are below x; with kOrEqual, not above it.
+template <bool kOrEqual>
+Size count_below(const double* values, Size count, Doubles x) {
+  Size found = 0;
+  for (Size at = 0; at < count; at += kDoubles) {
+    const auto some = load<Doubles>(values + at);
+    found += kOrEqual ? lanes_set(lanes_at_most(some, x)) : kDoubles - lanes_set(lanes_at_most(x, some));
+  }
+  return found;
+}
+
+// The pivots name a stretch of the column, and one more count finds the place in it. A binary
+// search would wait for a load at each of its steps.
+template <bool kOrEqual, int kStretch>
+Size place_of(const RankTable& table, Size column, Doubles x) {
+  const Size stretch = kStretch ? kStretch : table.stretch;
+  const Size passed = count_below<kOrEqual>(table.pivots + column * kLaneStep, kLaneStep, x);
+  if (stretch == 0) return passed;
+  const Size first = lesser(passed * stretch, table.size - stretch);
+  return first + count_below<kOrEqual>(table.sorted + column * table.size + first, stretch, x);
+}
+
+template <int kStretch, class T>
+void rank_by_stretch(const T* values, const std::int32_t* columns, Size count, const RankTable table,
+                     T* out) {
+  const auto scale = static_cast<double>(2 * table.size);
+  for (Size at = 0; at < count; ++at) {
+    const Doubles x = every_lane(values[at]);
+    const Size sum = lesser(place_of<false, kStretch>(table, columns[at], x), table.size) +
+                     lesser(place_of<true, kStretch>(table, columns[at], x), table.size);
+    out[at] = static_cast<T>(static_cast<double>(sum) / scale - 0.5 - table.offsets[columns[at]]);
+  }
+}
+
+template <class T>
+void mid_ranks(const T* values, const std::int32_t* columns, Size count, const RankTable& table,
+               T* out) {
+  if (table.stretch == 16) return rank_by_stretch<16>(values, columns, count, table, out);
+  rank_by_stretch<0>(values, columns, count, table, out);
+}
+
 // Short vectors waste less on the padding, and the loads from `panel` set the pace anyway.
 constexpr int kPieceBytes = kBytes < kPanelBytes ? kBytes : kPanelBytes;
 
@@ -49,7 +120,9 @@ struct Panel {
       }
     }
     constexpr int kPieces = kSteps * kStep / kLanes;
-    Piece sums[kPieces] = {};
+    Piece sums[kPieces];
+#pragma GCC unroll 16
+    for (int v = 0; v < kPieces; ++v) sums[v] = load<Piece>(out + v * kLanes);
     for (Size at = 0; at < count; ++at) {
       const T* row = panel + Size{indices[at]} * (kSteps * kStep);
 #pragma GCC unroll 16
@@ -82,7 +155,7 @@ struct Panel {
 };
 
 template <class T>
-constexpr TableKernels<T> kTable{widen_ranges<T>, add_moments<T>, take_logs<T>,
+constexpr TableKernels<T> kTable{widen_ranges<T>, add_moments<T>, take_logs<T>, row_moments<T>, mid_ranks<T>,
                                  Panel<T>::template gather<kMostPanelSteps>,
                                  Panel<T>::template scatter<kMostPanelSteps>};
 

@@ -81,6 +81,11 @@ inline std::uint32_t lanes_at_most(Doubles a, Doubles b) {
 #endif
 }
 
+// For a mask of doubles. Baseline x86 has no instruction for this.
+inline int lanes_set(std::uint32_t lanes) {
+  return kDoubles == 2 ? static_cast<int>(lanes - (lanes >> 1)) : __builtin_popcount(lanes);
+}
+
 // Packs the chosen lanes of `values` and `tags` to the front of the outputs, and counts them. It
 // may write a whole vector, and the tags may be packed in place.
 inline int pack_lanes(std::uint32_t chosen, Doubles values, const std::uint32_t* tags,

@@ -228,8 +228,7 @@ class AutoClassifier(Decisions):
         )
         self._preprocessing, self._representation = stage, data.representation
         self._batches, self._stack, self.class_shares_ = data.batches, fit.stack, fit.class_shares
-        self._support = Support.fit(data, table, regions, stage.normalisation is not None)
-        judged = self._support.judge(data.rows, table, labels.batch, threads, regions.scores)
+        self._support, judged = Support.fit(data, table, regions, stage.normalisation is not None)
         judged = judged.among(trusted.blank, also=self._lent("unsupported_", False))
         self.unsupported_, self.new_groups_ = judged.unsupported, regions.groups
         self.novelty_ = np.maximum(regions.novelty, 1 - 1 / judged.remoteness**2)
@@ -296,7 +295,7 @@ class AutoClassifier(Decisions):
                 warn_of_fit(str(OneClassBatches(new)), stacklevel=4)
                 rows = self._batches.apply(unaligned, batch, threads, skipped=new)
                 logits = self._stack.logits(rows, threads)
-            return rows, logits, self._support.judge(rows, table, batch, threads), batch
+            return rows, logits, self._support.judge(rows, batch, threads), batch
 
     def _chances(self, logits: Floats, judged: Judgement) -> Floats:
         return refuse_overflow(softmax(judged.flattened(logits, self._temperatures), axis=1))

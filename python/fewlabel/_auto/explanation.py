@@ -9,11 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from fewlabel import _core
-from fewlabel._auto.representation import Rows, scaled
+from fewlabel._auto.representation import Rows
 from fewlabel._auto.training import TrainingSet
 from fewlabel._base.types import Flags, Floats, Ints, Matrix
 from fewlabel._preprocessing.encoding import Encoding
-from fewlabel._preprocessing.matrix import dense, take_columns
+from fewlabel._preprocessing.matrix import Shifted, dense, take_columns
 from fewlabel._preprocessing.row_blocks import each_block
 from fewlabel._preprocessing.scaling import Scaling
 
@@ -134,10 +134,10 @@ def _strongest(weights: Floats, values: Floats) -> Ints:
 
 
 def standard_means(data: TrainingSet, shares: Floats) -> tuple[Ints, Scaling, Floats]:
-    """Return the columns that vary most, their scaling, and their means by the landmarks' shares."""
+    """Return the columns that vary most, their scaling, and means by the landmarks' shares."""
     space, table = data.representation.spaces["standard"], data.landmark_values[0]
     assert isinstance(space.scaling, Scaling)
-    sizes = shares.sum(axis=0)
-    chosen = scaled(table, space.columns, space.scaling, data.threads)
-    means = chosen.transposed_times(shares[np.argsort(data.landmarks)] / (sizes + 1e-9)).T
-    return space.columns, space.scaling, means
+    weights = shares[np.argsort(data.landmarks)] / (shares.sum(axis=0) + 1e-9)
+    sums = Shifted(table, np.zeros(table.shape[1]), data.threads).transposed_times(weights)
+    offsets = np.outer(weights.sum(axis=0), space.scaling.offset)
+    return space.columns, space.scaling, (sums[space.columns].T - offsets) / space.scaling.width

@@ -107,8 +107,7 @@ class Space:
     ) -> tuple[Self, Floats | None]:
         """Return the space, and ``place`` of the sample if that came for free."""
         (X, moments), (n_columns, n_axes) = sample, _SIZES[name]
-        widest_first = np.argsort(-moments.deviation, kind="stable")
-        columns = np.sort(widest_first[: min(n_columns, np.count_nonzero(moments.deviation))])
+        columns = _widest(moments.deviation, n_columns)
         if n_rows > _MANY_ROWS and len(columns) > n_axes:
             n_axes = _AXES_OF_MANY_ROWS
         scaling = scaling_for(name, X, columns, moments, threads)
@@ -171,6 +170,13 @@ class Representation:
         for points in coordinates.values() if self.allows_for_gaps else ():
             points /= np.maximum(1 - table.missing, 0.5)[:, None]
         return Rows(table.values, coordinates, np.arange(len(table.missing)), table.missing)
+
+
+def _widest(deviations: Floats, count: int) -> Ints:
+    """Return at most so many columns that vary, in order. Among equals the first are taken."""
+    least = np.sort(deviations)[-count:][0]
+    is_wider, is_level = deviations > least, (deviations == least) & (least > 0)
+    return np.flatnonzero(is_wider | (is_level & (is_level.cumsum() <= count - is_wider.sum())))
 
 
 def _placed(spaces: dict[str, Space], X: Matrix | RowBlocks, threads: int) -> dict[str, Floats]:

@@ -21,26 +21,34 @@ class RowLimits:
     highs: Floats
 
     @classmethod
-    def fit(cls, X: Matrix, mean_row: Floats, is_logged: bool, threads: int) -> Self:
+    def fit(
+        cls, X: Matrix | RowBlocks, mean_row: Floats, usual: Ints, is_logged: bool, threads: int
+    ) -> tuple[Self, Flags]:
+        """Set the limits by the ``usual`` rows of X. Also return ``are_outside`` of X."""
         profile = mean_row - mean_row.mean()
         profile /= np.linalg.norm(profile) + 1e-300
-        low, high = np.quantile(_traits(X, profile, is_logged, threads), [0.02, 0.98], axis=0)
+        traits = _all_traits(X, profile, is_logged, threads)
+        low, high = np.quantile(traits[usual], [0.02, 0.98], axis=0)
         margin = max(high[0] - low[0], low[1] / 4)
         least_likeness = low[2] / 3 if low[2] > 0.2 else -np.inf  # Centred columns have no profile.
         lows = [low[0] - margin, low[1] / 2, least_likeness, low[3] / 2]
         highs = [high[0] + margin, 2 * high[1], np.inf, 2 * high[3]]
-        return cls(profile, is_logged, np.array(lows), np.array(highs))
+        limits = cls(profile, is_logged, np.array(lows), np.array(highs))
+        return limits, limits._exceeded(traits)
 
     def are_outside(self, X: Matrix | RowBlocks, threads: int) -> Flags:
-        marks = each_block(X, partial(self._are_outside, threads), "Checking scales", threads)
-        return np.concatenate(list(marks))
+        return self._exceeded(_all_traits(X, self.profile, self.is_logged, threads))
 
-    def _are_outside(self, threads: int, X: Matrix, _: Ints) -> Flags:
-        traits = _traits(X, self.profile, self.is_logged, threads)
+    def _exceeded(self, traits: Floats) -> Flags:
         return np.asarray(((traits < self.lows) | (traits > self.highs)).any(axis=1))
 
 
-def _traits(X: Matrix, profile: Floats, is_logged: bool, threads: int) -> Floats:
+def _all_traits(X: Matrix | RowBlocks, profile: Floats, is_logged: bool, threads: int) -> Floats:
+    task = partial(_traits, profile, is_logged, threads)
+    return np.vstack(list(each_block(X, task, "Checking scales", threads)))
+
+
+def _traits(profile: Floats, is_logged: bool, threads: int, X: Matrix, _: Ints) -> Floats:
     width = X.shape[1]
     means, squares, along, *unlogged = _core.row_moments(X, profile, is_logged, threads) / width
     deviations, skews = np.sqrt((squares - means**2).clip(0)), np.ones(len(means))

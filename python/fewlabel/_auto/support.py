@@ -74,47 +74,54 @@ class Support:
     confounded_batches: list[str] = field(default_factory=list)
 
     @classmethod
-    def fit(cls, data: TrainingSet, table: Preprocessed, regions: Regions, is_logged: bool) -> Self:
+    def fit(
+        cls, data: TrainingSet, table: Preprocessed, regions: Regions, is_logged: bool
+    ) -> tuple[Self, Judgement]:
+        """Also judge the training rows."""
         distinct = np.unique(data.nodes[: data.n_tested], return_index=True)[1]
         points, radius = data.rows.coordinates["standard"][data.tested[distinct]], _LEAST_RADIUS
         if len(points) > 1:
             groups = data.labels.take(data.tested[distinct]).groups
             radius = max(_RADIUS * float(np.quantile(_gaps(points, groups, data), 0.9)), radius)
         labelled, batch, limits = ~data.labels.blank, data.labels.batch, None
+        is_odd = np.zeros_like(labelled)
         usual = float(np.quantile(table.missing[labelled], 0.9))
         if data.is_wide and table.sample:
             mean_row = table.sample.moments.mean
-            limits = RowLimits.fit(data.landmark_values[0], mean_row, is_logged, data.threads)
+            limits, is_odd = RowLimits.fit(
+                table.values, mean_row, data.landmarks, is_logged, data.threads
+            )
         tested = None if batch is None else np.unique(batch[labelled]).tolist()
         most_missing = min(usual + _MISSING_MARGIN, 0.999)
         batches = tested, confounded_batches(data.labels)
-        return cls(points, radius, most_missing, usual, limits, regions.for_new_rows, *batches)
+        support = cls(points, radius, most_missing, usual, limits, regions.for_new_rows, *batches)
+        return support, support._judged(data.rows, batch, is_odd, regions.scores, data.threads)
 
-    def judge(
+    def judge(self, rows: Rows, batch: NDArray[np.str_] | None, threads: int) -> Judgement:
+        n_rows, limits = len(rows.missing), self.row_limits
+        is_odd = limits.are_outside(rows.table, threads) if limits else np.zeros(n_rows, dtype=bool)
+        scores = self.regions.scores(rows, threads) if self.regions else np.zeros((n_rows, 4))
+        return self._judged(rows, batch, is_odd, scores, threads)
+
+    def _judged(
         self,
         rows: Rows,
-        table: Preprocessed,
         batch: NDArray[np.str_] | None,
+        is_odd: Flags,
+        scores: Floats,
         threads: int,
-        scores: Floats | None = None,
     ) -> Judgement:
-        """The training rows come with the ``scores`` of their regions."""
         nearest = _core.find_neighbors(self.points, rows.coordinates["standard"], 1, threads)[1]
         # Filling has moved a row with many gaps to the centre, where it would look familiar.
-        least = np.where(table.missing > self.max_missing, 1 / (1.000001 - table.missing), 1)
-        if self.row_limits is not None:
-            least = np.maximum(least, _ODD_ROW * self.row_limits.are_outside(table.values, threads))
-        if scores is None:
-            scores = (
-                self.regions.scores(rows, threads) if self.regions else np.zeros((len(least), 4))
-            )
+        least = np.where(rows.missing > self.max_missing, 1 / (1.000001 - rows.missing), 1)
+        least = np.maximum(least, _ODD_ROW * is_odd)
         unnamed, untested, stray = read_regions(scores)
         is_confounded = np.zeros(len(least), dtype=bool)
         if batch is not None and self.tested_batches is not None:
             untested = untested | ~np.isin(batch, self.tested_batches)
             is_confounded = np.isin(batch, self.confounded_batches)
         unnamed = np.maximum(unnamed, _BY_BATCH_ALONE * is_confounded)
-        kept = 1 - (table.missing - self.usual_missing).clip(0)
+        kept = 1 - (rows.missing - self.usual_missing).clip(0)
         remoteness = np.maximum(nearest[:, 0] / self.radius, least)
         return Judgement(remoteness, unnamed, untested, kept, stray, is_confounded)
 

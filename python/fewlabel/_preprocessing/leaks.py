@@ -7,15 +7,18 @@ classes. A leak has one value for each class, and one for all blank rows.
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.special import comb
 from scipy.stats import hypergeom
 
 from fewlabel import _core
 from fewlabel._base.distances import squared_lengths
 from fewlabel._base.labels import Labels
+from fewlabel._base.threads import on_threads
 from fewlabel._base.types import Flags, Floats, Ints, Matrix
-from fewlabel._preprocessing.matrix import WIDE, column_blocks, dense, medians, moments_of, stored
+from fewlabel._preprocessing.matrix import WIDE, dense, medians, moments_of, stored, take_columns
 
+_CELLS = 300_000
 _LUCK = 0.001  # Of any false alarm in a table.
 _LUCK_OF_BLANKS = 0.01
 _SCREENED = 100, 10  # Blank rows, and rows of each class, on which all columns are tried.
@@ -125,15 +128,24 @@ def _in_turn(groups: list[Ints]) -> list[Ints]:
 
 
 def _pattern(X: Matrix, columns: Ints, groups: list[Ints], leeway: int, threads: int) -> _Pattern:
-    with np.errstate(over="ignore", invalid="ignore"):
-        parts = [_of_block(part, groups, leeway, threads) for part in column_blocks(X, columns)]
+    """It takes so few of the ascending columns at a time that they fit the cache."""
+    chosen = X if len(columns) == X.shape[1] else take_columns(X, columns, threads)
+    chosen, size = chosen.tocsc() if sparse.issparse(X) else chosen, max(_CELLS // X.shape[0], 8)
+
+    def of_block(start: int) -> _Pattern:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return _of_block(
+                np.ascontiguousarray(dense(chosen[:, start : start + size])), groups, leeway
+            )
+
+    parts = on_threads(of_block, range(0, len(columns), size), threads)
     return _Pattern(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _of_block(X: Floats, groups: list[Ints], leeway: int, threads: int) -> _Pattern:
+def _of_block(X: Floats, groups: list[Ints], leeway: int) -> _Pattern:
     """The blank rows are the first group. A sample of the rows gets some leeway for mismatches."""
     blank, labelled = X[groups[0]], X[np.concatenate(groups[1:])]
-    base, centres = medians(blank, threads), np.array([medians(X[rows]) for rows in groups[1:]])
+    base, centres = medians(blank), np.array([medians(X[rows]) for rows in groups[1:]])
     step = np.fmax.reduce(np.abs(centres - base))
     half = 0.45 * step  # A little under, or the middle of three levels would pass for noise.
     is_marked, sizes = np.abs(centres - base) > half, [len(rows) for rows in groups[1:]]

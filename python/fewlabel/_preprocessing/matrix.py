@@ -1,6 +1,5 @@
 """What the stages do alike to dense and sparse tables. Sparse stays sparse, and float32 float32."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,7 +11,7 @@ from fewlabel._base.types import Floats, Ints, Matrix
 from fewlabel._base.validation import MAX_DENSE_CELLS
 
 WIDE = 100  # From this many columns on, a table is treated as omics data may need.
-_BLOCK_CELLS, _CACHED_CELLS = 4_000_000, 200_000
+_BLOCK_CELLS = 4_000_000
 _FEWEST_SAMPLED = 50
 
 
@@ -51,15 +50,6 @@ def take_columns(X: Matrix, columns: Ints, threads: int, widened: bool = False) 
     if sparse.issparse(X):
         return sparse_columns(X, columns, threads, widened)
     return X.take(columns, axis=1).astype(float if widened else X.dtype, copy=False)
-
-
-def column_blocks(X: Matrix, columns: Ints) -> Iterator[Floats]:
-    """Yield some ascending columns as arrays, in blocks that fit the cache."""
-    chosen = sparse_columns(X, columns, 1).tocsc() if sparse.issparse(X) else None
-    size = max(_CACHED_CELLS // X.shape[0], 8)
-    for block in (slice(start, start + size) for start in range(0, len(columns), size)):
-        part = X.take(columns[block], axis=1) if chosen is None else chosen[:, block].toarray("C")
-        yield part.astype(float, copy=False)
 
 
 def columns_of(X: Matrix) -> Ints:

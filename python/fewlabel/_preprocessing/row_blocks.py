@@ -18,8 +18,8 @@ from fewlabel._base.types import Ints, Matrix
 from fewlabel._base.workers import cluster_results
 from fewlabel._preprocessing.matrix import row_range, stacked
 
-_DENSE_CELLS, _SPARSE_CELLS = 4_000_000, 80_000_000  # In a block.
-_FEWEST_ROWS, _MOST_ROWS = 200, 8192
+_DENSE_CELLS, _SPARSE_CELLS = 2_000_000, 20_000_000  # In a block.
+_FEWEST_ROWS, _MOST_ROWS = 100, 8192
 
 Result = TypeVar("Result")
 Step = Callable[[Matrix, Ints], Matrix]  # Takes a block and the positions of its rows.
@@ -48,12 +48,19 @@ class RowBlocks:
         return replace(self, steps=(*self.steps, step))
 
     def map(
-        self, task: Callable[[Matrix, Ints], Result], title: str, wanted: Ints | None = None
+        self,
+        task: Callable[[Matrix, Ints], Result],
+        title: str,
+        wanted: Ints | None = None,
+        joined: int = 1,
     ) -> Iterator[Result]:
-        """Yield ``task(block, positions)`` in order, for all rows or some ascending ones."""
+        """Yield ``task(block, positions)`` in order, for all rows or some ascending ones.
+
+        A task with a large result can ask for so many blocks to be ``joined``.
+        """
         n_rows, width = self.shape
         size = (_SPARSE_CELLS if self.is_sparse else _DENSE_CELLS) // width
-        size = min(max(size, _FEWEST_ROWS), _MOST_ROWS)
+        size = joined * min(max(size, _FEWEST_ROWS), _MOST_ROWS)
         source, starts = self.source, np.arange(0, n_rows, size)
         pieces: list[Any] = [None] * len(starts)
         if is_dask(source):

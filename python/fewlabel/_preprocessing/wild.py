@@ -128,10 +128,10 @@ def _group_extremes(X: Matrix | RowBlocks, rows: Ints, threads: int) -> tuple[Fl
     groups = np.full(X.shape[0], -1)
     groups[rows] = np.arange(len(rows)) % n_groups
     if isinstance(X, RowBlocks):
-        parts = X.map(partial(_block_extremes, groups.astype(np.int8), n_groups), _TITLE)
-        lows, highs = next(parts)
+        parts = X.map(partial(_block_extremes, groups.astype(np.int8), n_groups), _TITLE, joined=4)
+        lows, highs = next(parts).copy()
         for low, high in parts:
-            lows, highs = np.minimum(lows, low), np.maximum(highs, high)
+            lows, highs = np.minimum(lows, low, out=lows), np.maximum(highs, high, out=highs)
     else:
         lows, highs = _core.group_extremes(X, groups, n_groups, threads)
     if (is_empty := lows > highs).any():
