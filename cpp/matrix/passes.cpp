@@ -117,7 +117,7 @@ void mid_ranks(const Context& context, Rows<T> X, MatrixView<const double> sorte
   }
   const Index grain = std::clamp<Index>(ceil_div(X.rows, 2), 64, X.is_sparse() ? 512 : 128);
   parallel_for(context, X.rows, grain, [&](Index top, Index bottom) {
-    X.each_slice(top, bottom, X.is_sparse() ? 256 : 32, [&](Index row, Index begin, Index end) {
+    X.each_slice(top, bottom, X.is_sparse() ? 192 : 32, [&](Index row, Index begin, Index end) {
       const std::int32_t* own = X.is_sparse() ? X.indices + begin : &columns[begin - X.start(row)];
       kernels_for<T>(context).mid_ranks(X.values + begin, own, end - begin, table, out + begin);
     });

@@ -75,24 +75,34 @@ Size count_below(const double* values, Size count, Doubles x) {
 
 // The pivots name a stretch of the column, and one more count finds the place in it. A binary
 // search would wait for a load at each of its steps.
-template <bool kOrEqual, int kStretch>
-Size place_of(const RankTable& table, Size column, Doubles x) {
-  const Size stretch = kStretch ? kStretch : table.stretch;
-  const Size passed = count_below<kOrEqual>(table.pivots + column * kLaneStep, kLaneStep, x);
-  if (stretch == 0) return passed;
-  const Size first = lesser(passed * stretch, table.size - stretch);
-  return first + count_below<kOrEqual>(table.sorted + column * table.size + first, stretch, x);
-}
-
 template <int kStretch, class T>
-void rank_by_stretch(const T* values, const std::int32_t* columns, Size count, const RankTable table,
-                     T* out) {
-  const auto scale = static_cast<double>(2 * table.size);
-  for (Size at = 0; at < count; ++at) {
-    const Doubles x = every_lane(values[at]);
-    const Size sum = lesser(place_of<false, kStretch>(table, columns[at], x), table.size) +
-                     lesser(place_of<true, kStretch>(table, columns[at], x), table.size);
-    out[at] = static_cast<T>(static_cast<double>(sum) / scale - 0.5 - table.offsets[columns[at]]);
+void rank_by_stretch(const T* values, const std::int32_t* columns, Size count,
+                     const RankTable table, T* out) {
+  constexpr Size kBatch = 32;  // Its stretches are all on their way to the cache at once.
+  const Size stretch = kStretch ? kStretch : table.stretch;
+  const auto start_of = [&](Size passed) {
+    return stretch ? lesser(passed * stretch, table.size - stretch) : lesser(passed, table.size);
+  };
+  for (Size first = 0; first < count; first += kBatch) {
+    const Size end = lesser(count, first + kBatch);
+    Size below[kBatch], not_above[kBatch];
+    for (Size at = first; at < end; ++at) {
+      const Doubles x = every_lane(values[at]);
+      const double* pivots = table.pivots + Size{columns[at]} * kLaneStep;
+      below[at - first] = start_of(count_below<false>(pivots, kLaneStep, x));
+      not_above[at - first] = start_of(count_below<true>(pivots, kLaneStep, x));
+      const double* needed = table.sorted + columns[at] * table.size + below[at - first];
+      for (Size ahead = 0; ahead <= kStretch; ahead += 8) __builtin_prefetch(needed + ahead);
+    }
+    for (Size at = first; at < end; ++at) {
+      const Doubles x = every_lane(values[at]);
+      const double* sorted = table.sorted + columns[at] * table.size;
+      const Size low = below[at - first], high = not_above[at - first];
+      const Size sum = low + count_below<false>(sorted + low, stretch, x) + high +
+                       count_below<true>(sorted + high, stretch, x);
+      const double rank = static_cast<double>(sum) / static_cast<double>(2 * table.size) - 0.5;
+      out[at] = static_cast<T>(rank - table.offsets[columns[at]]);
+    }
   }
 }
 

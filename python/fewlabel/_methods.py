@@ -13,7 +13,7 @@ VARIANTS = ("paper", "tuned")
 class Method:
     summary: str
     estimator: str  # Its public name.
-    ranking: str  # How the command line ranks its features: a key of ``RANKINGS``.
+    ranking: str | None  # A key of the command line's ``RANKINGS``, or None for the selector's.
     has_variants: bool = False
 
     def classifier(self, **settings: Any) -> Any:
@@ -35,7 +35,7 @@ class Method:
 
 
 METHODS = {
-    "auto": Method("a stack of several learners", "AutoClassifier", "resamples"),
+    "auto": Method("a stack of several learners", "AutoClassifier", None),
     "multiview": Method(
         "a vote of five small feature sets", "MultiViewReductEnsemble", "reducts", has_variants=True
     ),

@@ -1,6 +1,7 @@
 """The default classifier: it fits each stage in turn, and takes new rows the same way."""
 
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -13,29 +14,29 @@ from sklearn.utils.validation import check_is_fitted
 from fewlabel._auto.batches import of_one_class
 from fewlabel._auto.class_shares import known_priors, with_class_shares
 from fewlabel._auto.decisions import Answers, Decisions
-from fewlabel._auto.doubt import DOUBTFUL, fit_doubting
+from fewlabel._auto.doubt import DOUBTFUL
 from fewlabel._auto.estimate import assess
 from fewlabel._auto.explanation import Explainer, Reasons
 from fewlabel._auto.findings.base import FindingWarning, FitResults
 from fewlabel._auto.findings.batch_design import OneClassBatches
 from fewlabel._auto.findings.registry import FINDINGS
 from fewlabel._auto.label_bias import find_bias
+from fewlabel._auto.learning import Learned, learning
 from fewlabel._auto.members.adapter import FittedClassifier
-from fewlabel._auto.members.registry import has_foreign, make_members, resolve_members
+from fewlabel._auto.members.registry import resolve_members
 from fewlabel._auto.novelty import CLEARLY_UNNAMED, find_regions
 from fewlabel._auto.representation import Rows
-from fewlabel._auto.stacking import among_candidates, with_all_rows
+from fewlabel._auto.stacking import among_candidates
 from fewlabel._auto.suggestions import Pool
 from fewlabel._auto.support import Judgement, Support
-from fewlabel._auto.training import training_set
 from fewlabel._base.estimators import CandidateClassifier, refuse_overflow
 from fewlabel._base.frames import warn_of_order
 from fewlabel._base.labels import Labels, parse_labels
-from fewlabel._base.runtime import progress_bar, thread_count, warn_of_fit
+from fewlabel._base.runtime import thread_count, warn_of_fit
 from fewlabel._base.threads import ONE_BLAS_THREAD
 from fewlabel._base.types import Flags, Floats, Seed
 from fewlabel._preprocessing.encoding import as_table, batch_names, with_design
-from fewlabel._preprocessing.stage import Preprocessing, check_preprocessor
+from fewlabel._preprocessing.stage import check_preprocessor
 
 _MANY_ROWS = 10
 
@@ -129,10 +130,7 @@ class AutoClassifier(Decisions):
         batch : array-like of shape (n_rows,), optional
             Each row's run, site or protocol, whose effect is then removed. A batch needs no labels.
         """
-        self._check_parameters()
-        table = self._check_table(X, reset=True)
-        labels = parse_labels(y, table.shape[0])
-        return self._fit_checked(table, with_design(labels, X, y, groups, batch))
+        return self._fit_checked(*self._checked(X, y, groups, batch))
 
     def predict_proba(self, X: Any, *, batch: Any = None) -> Floats:
         """Return each new row's probability for each class, in the order of ``classes_``.
@@ -198,33 +196,35 @@ class AutoClassifier(Decisions):
         check_preprocessor(self.preprocessor)
         thread_count(self.n_jobs)
 
+    def _checked(self, X: Any, y: Any, groups: Any, batch: Any) -> tuple[Any, Labels]:
+        self._check_parameters()
+        table = self._check_table(X, reset=True)
+        return table, with_design(parse_labels(y, table.shape[0]), X, y, groups, batch)
+
     def _check_table(self, X: Any, reset: bool) -> Any:
         return as_table(X, self, reset)
 
     def _fit(self, X: Any, labels: Labels) -> Floats:
-        threads, is_lean = thread_count(self.n_jobs), not has_foreign(resolve_members(self.members))
-        with ONE_BLAS_THREAD if is_lean else nullcontext():
-            return self._fit_stages(X, labels, threads, is_lean)
+        with self._learning(X, labels) as (learned, random):
+            return self._conclude(learned, labels, random)
 
-    def _fit_stages(self, X: Any, labels: Labels, threads: int, is_lean: bool) -> Floats:
-        random = check_random_state(self.random_state)
-        priors = None if self.priors is None else known_priors(self.priors, labels)
-        with progress_bar(self.verbose, "Learning", 6) as bar:
-            stage, table = Preprocessing.fit(
-                X, self.preprocessor, labels, threads, is_lean, self.verbose
-            )
-            bar.update()
-            trusted = stage.screening.wild.blanked(labels) if stage.screening else labels
-            data = training_set(table, trusted, random, threads)
-            bar.update()
-            members = make_members(resolve_members(self.members, data), data)
-            bar.update()
-            fit, self.label_doubt_ = fit_doubting(data, members, bar.update)
-            fit = with_all_rows(data, fit, self.verbose)
-            regions = find_regions(data, fit)
-            bar.update()
+    @contextmanager
+    def _learning(self, X: Any, labels: Labels) -> Iterator[tuple[Learned, np.random.RandomState]]:
+        self._known_priors(labels)  # So that bad ones are refused at once.
+        random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
+        options = self.preprocessor, self.members, random, threads, self.verbose
+        with learning(X, labels, *options) as learned:
+            yield learned, random
+
+    def _known_priors(self, labels: Labels) -> Floats | None:
+        return None if self.priors is None else known_priors(self.priors, labels)
+
+    def _conclude(self, learned: Learned, labels: Labels, random: np.random.RandomState) -> Floats:
+        stage, table, data, members = learned.stage, learned.table, learned.data, learned.members
+        trusted, priors, self.label_doubt_ = data.labels, self._known_priors(labels), learned.doubt
+        regions = find_regions(data, learned.fit)
         fit = with_class_shares(
-            data, fit, priors, trusted.blank & (regions.unnamed < CLEARLY_UNNAMED)
+            data, learned.fit, priors, trusted.blank & (regions.unnamed < CLEARLY_UNNAMED)
         )
         self._preprocessing, self._representation = stage, data.representation
         self._batches, self._stack, self.class_shares_ = data.batches, fit.stack, fit.class_shares
@@ -244,7 +244,7 @@ class AutoClassifier(Decisions):
             logits[labels.ambiguous] = factor * own[labels.ambiguous]
             noise[:] = 0  # It has settled its ambiguous rows in its own way.
         chances = among_candidates(logits, labels.candidates, noise)
-        features = self._feature_names()
+        features = stage.feature_names(self)
         parts = stage, data, members, fit, priors is not None, chances, self.label_doubt_
         results = FitResults(features, *parts, regions, judged, bias)
         self._prepare_decisions(results, labels, random)
@@ -273,11 +273,6 @@ class AutoClassifier(Decisions):
         predictors = list(self._stack.predictors.values()) if "_stack" in vars(self) else []
         lone = getattr(predictors[0], "classifier", None) if len(predictors) == 1 else None
         return getattr(lone, name, default) if isinstance(lone, CandidateClassifier) else default
-
-    def _feature_names(self) -> list[str]:
-        if self._preprocessing.transformer is None and hasattr(self, "feature_names_in_"):
-            return list(self.feature_names_in_)
-        return list(map(str, range(self._preprocessing.encoding.sources.max() + 1)))
 
     def _walk(self, X: Any, batch: Any) -> tuple[Rows, Floats, Judgement, Any]:
         """Take new rows through the stages. Return them, their logits, support and batches."""

@@ -1,10 +1,11 @@
 """Adds features one at a time, each the best help to those before it."""
 
 import numpy as np
+from scipy import sparse
 
 from fewlabel._base.distances import squared_lengths
 from fewlabel._base.types import Floats, Ints
-from fewlabel._preprocessing.matrix import Shifted, dense
+from fewlabel._preprocessing.matrix import Shifted, dense, row_range, take_columns
 
 # Strong, so that a feature loses only a little for each chosen one that it correlates with.
 _PENALTY = 20.0
@@ -42,13 +43,15 @@ def forward_selection(
     first_places = np.sort(np.unique(sources[ranked], return_index=True)[1])
     n_features = min(n_features, len(first_places))
     listed = ranked[: max(_SHORTLIST, 5 * n_features, first_places[n_features - 1] + 1)]
-    columns, links, sources = (
-        dense(table.values[:, listed][rows]),
-        links[:, listed],
-        sources[listed],
-    )
-    columns = within_batches(columns, batches) / np.sqrt(len(rows))
-    variances = squared_lengths(columns.T) + _PENALTY
+    order = np.argsort(listed)
+    columns = take_columns(table.values, listed[order], 1)[rows]
+    links, sources = links[:, listed], sources[listed]
+    back, members = np.argsort(order), batches == np.unique(batches)[:, None]
+    # The columns are centred within batches only in effect, so that sparse ones stay sparse.
+    sums = (members / np.sqrt(members.sum(axis=1, keepdims=True))) @ columns
+    squares = (columns * columns).sum(axis=0) - squared_lengths(sums.T)
+    variances = squares[back] / len(rows) + _PENALTY
+    by_column = columns.T.tocsr() if sparse.issparse(columns) else columns.T
     factors = np.zeros((n_features, len(listed)))  # Of a pivoted Cholesky decomposition.
     available, chosen = np.ones(len(listed), dtype=bool), []
     for step in range(n_features):
@@ -56,7 +59,9 @@ def forward_selection(
         chosen.append(sources[best])
         available &= sources != sources[best]
         pivot = np.sqrt(variances[best])
-        factors[step] = (columns[:, best] @ columns - factors[:step, best] @ factors[:step]) / pivot
+        own = dense(row_range(by_column, back[best], back[best] + 1))[0]
+        products = (by_column @ own - sums[:, back[best]] @ sums)[back] / len(rows)
+        factors[step] = (products - factors[:step, best] @ factors[:step]) / pivot
         links = links - np.outer(links[:, best] / pivot, factors[step])
         variances -= factors[step] ** 2
     return np.array(chosen)

@@ -1,42 +1,36 @@
 """The default selector."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
 from sklearn.utils import Tags, check_random_state
 
 from fewlabel._auto.batches import coinciding
-from fewlabel._auto.class_shares import with_class_shares
-from fewlabel._auto.estimate import assess
+from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._auto.findings.base import FindingWarning
 from fewlabel._auto.findings.batch_design import ConfoundedBatches
 from fewlabel._auto.findings.registry import OF_SCREENING
-from fewlabel._auto.forward import class_links, forward_selection
+from fewlabel._auto.forward import forward_selection
+from fewlabel._auto.learning import Learned, learning
 from fewlabel._auto.markers import marked_classes, with_every_class
-from fewlabel._auto.members.registry import resolve_members
-from fewlabel._auto.representation import scaled, scaling_for
-from fewlabel._auto.stacking import fit_stack, with_all_rows
-from fewlabel._auto.support import Judgement
-from fewlabel._auto.training import TrainingSet, training_set
+from fewlabel._auto.resampling import Resampler
 from fewlabel._base.estimators import CandidateSelector
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.runtime import thread_count, warn_of_fit
 from fewlabel._base.stability import nogueira_stability
-from fewlabel._base.types import Floats, Ints, Matrix, Seed
-from fewlabel._base.validation import ALL_CONSTANT, check_choice, check_count
+from fewlabel._base.threads import on_threads
+from fewlabel._base.types import Floats, Ints, Seed
+from fewlabel._base.validation import check_choice, check_count
 from fewlabel._base.workers import run_tasks
 from fewlabel._preprocessing.encoding import as_table, with_design
-from fewlabel._preprocessing.matrix import Shifted, moments_of
-from fewlabel._preprocessing.scaling import Scaling
 from fewlabel._preprocessing.stage import PREPROCESSORS, Preprocessing
 
-_KEPT = 0.8  # Of the subjects, in each resample.
-_FIRMNESS = 4  # Firm guesses at the blank rows make for steadier lists than calibrated ones.
+_VALUES_FOR_THREADS = 100_000
 
 
 @dataclass(eq=False, repr=False)
@@ -118,28 +112,30 @@ class StableSelector(CandidateSelector):
 
     def _select(self, X: Any, labels: Labels) -> Ints:
         random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
-        stage, table = Preprocessing.fit(X, self.preprocessor, labels, threads)
-        if len(stage.counted) == 0:
-            raise ValueError(ALL_CONSTANT)
-        self.preprocessing_ = str(stage)
+        with learning(X, labels, self.preprocessor, None, random, threads, self.verbose) as learned:
+            return self._choose(learned, random)
+
+    def _choose(self, learned: Learned, random: np.random.RandomState) -> Ints:
+        stage, labels, threads = learned.stage, learned.data.labels, learned.data.threads
+        self.preprocessing_, names = str(stage), stage.feature_names(self)
         assert stage.screening is not None
-        names = list(
-            getattr(self, "feature_names_in_", map(str, range(stage.encoding.sources.max() + 1)))
-        )
         for kind in OF_SCREENING:
             if found := kind.of(stage.screening, names):
-                warn_of_fit(str(found), FindingWarning, stacklevel=4)
-        labels = stage.screening.wild.blanked(labels)
+                warn_of_fit(str(found), FindingWarning, stacklevel=5)
         if sets := coinciding(labels):
-            warn_of_fit(str(ConfoundedBatches(sets)), FindingWarning, stacklevel=4)
-        data, width = training_set(table, labels, random, threads), X.shape[1]
+            warn_of_fit(str(ConfoundedBatches(sets)), FindingWarning, stacklevel=5)
+        resampler, width = Resampler(learned), len(names)
         size = self.n_features or min(30, -(-width // 3))
-        resampler = _Resampler(data, stage.encoding.sources)
-        draws = [resampler.draw(random) for _ in range(self.n_resamples)]
+        # In a small table the threads would only wait for each other.
+        threads = threads if resampler.table.values.size > _VALUES_FOR_THREADS else 1
+        drawn = [resampler.draw(random) for _ in range(self.n_resamples)]
+        draws = list(on_threads(resampler.labelled, drawn, threads))
         search = partial(
             forward_selection, resampler.table, sources=resampler.sources, n_features=size
         )
-        lists = run_tasks(_list_features, search, draws, "Choosing features", self.verbose)
+        lists = run_tasks(
+            _list_features, search, draws, "Choosing features", self.verbose, threads=threads
+        )
         places = np.zeros((self.n_resamples, width))  # 1 is first and 0 is absent.
         for place, listed in zip(places, lists, strict=True):
             place[listed] = np.linspace(1, 0, len(listed), endpoint=False)
@@ -150,7 +146,7 @@ class StableSelector(CandidateSelector):
         return self._keep_markers(chosen, resampler, stage, labels)
 
     def _keep_markers(
-        self, chosen: Ints, resampler: "_Resampler", stage: Preprocessing, labels: Labels
+        self, chosen: Ints, resampler: Resampler, stage: Preprocessing, labels: Labels
     ) -> Ints:
         links, width = resampler.links(), len(self.frequencies_)
         # A categorical feature is represented by its clearest category.
@@ -175,76 +171,17 @@ def _list_features(search: Callable[..., Ints], resample: tuple[Ints, Floats, In
     return search(*resample)
 
 
-class _Resampler:
-    """Drops some subjects among the landmarks, and labels the rest anew."""
+def fit_together(
+    classifier: AutoClassifier, X: Any, y: Any, groups: Any, batch: Any
+) -> StableSelector:
+    """Fit a default classifier, and return the selector that ``fit`` would give with its settings.
 
-    def __init__(self, data: TrainingSet, sources: Ints):
-        self.columns, self.table = _tempered(data.rows.table[data.landmarks], data.threads)
-        self.sources = sources[self.columns]
-        self._data = data
-        batch = data.labels.batch if data.batches.shifts and not coinciding(data.labels) else None
-        names = np.zeros(len(data.landmarks)) if batch is None else batch[data.landmarks]
-        self._batches = np.unique(names, return_inverse=True)[1]
-        self._members = {name: make(data) for name, make in resolve_members(None, data).items()}
-        self._fit = fit = with_class_shares(
-            data, with_all_rows(data, fit_stack(data, self._members)), None, data.labels.blank
-        )
-        self.assessment, temperatures = assess(data, fit, Judgement.of_fair_rows(len(fit.logits)))
-        self._temperature = temperatures[0] / _FIRMNESS
-
-    def draw(self, random: np.random.RandomState) -> tuple[Ints, Floats, Ints]:
-        """Return some landmarks, with at least two different labels, their shares and batches."""
-        data, n_tested = self._data, self._data.n_tested
-        candidates, groups = (
-            data.labels.candidates[data.tested],
-            data.labels.take(data.landmarks).groups,
-        )
-        subjects = (
-            np.arange(len(data.landmarks))
-            if data.tested_groups is None or groups is None
-            else groups
-        )
-        order = random.permutation(np.unique(subjects[:n_tested]))
-        kept = order[: round(_KEPT * len(order))]
-        first = candidates[subjects[:n_tested] == order[0]][0]
-        others = subjects[:n_tested][(candidates != first).any(axis=1)]
-        blank = random.permutation(np.setdiff1d(subjects, order))
-        kept = np.r_[kept, order[np.isin(order, others)][0], blank[: round(_KEPT * len(blank))]]
-        places = np.flatnonzero(np.isin(subjects, kept))
-        drawn = places[places < n_tested], places[places >= n_tested]
-        known, asked = (self._data.landmarks[places] for places in drawn)
-        shares, stack, rows = self._fit.shares[drawn[0]], self._fit.stack, np.concatenate(drawn)
-        if len(asked):
-            logits = stack.offsets + sum(
-                weight * member.training_scores(member.fit(known, shares), asked)
-                for name, member in self._members.items()
-                if (weight := stack.weights[name])
-            )
-            shares = np.r_[shares, softmax(logits / self._temperature, axis=1)]
-        return rows, shares, self._batches[rows]
-
-    def links(self) -> Floats:
-        n_tested, landmarks = self._data.n_tested, self._data.landmarks
-        shares = softmax(self._fit.logits[landmarks] / self._temperature, axis=1)
-        shares[:n_tested] = self._fit.shares[:n_tested]
-        return class_links(self.table, np.arange(len(landmarks)), shares, self._batches)
-
-
-def _tempered(X: Matrix, threads: int) -> tuple[Ints, Shifted]:
-    """Return the columns that vary, standardised and moved halfway to their ranks.
-
-    So an outlier cannot pick a column.
+    The stages that they share are fitted once.
     """
-
-    def standardised(values: Matrix) -> Shifted:
-        moments = moments_of(values, threads)
-        scaling = Scaling(moments.mean, np.where(moments.deviation > 0, moments.deviation, np.inf))
-        return scaled(values, np.arange(values.shape[1]), scaling, threads)
-
-    moments = moments_of(X, threads)
-    columns = np.flatnonzero(moments.deviation)
-    ranks, standard = (
-        scaled(X, columns, scaling_for(space, X, columns, moments, threads), threads).values
-        for space in ("ranks", "standard")
-    )
-    return columns, standardised(standardised(ranks).values + standard)
+    table, labels = classifier._checked(X, y, groups, batch)
+    selector = StableSelector(preprocessor=classifier.preprocessor, verbose=classifier.verbose)
+    vars(selector).update((k, v) for k, v in vars(classifier).items() if k.endswith("_in_"))
+    with classifier._learning(table, labels) as (learned, random):
+        selector._chosen = selector._choose(learned, deepcopy(random))
+        classifier._keep_scores(classifier._conclude(learned, labels, random), labels)
+    return selector

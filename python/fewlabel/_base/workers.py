@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
@@ -13,6 +14,7 @@ from joblib.parallel import get_active_backend
 from sklearn import config_context, get_config
 
 from fewlabel._base.runtime import progress_bar
+from fewlabel._base.threads import on_threads
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
@@ -27,15 +29,18 @@ def run_tasks(
     verbose: bool,
     *,
     local_workers: int | None = 1,
+    threads: int = 1,
 ) -> list[Result]:
     """Return ``task(shared, item)`` for each item. ``local_workers`` is joblib's ``n_jobs``.
+
+    With one such worker, so many ``threads`` share the tasks.
 
     Under joblib's Dask backend the cluster does the work instead. A task may then run twice, or
     beside another on the same ``shared``, so it must leave that as it is and bring its own seed.
     """
     results = []
     with progress_bar(verbose, title, len(items)) as bar:
-        for result in _results(task, shared, items, local_workers):
+        for result in _results(task, shared, items, local_workers, threads):
             results.append(result)
             bar.update()
     return results
@@ -64,7 +69,11 @@ def cluster_results(
 
 
 def _results(
-    task: Callable[[Any, Any], Any], shared: Any, items: Sequence[Any], local_workers: int | None
+    task: Callable[[Any, Any], Any],
+    shared: Any,
+    items: Sequence[Any],
+    local_workers: int | None,
+    threads: int,
 ) -> Iterable[Any]:
     backend = get_active_backend()[0]
     if hasattr(backend, "client"):
@@ -72,7 +81,7 @@ def _results(
             return results
         local_workers = 1  # An outer loop occupies the cluster, and each fit has its own table.
     if local_workers == 1:
-        return (task(shared, item) for item in items)
+        return on_threads(partial(task, shared), items, threads)
     caller = _Caller(os.getpid(), get_config(), list(warnings.filters))
     form = "generator" if backend.supports_return_generator else "list"
     calls = (delayed(caller.run)(task, shared, item) for item in items)

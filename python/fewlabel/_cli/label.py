@@ -9,13 +9,14 @@ import numpy as np
 
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._auto.findings.base import FindingWarning
+from fewlabel._auto.selector import fit_together
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.types import Flags
 from fewlabel._base.wording import counted
 from fewlabel._cli.labels_csv import decision_columns, labels_sheet, yes_or_no
 from fewlabel._cli.messages import in_own_words, say, warnings_said, with_overruling
 from fewlabel._cli.priors import read_priors
-from fewlabel._cli.rankings import RANKINGS
+from fewlabel._cli.rankings import RANKINGS, ranking_of
 from fewlabel._cli.reading import describe_batches, describe_cells, input_paths, read_input
 from fewlabel._io.models.api import model_bytes
 from fewlabel._io.output import Sheet, check_folder, csv_text, refuse_leftovers, write_files
@@ -60,7 +61,7 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
     check_method(options)
     absent = [] if options.excel else [_WORKBOOK]
     refuse_leftovers(options.out, absent)
-    table = read_input(options)
+    table = read_input(options, stays_on_disk=options.method == "auto")
     labels, method = parse_labels(table.y), METHODS[options.method]
     if options.excel:
         headings = [f"p_{name}" for name in labels.classes]
@@ -74,7 +75,11 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
     )
     # The findings are said below, with the rows' ids.
     with warnings.catch_warnings(action="ignore", category=FindingWarning):
-        model.fit(table.X, table.y, groups=table.groups, batch=table.batch)
+        if method.ranking is None:
+            ranking = ranking_of(fit_together(model, table.X, table.y, table.groups, table.batch))
+        else:
+            model.fit(table.X, table.y, groups=table.groups, batch=table.batch)
+            ranking = RANKINGS[method.ranking](model, table)
     unsaid = []
     for finding in model.findings_:
         text = in_own_words(finding.describe(table.ids))
@@ -91,8 +96,6 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
             f"Allowing {options.max_error * 100:g}% to be wrong, {accepted[labels.blank].sum():,} "
             f"of the {counted(labels.blank.sum(), 'blank row')} can be taken unchecked."
         )
-    with warnings.catch_warnings(action="ignore", category=FindingWarning):
-        ranking = RANKINGS[method.ranking](model, table)
     suggestions = model.suggest(_SUGGESTIONS).tolist()
     report = Run(
         source=options.file.name,
@@ -116,7 +119,7 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
     verdict = [[str(line)] for line in (model.assessment_, *warned, *unsaid, *report.notes)]
     sheets: dict[str, Sheet] = {
         "labels": _labels_sheet(table, labels, model, suggestions, accepted),
-        "features": (["feature", ranking.measure, "class", "direction"], ranking.features),
+        "features": ranking.sheet(),
     }
     contents: dict[str, str | bytes] = {
         **{f"{name}.csv": csv_text(*sheet, options.excel) for name, sheet in sheets.items()},

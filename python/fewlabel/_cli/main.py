@@ -1,6 +1,7 @@
 """Arguments and exit codes. Commands are imported late, so that ``--help`` is instant."""
 
 import argparse
+import gc
 import signal
 import sys
 from collections.abc import Iterator, Sequence
@@ -164,11 +165,14 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    is_own_process = arguments is None
     arguments = sys.argv[1:] if arguments is None else arguments
     options = build_parser().parse_args(arguments, argparse.Namespace(arguments=arguments))
     try:
         with _stops_raised(), warnings_said(), _workplace(getattr(options, "scheduler", None)):
-            import_module(f"fewlabel._cli.{options.command}").run(options)
+            with _without_collections() if is_own_process else nullcontext():
+                command = import_module(f"fewlabel._cli.{options.command}")
+            command.run(options)
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}." if error.filename else error)
     except ValueError as error:
@@ -179,6 +183,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         say("fewlabel: interrupted")
         return 128 + (stop.args[0] if isinstance(stop, _Stop) else signal.SIGINT)
     return 0
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """What imports create lasts, so looking through it for garbage only slows the start."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 class _Stop(KeyboardInterrupt):

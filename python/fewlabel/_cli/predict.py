@@ -122,6 +122,7 @@ def _read_for(first: Any, options: Namespace) -> tuple[Table, Any]:
         categorical=categorical,
         keeps_sparse=is_own,
         fills_absent=is_own,
+        stays_on_disk=is_own and has_names and not known,
     )
     _warn_of_new_categories(table, known)
     if not is_sparse(table.X) or (has_names and is_own):

@@ -12,9 +12,8 @@ import numpy as np
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._auto.markers import marked_classes
 from fewlabel._auto.selector import StableSelector
-from fewlabel._base.labels import parse_labels
 from fewlabel._base.types import Floats
-from fewlabel._io.output import csv_text
+from fewlabel._io.output import Sheet
 from fewlabel._io.readers.table import Table
 from fewlabel._preprocessing.encoding import as_table
 from fewlabel._preprocessing.matrix import moments_of
@@ -34,16 +33,19 @@ class Ranking:
     stability: float | None = None
     preprocessing: str = ""
 
-    def csv(self) -> str:
-        return csv_text(["feature", self.measure, "class", "direction"], self.features)
+    def sheet(self) -> Sheet:
+        return ["feature", self.measure, "class", "direction"], self.features
 
 
 def stable_ranking(table: Table, preprocessor: str, n_features: int | None = None) -> Ranking:
     selector = StableSelector(n_features, preprocessor=preprocessor, verbose=sys.stderr.isatty())
-    selector.fit(table.X, table.y, groups=table.groups, batch=table.batch)
+    return ranking_of(selector.fit(table.X, table.y, groups=table.groups, batch=table.batch))
+
+
+def ranking_of(selector: StableSelector) -> Ranking:
     markers = selector.markers_[["feature", "frequency", "class", "direction"]]
     features = [_feature(*marker) for marker in markers.itertuples(index=False)]
-    is_measured = np.sum(~parse_labels(table.y).blank) >= _LABELS_FOR_STABILITY
+    is_measured = selector.assessment_.n_labelled >= _LABELS_FOR_STABILITY
     stability = selector.stability_ if is_measured else None
     return Ranking(
         "frequency",
@@ -114,7 +116,6 @@ def _priorities(model: SafeSubspaceEnsemble, explained: Floats) -> list[tuple[in
 
 
 RANKINGS: dict[str, Callable[[Any, Table], Ranking]] = {
-    "resamples": lambda model, table: stable_ranking(table, model.preprocessor),
     "reducts": _own_ranking("frequency", _reduct_frequencies),
     # A graph uses all features alike, so they go by how far the fitted classes differ in them.
     "variance": _own_ranking("explained_variance", lambda _, explained: _largest(explained)),

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from fewlabel._base.file_matrix import FileMatrix
 from fewlabel._base.labels import parse_labels
 from fewlabel._base.wording import counted, listed
 from fewlabel._cli.messages import say
@@ -19,6 +20,8 @@ from fewlabel._io.readers.label_file import label_path
 from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.sparse_features import is_sparse
 from fewlabel._io.readers.table import Table, read_request
+
+_MOST_LOADED = 20_000_000  # Stored values.
 
 
 def input_paths(options: Namespace) -> list[Path]:
@@ -33,12 +36,17 @@ def read_input(
     categorical: Sequence[str] = (),
     keeps_sparse: bool = True,
     fills_absent: bool = False,
+    stays_on_disk: bool = False,
 ) -> Table:
     """Read a table with labels to learn from or, given a model's ``features``, rows to predict.
 
     With ``fills_absent``, for a model that takes gaps, the file may lack a few of the features.
+    With ``stays_on_disk``, for the default, the X of a large .h5ad file is a ``FileMatrix``.
     """
     request = replace(_request(options), keeps_sparse=keeps_sparse, fills_absent=fills_absent)
+    if stays_on_disk:  # A cluster's workers read even a small file themselves.
+        on_cluster = getattr(options, "scheduler", None) is not None
+        request = replace(request, most_loaded=0 if on_cluster else _MOST_LOADED)
     if features is not None:
         request = replace(request, features=list(features), categorical=list(categorical))
     with mends_as_flags():
@@ -70,7 +78,7 @@ def _request(options: Namespace) -> Request:
 
 
 def _describe_features(X: pd.DataFrame) -> str:
-    return f"Read {counted(len(X), 'row')} and {counted(X.shape[1], 'feature')}."
+    return f"Read {counted(X.shape[0], 'row')} and {counted(X.shape[1], 'feature')}."
 
 
 def _describe_labels(table: Table, request: Request) -> str:
@@ -86,7 +94,9 @@ def _describe_labels(table: Table, request: Request) -> str:
 
 
 def describe_cells(X: pd.DataFrame) -> list[str]:
-    sentences = []
+    sentences: list[str] = []
+    if isinstance(X, FileMatrix):  # Counting its gaps would take a pass of its own.
+        return sentences
     if names := [name for name, dtype in X.dtypes.items() if dtype.name == "category"]:
         sentences.append(f"{counted(len(names), 'categorical column')} ({listed(names, 3)}).")
     if is_sparse(X):

@@ -6,13 +6,13 @@ from fewlabel._base.validation import check_count
 from fewlabel._cli.messages import emit, say, with_overruling
 from fewlabel._cli.rankings import stable_ranking
 from fewlabel._cli.reading import read_input
-from fewlabel._io.output import BYTE_ORDER_MARK
+from fewlabel._io.output import BYTE_ORDER_MARK, csv_text
 
 
 def run(options: Namespace) -> None:
     if options.k is not None:
         check_count("-k", options.k)
-    table, preprocessor = read_input(options), options.preprocess or "auto"
+    table, preprocessor = read_input(options, stays_on_disk=True), options.preprocess or "auto"
     ranking = stable_ranking(table, preprocessor, options.k)
     say(with_overruling(ranking.preprocessing))
     if len(ranking.features) < (options.k or 0):
@@ -23,4 +23,4 @@ def run(options: Namespace) -> None:
         say(f"Stability {ranking.stability:.2f}: 1 if every resample gave one list, 0 if random.")
     if not ranking.beats_guessing:
         say("Do not rely on this list: the labels that it explains may be no better than guessing.")
-    emit(BYTE_ORDER_MARK * options.excel + ranking.csv())
+    emit(BYTE_ORDER_MARK * options.excel + csv_text(*ranking.sheet()))

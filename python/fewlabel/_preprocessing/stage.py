@@ -135,6 +135,12 @@ class Preprocessing:
         missing = self._missing_shares(values, threads)
         return Preprocessed(stepped(values, partial(self._finished, threads)), missing)
 
+    def feature_names(self, estimator: BaseEstimator) -> list[str]:
+        """Return the names of the columns that were encoded, or else their numbers."""
+        if self.transformer is None and hasattr(estimator, "feature_names_in_"):
+            return list(estimator.feature_names_in_)
+        return list(map(str, range(self.encoding.sources.max() + 1)))
+
     def _finished(self, threads: int, X: Matrix, _: Ints) -> Matrix:
         return self._filled(self.normalisation(X, threads) if self.normalisation else X)
 

@@ -38,8 +38,8 @@ def report_html(run: Run) -> str:
     """Return the page. The same run gives the same text."""
     check_classifier(run.model, run.labels)
     check_choice("feature_column", run.feature_column, _FEATURE_COLUMNS)
-    if len(run.ids) != len(run.X):
-        raise ValueError(f"There are {len(run.ids):,} ids for {len(run.X):,} rows.")
+    if len(run.ids) != run.X.shape[0]:
+        raise ValueError(f"There are {len(run.ids):,} ids for {run.X.shape[0]:,} rows.")
     shares, classes = run.model.label_distributions_, run.labels.classes
     given, filled = shares[run.labels.exact], shares[~run.labels.exact]
     counts = [np.bincount(rows.argmax(axis=1), minlength=len(classes)) for rows in (given, filled)]

@@ -60,8 +60,11 @@ class Member(ABC):
         return scores
 
     def score_fold(self, rows: Ints, shares: Floats, fold: Ints) -> Floats:
-        predictor = self.fit(np.delete(rows, fold), np.delete(shares, fold, axis=0))
-        return self.training_scores(predictor, rows[fold])
+        return self.refitted(np.delete(rows, fold), np.delete(shares, fold, axis=0), rows[fold])
+
+    def refitted(self, rows: Ints, shares: Floats, asked: Ints) -> Floats:
+        """Score some landmarks from the labels of other rows."""
+        return self.training_scores(self.fit(rows, shares), asked)
 
 
 def centred(by_class: Floats) -> Floats:

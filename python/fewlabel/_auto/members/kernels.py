@@ -48,19 +48,21 @@ class KernelRidge(Member):
         self._constant = constant + tested**4 / n_distinct
         landmarks = self._points[data.landmarks]
         self._basis, self._design, self._dual = self._expand(landmarks, metric(landmarks))
+        self._to_landmarks = self._design @ self._dual
         self._place = np.full(len(self._points), -1)  # Among the landmarks.
         self._place[data.landmarks] = np.arange(len(data.landmarks))
         self._decompose()
 
     def relabelled(self, data: TrainingSet) -> Self:
         member = super().relabelled(data)
-        member._dual = self._dual[:, np.isin(self.data.tested, data.tested)]
+        kept = np.isin(self.data.tested, data.tested)
+        member._dual, member._to_landmarks = self._dual[:, kept], self._to_landmarks[:, kept]
         member._decompose()
         return member
 
     def _decompose(self) -> None:
         data = self.data
-        self._kernel = self._design[self._place[data.tested]] @ self._dual
+        self._kernel = self._to_landmarks[self._place[data.tested]]
         self._ridge, self._last_targets = Ridge(self._kernel, data.tested_groups), np.empty(0)
         # Fewer labels are fitted with the penalty that all get, which spares a decomposition each.
         candidates = data.labels.candidates[data.tested]
@@ -79,14 +81,20 @@ class KernelRidge(Member):
         targets = centred(shares)
         if len(rows) > self.data.n_tested:
             return Expansion(self._space, self._basis, self._solve_with_untested(rows, targets)[0])
+        return Expansion(self._space, self._basis, self._dual @ self._coefficients(rows, targets))
+
+    def refitted(self, rows: Ints, shares: Floats, asked: Ints) -> Floats:
+        return (self._to_landmarks @ self._coefficients(rows, centred(shares)))[self._place[asked]]
+
+    def _coefficients(self, rows: Ints, targets: Floats) -> Floats:
+        """Fit some of the tested rows, or all."""
         if len(rows) == self.data.n_tested:
-            coefficients = self._ridge.solve(targets).coefficients
-        else:
-            known = np.searchsorted(self.data.tested, rows)
-            system = self._kernel[np.ix_(known, known)] + self._penalty * np.eye(len(known))
-            coefficients = np.zeros((len(self._kernel), shares.shape[1]))  # Spares a copy.
-            coefficients[known] = np.linalg.solve(system, targets)
-        return Expansion(self._space, self._basis, self._dual @ coefficients)
+            return self._ridge.solve(targets).coefficients
+        known = np.searchsorted(self.data.tested, rows)
+        system = self._kernel[np.ix_(known, known)] + self._penalty * np.eye(len(known))
+        coefficients = np.zeros((len(self._kernel), targets.shape[1]))  # Spares a copy.
+        coefficients[known] = np.linalg.solve(system, targets)
+        return coefficients
 
     def _solve_with_untested(self, rows: Ints, targets: Floats) -> tuple[Floats, Floats]:
         """Keep the result, since ``fit`` asks for what ``out_of_fold`` has just taken long over."""

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from fewlabel._base.file_matrix import FileMatrix
 from fewlabel._base.wording import listed
 from fewlabel._io.readers.cells import as_text, cleaned
-from fewlabel._io.readers.matrix import Matrix, as_values
+from fewlabel._io.readers.matrix import Matrix, MatrixOnDisk, as_values
 from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.source import distinct
 from fewlabel._io.readers.suspects import warn
@@ -38,4 +39,5 @@ def build_assay(
         for names in namings[: None if wanted else 1]
     )
     header = max(headers, key=lambda names: len(wanted.intersection(names)))
-    return Matrix(request, header, values=as_values(X), ids=list(map(as_text, ids)), is_assay=True)
+    kind, values = (MatrixOnDisk, X) if isinstance(X, FileMatrix) else (Matrix, as_values(X))
+    return kind(request, header, values=values, ids=list(map(as_text, ids)), is_assay=True)

@@ -27,6 +27,9 @@ def read_features(source: Source, taken: set[int], ids: list[str]) -> pd.DataFra
     else:
         names, categorical = named_columns(source, taken), set(request.categorical)
         stated = {at for at, name in names.items() if name in categorical}
+    is_plain = not stated and len(names) == len(request.features or names)
+    if is_plain and (on_disk := source.left_on_disk(names)):
+        return on_disk
     texts: dict[int, pd.Categorical] = {}
     numeric = list(names)
     numbers: Matrix = stored_numbers(source, numeric, stated)

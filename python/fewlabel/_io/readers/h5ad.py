@@ -1,11 +1,13 @@
 """Reads one matrix of an .h5ad file, and its notes on the cells, through anndata."""
 
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from fewlabel._base.file_matrix import FileMatrix
 from fewlabel._base.wording import listed
 from fewlabel._io.readers.arrays import checked_sparse
 from fewlabel._io.readers.assay import build_assay
@@ -36,8 +38,9 @@ def read(file: InputFile, request: Request) -> Source:
             if is_old:
                 X, obs, var = _old_parts(partial(anndata.read_h5ad, content), root, request)
             else:
-                X, obs, var = _parts(anndata.io.read_elem, root, request)
-            X = checked_sparse(X) if sparse.issparse(X) else np.asarray(X)
+                X, obs, var = _parts(anndata.io.read_elem, root, request, isinstance(content, Path))
+            if not isinstance(X, FileMatrix):
+                X = checked_sparse(X) if sparse.issparse(X) else np.asarray(X)
             notes = Frame.of(obs.reset_index(allow_duplicates=True), request)
             texts = (column.tolist() for _, column in var.items() if column.dtype.kind == "O")
             namings = [var.index.tolist(), *texts]
@@ -48,15 +51,19 @@ def read(file: InputFile, request: Request) -> Source:
     return matrix
 
 
-def _parts(read_part: Any, root: Any, request: Request) -> tuple[Any, Any, Any]:
+def _parts(read_part: Any, root: Any, request: Request, is_on_disk: bool) -> tuple[Any, Any, Any]:
     """``read_h5ad`` would also read every other layer, graph and embedding."""
     table, genes = f"layers/{request.layer}" if request.layer else "X", "var"
     if table not in root:
         table, genes = "raw/X", "raw/var"
-    X, obs, var = (checked(root, name, request.path) for name in (table, "obs", genes))
+    obs, var = (checked(root, name, request.path) for name in ("obs", genes))
+    X = checked(root, table, request.path, is_loaded=False)
     n_rows, n_columns = map(int, X.shape if hasattr(X, "shape") else X.attrs["shape"])
     check_shape(request.path, n_rows, n_columns, 0)
-    return read_part(X), read_part(obs), read_part(var)
+    left = FileMatrix.of(X) if is_on_disk and request.most_loaded is not None else None
+    if left is None or left.n_stored <= (request.most_loaded or 0):
+        left = read_part(checked(root, table, request.path))
+    return left, read_part(obs), read_part(var)
 
 
 def _old_parts(read_whole: Any, root: Any, request: Request) -> tuple[Any, Any, Any]:

@@ -22,7 +22,7 @@ def open_hdf5(content: Path | BytesIO, path: Path, kind: str) -> Any:
         return h5py.File(content, "r")
 
 
-def checked(group: Any, name: str, path: Path) -> Any:
+def checked(group: Any, name: str, path: Path, is_loaded: bool = True) -> Any:
     """Return the part of that name, if all that it holds lies in this file, within the limits."""
     import h5py
 
@@ -30,10 +30,10 @@ def checked(group: Any, name: str, path: Path) -> Any:
         raise ValueError(f"{name} is a link")
     if isinstance(part := group[name], h5py.Group):
         for inner in part:
-            checked(part, inner, path)
+            checked(part, inner, path, is_loaded)
     elif part.external or part.is_virtual:
         raise ValueError(f"{name} lies in another file")
-    else:
+    elif is_loaded:
         limits.check_shape(path, 0, 0, part.size or 0)
         limits.check_bytes(path, (part.size or 0) * part.dtype.itemsize)
     return part

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from fewlabel._base.file_matrix import FileMatrix
 from fewlabel._base.types import Floats
 from fewlabel._base.types import Matrix as Values
 from fewlabel._io.readers.cells import as_text
+from fewlabel._io.readers.limits import check_shape
 from fewlabel._io.readers.source import LabelCells, Source
 from fewlabel._io.readers.suspects import warn
 from fewlabel._preprocessing.matrix import blocks
@@ -61,3 +63,30 @@ class Matrix(Source):
             )
         unlabeled = "?" if classes == {"-1", "1"} else None
         self.labels = LabelCells(cells, lambda row: self.place(row, 0), unlabeled)
+
+
+@dataclass(kw_only=True, eq=False)
+class MatrixOnDisk(Matrix):
+    """Its values are a ``FileMatrix``. Whatever cannot work with that has them loaded."""
+
+    def left_on_disk(self, names: dict[int, str]) -> FileMatrix | None:
+        if not isinstance(self.values, FileMatrix):
+            return None
+        return self.values.with_columns(list(names), list(names.values()))
+
+    def cells(self, columns: Sequence[int]) -> Iterator[list[str]]:
+        self._load()
+        return super().cells(columns)
+
+    def numbers(self, columns: list[int]) -> Floats:
+        self._load()
+        return super().numbers(columns)
+
+    def sparse_numbers(self, columns: list[int]) -> sparse.csr_array | None:
+        self._load()
+        return super().sparse_numbers(columns)
+
+    def _load(self) -> None:
+        if isinstance(self.values, FileMatrix):
+            check_shape(self.request.path, *self.values.shape, self.values.n_stored)
+            self.values = as_values(self.values[:])

@@ -22,6 +22,8 @@ _TYPED_SIGNS = str.maketrans(
     "\N{MINUS SIGN}\N{FULLWIDTH HYPHEN-MINUS}\N{FULLWIDTH FULL STOP}", "--."
 )
 _SWAPPED_MARKS = str.maketrans(",.\N{FULLWIDTH FULL STOP}", ".,,")
+# An older NumPy may cut 1.5 to 1 where it is to read whole numbers.
+_REFUSES_FRACTIONS = np.lib.NumpyVersion(np.__version__) >= "2.4.0"
 
 
 def decimal_mark(
@@ -79,6 +81,9 @@ def parse_numbers(rows: list[str], columns: list[int], mark: str, *, is_stated: 
     if not columns:
         return np.empty((len(rows), 0))
     load = partial(np.loadtxt, delimiter=JOINT, comments=None, usecols=np.add(columns, 1), ndmin=2)
+    if _REFUSES_FRACTIONS:  # Counts are read five times as fast as whole numbers.
+        with suppress(ValueError):
+            return load(lines(), dtype=np.int32).astype(float)
     # Plain numbers, and then those with gaps, are read much faster than by a call for each cell.
     for attempt in lines(), (_GAP.sub(f"{JOINT}nan", line) for line in lines()):
         with suppress(ValueError):

@@ -28,6 +28,7 @@ class Request:
     separator: str = "|"
     keeps_sparse: bool | None = None  # Even if it could be dense. None leaves it to the format.
     fills_absent: bool = True  # A few of ``features`` may be absent, and become gaps.
+    most_loaded: int | None = None  # An .h5ad file that stores more values stays on the disk.
     sheet_columns: Sequence[set[str]] = ()  # The cells of ``labels``, among which are the samples.
     is_for_labels: bool = False  # This is the second file, so messages must say which is meant.
 

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from scipy import sparse
 
+from fewlabel._base.file_matrix import FileMatrix
 from fewlabel._base.types import Floats
 from fewlabel._base.wording import listed
 from fewlabel._io.readers.cells import folded, looks_numeric
@@ -68,6 +69,10 @@ class Source(ABC):
 
     def sparse_numbers(self, columns: list[int]) -> sparse.csr_array | None:
         """Return the same without its zeros, if the file holds those columns that way."""
+        return None
+
+    def left_on_disk(self, names: dict[int, str]) -> FileMatrix | None:
+        """Return those columns under those names, unread, if the file allows it."""
         return None
 
     def place(self, row: int, column: int) -> str:

@@ -43,4 +43,4 @@ def sparse_frame(numbers: sparse.csr_array) -> pd.DataFrame:
 
 
 def is_sparse(X: pd.DataFrame) -> bool:
-    return isinstance(X.dtypes.iloc[0], pd.SparseDtype)
+    return isinstance(X, pd.DataFrame) and isinstance(X.dtypes.iloc[0], pd.SparseDtype)

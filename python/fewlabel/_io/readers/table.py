@@ -34,7 +34,9 @@ class Table:
 
     def __repr__(self) -> str:
         labels = "no labels" if self.y is None else "labels"
-        return f"<Table of {len(self.X):,} rows and {self.X.shape[1]:,} features, with {labels}>"
+        return (
+            f"<Table of {self.X.shape[0]:,} rows and {self.X.shape[1]:,} features, with {labels}>"
+        )
 
 
 def read_table(
