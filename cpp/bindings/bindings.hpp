@@ -5,7 +5,9 @@
 #include <pybind11/pybind11.h>
 
 #include <algorithm>
+#include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "common/context.hpp"
@@ -58,6 +60,15 @@ MatrixView<T> output(Array<T>& array) {
 template <class T>
 Array<T> copy_of(const std::vector<T>& values) {
   return Array<T>(static_cast<Index>(values.size()), values.data());
+}
+
+// Hands a large vector over without a copy.
+template <class T>
+Array<T> moved(std::vector<T>&& values) {
+  auto kept = std::make_unique<std::vector<T>>(std::move(values));
+  const py::capsule owner(kept.get(), [](void* held) { delete static_cast<std::vector<T>*>(held); });
+  const std::vector<T>& held = *kept.release();
+  return Array<T>(static_cast<Index>(held.size()), held.data(), owner);
 }
 
 // Reads FEWLABEL_SIMD, and lets Python's signal handlers interrupt the computation.

@@ -31,6 +31,23 @@ auto find_neighbors(const Array<double>& points, const std::optional<Array<doubl
   return std::pair(rows, distances);
 }
 
+auto find_most_neighbors(const Array<double>& points, Index k, double recall, int threads) {
+  const auto known = matrix(points, "points");
+  require(1 <= k && k <= known.rows, "k must be between 1 and the number of points");
+  Array<std::int64_t> rows({known.rows, k});
+  Array<double> distances({known.rows, k});
+  const graph::Neighbors out{output(rows), output(distances)};
+  const double found = without_gil(threads, [&](const Context& context) {
+    return graph::find_most_neighbors(context, known, recall, out);
+  });
+  return std::tuple(rows, distances, found);
+}
+
+Array<Index> spatial_order(const Array<double>& points, int threads) {
+  const auto table = matrix(points, "points");
+  return copy_of(without_gil(threads, [&](const Context& context) { return graph::spatial_order(context, table); }));
+}
+
 Array<double> neighbor_spread(const Array<double>& values, const Array<std::int64_t>& neighbors,
                               int threads) {
   const auto table = matrix(values, "values");
@@ -54,10 +71,10 @@ auto symmetric_graph(const Array<std::int64_t>& neighbors, const Array<double>& 
   const auto links = matrix(weights, "weights");
   require(near.rows == links.rows && near.columns == links.columns,
           "neighbors and weights must have the same shape");
-  const graph::Graph built = without_gil(threads, [&](const Context& context) {
+  graph::Graph built = without_gil(threads, [&](const Context& context) {
     return graph::symmetric_graph(context, near, links.data);
   });
-  return std::tuple(copy_of(built.weights), copy_of(built.targets), copy_of(built.starts));
+  return std::tuple(moved(std::move(built.weights)), moved(std::move(built.targets)), moved(std::move(built.starts)));
 }
 
 Array<double> lasso_codes(const Array<double>& products, double penalty, int threads) {
@@ -138,6 +155,8 @@ void register_graph(py::module_& module) {
   module.def("propagate", propagate, "weights"_a, "targets"_a, "starts"_a, "free"_a, "sources"_a,
              "fixed"_a, "leak"_a, "tolerance"_a, "max_steps"_a, "threads"_a);
   module.def("find_neighbors", find_neighbors, "points"_a, "queries"_a, "k"_a, "threads"_a);
+  module.def("find_most_neighbors", find_most_neighbors, "points"_a, "k"_a, "recall"_a, "threads"_a);
+  module.def("spatial_order", spatial_order, "points"_a, "threads"_a);
   module.def("neighbor_spread", neighbor_spread, "values"_a, "neighbors"_a, "threads"_a);
 }
 

@@ -10,9 +10,12 @@ namespace {
 
 using simd::Apply;
 
-constexpr double kDamping = 0.8;  // Below 1, which keeps the cycle positive definite.
+// The share of a row's edges to other blocks that is added to the smoother's diagonal. Above 0, which
+// keeps the cycle positive definite.
+constexpr double kDamping = 0.25;
+constexpr Index kMostBlockRows = 16'384, kLeastBlockWork = 100'000;
 constexpr double kStrong = 0.25;  // An edge is strong from this share of its node's heaviest.
-// Flat aggregates underestimate a smooth error. Below 2, for the same reason as kDamping.
+// Flat aggregates underestimate a smooth error. Below 2, to keep the cycle positive definite.
 constexpr double kOvercorrection = 1.6;
 
 double degree(const Graph& graph, Index node) {
@@ -103,6 +106,45 @@ Laplacian coarsen(const Context& context, const Laplacian& fine,
   return coarse;
 }
 
+// Reorders each row's edges as the sweeps need them.
+std::vector<simd::RowSplit> split_rows(const Context& context, Laplacian& matrix, Index block_rows) {
+  Graph& graph = matrix.graph;
+  std::vector<simd::RowSplit> splits(graph.nodes());
+  parallel_for(context, graph.nodes(), block_rows, [&](Index top, Index bottom) {
+    std::vector<std::pair<std::int32_t, double>> edges;
+    for (Index node = top; node < bottom; ++node) {
+      const auto run_of = [&](Index target) {
+        return 1 - ((target >= top) & (target < node)) + ((target > node) & (target < bottom));
+      };
+      const Index first = graph.starts[node], last = graph.starts[node + 1];
+      std::int32_t sizes[3] = {};
+      double weights[3] = {};
+      edges.clear();
+      for (Index at = first; at < last; ++at) {
+        edges.emplace_back(graph.targets[at], graph.weights[at]);
+        sizes[run_of(graph.targets[at])] += 1;
+        weights[run_of(graph.targets[at])] += graph.weights[at];
+      }
+      Index next[3] = {first, first + sizes[0], last - sizes[2]};
+      for (const auto& [target, weight] : edges) {
+        const Index at = next[run_of(target)]++;
+        graph.targets[at] = target;
+        graph.weights[at] = weight;
+      }
+      const double surplus = kDamping * weights[1];
+      const double diagonal = weights[0] + weights[1] + weights[2] + matrix.ground[node];
+      splits[node] = {sizes[0], sizes[2], 1 / (diagonal + surplus), surplus};
+    }
+  });
+  return splits;
+}
+
+void add_row(const double* __restrict row, Index width, double* __restrict sum) {
+  for (Index first = 0; first < width; first += simd::kColumnStep) {
+    for (int lane = 0; lane < simd::kColumnStep; ++lane) sum[first + lane] += row[first + lane];
+  }
+}
+
 Index size_of(const Graph& graph) { return graph.edges() + 4 * graph.nodes(); }
 
 }  // namespace
@@ -125,14 +167,15 @@ Multigrid::Multigrid(const Context& context, Laplacian finest, Index width)
 void Multigrid::add_level(Laplacian matrix) {
   Level level;
   const Index nodes = matrix.graph.nodes();
-  level.step.resize(nodes);
-  for (Index node = 0; node < nodes; ++node) {
-    level.step[node] = kDamping / (degree(matrix.graph, node) + matrix.ground[node]);
-  }
   level.grain = grain_for(size_of(matrix.graph) / nodes * (4 + width_) / 12);
+  // A power of two, which threads can share evenly. Fewer blocks make for a better smoother.
+  Index blocks = 1;
+  while (nodes > blocks * kMostBlockRows) blocks *= 2;
+  while (blocks < 4 && size_of(matrix.graph) * width_ > 2 * blocks * kLeastBlockWork) blocks *= 2;
+  level.block_rows = ceil_div(nodes, blocks);
+  level.splits = split_rows(context_, matrix, level.block_rows);
   level.matrix = std::move(matrix);
-  for (Buffer<double>* vector : {&level.guess, &level.residual})
-    *vector = Buffer<double>(nodes * width_);
+  level.guess = Buffer<double>(nodes * width_);
   if (!levels_.empty()) {
     for (Buffer<double>* vector : {&level.b, &level.x, &level.second_b, &level.second_x}) {
       *vector = Buffer<double>(nodes * width_);
@@ -146,8 +189,9 @@ void Multigrid::apply(const Level& level, Apply mode, const double* x, const dou
   const Graph& graph = level.matrix.graph;
   const simd::LaplacianRows rows{graph.starts.data(),  graph.targets.data(),
                                  graph.weights.data(), level.matrix.ground.data(),
-                                 level.step.data(),    width_};
-  parallel_for(context_, graph.nodes(), level.grain, [&](Index begin, Index end) {
+                                 level.splits.data(),    width_};
+  const bool is_sweep = mode == Apply::kSweepForward || mode == Apply::kSweepBack;
+  parallel_for(context_, graph.nodes(), is_sweep ? level.block_rows : level.grain, [&](Index begin, Index end) {
     context_.kernels->exact->apply_laplacian(mode, rows, begin, end, x, b, out);
   });
 }
@@ -158,27 +202,23 @@ void Multigrid::multiply(const double* x, double* out) const {
 
 void Multigrid::cycle(std::size_t depth, const double* b, double* out) const {
   const Level& level = levels_[depth];
-  parallel_for(context_, level.matrix.graph.nodes(), 4 * level.grain, [&](Index begin, Index end) {
-    for (Index node = begin; node < end; ++node) {
-      const double step = level.step[node];
-      for (Index at = node * width_; at < (node + 1) * width_; ++at) level.guess[at] = step * b[at];
-    }
-  });
-  if (depth + 1 < levels_.size()) correct(depth, b);
-  apply(level, Apply::kSmooth, level.guess.data(), b, out);
+  apply(level, Apply::kSweepForward, nullptr, b, level.guess.data());
+  if (depth + 1 < levels_.size()) {
+    apply(level, Apply::kLeftBySweep, level.guess.data(), nullptr, out);
+    correct(depth, out);
+  }
+  apply(level, Apply::kSweepBack, level.guess.data(), b, out);
 }
 
-void Multigrid::correct(std::size_t depth, const double* b) const {
+void Multigrid::correct(std::size_t depth, const double* residuals) const {
   const Level& level = levels_[depth];
   const Level& next = levels_[depth + 1];
-  apply(level, Apply::kResidual, level.guess.data(), b, level.residual.data());
   parallel_for(context_, level.children.nodes(), level.grain, [&](Index begin, Index end) {
     for (Index parent = begin; parent < end; ++parent) {
       double* sum = next.b.data() + parent * width_;
       std::fill_n(sum, width_, 0.0);
       for (Index at = level.children.starts[parent]; at < level.children.starts[parent + 1]; ++at) {
-        const double* residual = level.residual.data() + level.children.targets[at] * width_;
-        for (Index column = 0; column < width_; ++column) sum[column] += residual[column];
+        add_row(residuals + level.children.targets[at] * width_, width_, sum);
       }
     }
   });
@@ -193,9 +233,7 @@ void Multigrid::correct(std::size_t depth, const double* b) const {
   parallel_for(context_, level.matrix.graph.nodes(), 4 * level.grain, [&](Index begin, Index end) {
     for (Index node = begin; node < end; ++node) {
       if (level.parents[node] < 0) continue;
-      const double* change = next.x.data() + level.parents[node] * width_;
-      double* guess = level.guess.data() + node * width_;
-      for (Index column = 0; column < width_; ++column) guess[column] += change[column];
+      add_row(next.x.data() + level.parents[node] * width_, width_, &level.guess[node * width_]);
     }
   });
 }

@@ -3,7 +3,7 @@
 // Diagonal scaling alone moves information one edge a step, so it needs hundreds of steps on a
 // low-dimensional graph. Here each node is merged with its strong neighbours, again and again, and
 // smooth errors are corrected on the smaller graphs. Sums of such Laplacians' rows give another,
-// so no level suffers cancellation. The result is a fixed symmetric positive definite operator.
+// so no level suffers cancellation. The smoother sweeps fixed blocks of rows, forwards before the correction and backwards after it. The result is a fixed symmetric positive definite operator.
 // Layout: vectors are nodes x width, all right-hand sides side by side. Cost: about three products.
 #pragma once
 
@@ -32,12 +32,12 @@ class Multigrid {
  private:
   struct Level {
     Laplacian matrix;
-    std::vector<double> step;           // The smoother's damping over the diagonal.
+    std::vector<simd::RowSplit> splits;
     std::vector<std::int32_t> parents;  // Each node's aggregate on the next level, or -1.
     Graph children;                     // The nodes of each of those aggregates.
     bool twice = false;                 // Whether the next level is cheap enough to visit twice.
-    Index grain = 1;
-    Buffer<double> guess, residual;
+    Index grain = 1, block_rows = 1;
+    Buffer<double> guess;
     Buffer<double> b, x, second_b, second_x;  // The level above passes its problem in these.
   };
 
@@ -45,7 +45,7 @@ class Multigrid {
   void apply(const Level& level, simd::Apply mode, const double* x, const double* b,
              double* out) const;
   void cycle(std::size_t depth, const double* b, double* out) const;
-  void correct(std::size_t depth, const double* b) const;
+  void correct(std::size_t depth, const double* residuals) const;
 
   const Context& context_;
   Index width_;

@@ -16,6 +16,8 @@ namespace {
 
 constexpr float kUnlimited = std::numeric_limits<float>::max();
 constexpr float kUnderflow = 1e-30f;  // More than all that float32 can lose to underflow.
+constexpr Index kQueriesAtOnce = 32'768;
+constexpr Index kFewestForRecall = 20'000;  // With fewer rows, the samples would cost what they save.
 
 struct Problem {
   MatrixView<const double> points;
@@ -23,6 +25,7 @@ struct Problem {
   bool skip_self;
   Index k;
   double scale;
+  float reach = 1;  // A box is visited if it is within this share of the squared distance to beat.
 };
 
 // The search for one leaf of queries. Scores are half squared distances less the query's half
@@ -142,7 +145,7 @@ class TileSearch {
     if (least[0] == kUnlimited) return;
     const float doubt = 2 * points_.error() * half_norms_[lane] + kUnderflow;
     limits_[lane] = least[0] + doubt;
-    box_limits_[lane] = 2 * (limits_[lane] + half_norms_[lane] + doubt) * (1 + 2 * points_.error());
+    box_limits_[lane] = 2 * (limits_[lane] + half_norms_[lane] + doubt) * (1 + 2 * points_.error()) * problem_.reach;
   }
 
   void drop_hopeless(int lane) {
@@ -204,14 +207,72 @@ std::vector<Index> rows_without_excess_copies(const Context& context,
   return kept;
 }
 
-void search(const Context& context, MatrixView<const double> points,
-            MatrixView<const double> queries, bool skip_self, Neighbors out) {
+// Compares the search with an exact one, on some evenly spaced leaves of queries.
+class RecallSample {
+ public:
+  static constexpr Index kLeaves = 48;
+
+  // Samples with different odd `shift`s, from 1 to 3, share no leaf.
+  RecallSample(const Context& context, Problem exact, const ScreenedPoints& points,
+               const ScreenedPoints& queries, Neighbors out, Index shift)
+      : context_(context), problem_(exact), points_(points), queries_(queries), out_(out), shift_(shift),
+        farthest_(kLeaves * kTile) {
+    search([&](Index at, const double* distances) { farthest_[at] = distances[problem_.k - 1]; });
+  }
+
+  // The share of the neighbours found that are no further than the true k-th.
+  double recall(float reach) {
+    problem_.reach = reach;
+    std::vector<Index> hits(kLeaves * kTile);
+    search([&](Index at, const double* distances) {
+      hits[at] = std::upper_bound(distances, distances + problem_.k, farthest_[at]) - distances;
+    });
+    return std::accumulate(hits.begin(), hits.end(), 0.0) / static_cast<double>(kLeaves * kTile * problem_.k);
+  }
+
+ private:
+  template <class Visit>
+  void search(const Visit& visit) {
+    parallel_each(context_, kLeaves, 20'000, [&](Index at) {
+      const Index leaf = (4 * at + shift_) * queries_.tree().leaves() / (4 * kLeaves);
+      TileSearch(context_, problem_, points_, queries_, leaf).run(out_);
+      for (int lane = 0; lane < kTile; ++lane) {
+        visit(at * kTile + lane, out_.distances[queries_.row(leaf, lane)]);
+      }
+    });
+  }
+
+  const Context& context_;
+  Problem problem_;
+  const ScreenedPoints &points_, &queries_;
+  Neighbors out_;
+  Index shift_;
+  std::vector<double> farthest_;
+};
+
+// Returns the recall on a second sample, which had no part in choosing the reach.
+double shorten_reach(const Context& context, Problem& problem, const ScreenedPoints& points,
+                     const ScreenedPoints& queries, Neighbors out, double wanted) {
+  RecallSample tuning(context, problem, points, queries, out, 1);
+  RecallSample testing(context, problem, points, queries, out, 3);
+  float low = 0, high = 1;
+  for (int halving = 0; halving < 6; ++halving) {
+    const float middle = (low + high) / 2;
+    // It aims a little higher, since the sample may be easier than the rest.
+    (tuning.recall(middle * middle) >= wanted + (1 - wanted) / 5 ? high : low) = middle;
+  }
+  problem.reach = high * high;
+  return testing.recall(problem.reach);
+}
+
+double search(const Context& context, MatrixView<const double> points,
+            MatrixView<const double> queries, bool skip_self, Neighbors out, double recall = 1) {
   const Index k = out.rows.columns;
   require(points.columns > 0 && points.columns == queries.columns,
           "points and queries need the same number of columns, and at least one");
   require(1 <= k && k <= points.rows - skip_self, "there are fewer points than neighbours wanted");
   require(points.rows <= std::numeric_limits<std::int32_t>::max(), "X has too many rows");
-  if (queries.rows == 0) return;
+  if (queries.rows == 0) return 1;
   const Frame frame(context, points, skip_self ? MatrixView<const double>() : queries);
   const ScreenedPoints screened(context, points, rows_without_excess_copies(context, points, k + 1),
                                 frame);
@@ -224,20 +285,46 @@ void search(const Context& context, MatrixView<const double> points,
   const ScreenedPoints& asking = separate ? *separate : screened;
   // Float64 has room above 1, which keeps one huge value from making other distances underflow.
   const double exact_scale = std::min(frame.scale * 0x1p400, 0x1p1000);
-  const Problem problem{points, queries, skip_self, k, exact_scale};
+  Problem problem{points, queries, skip_self, k, exact_scale};
+  const bool is_exact = recall >= 1 || queries.rows < kFewestForRecall;
+  const double found = is_exact ? 1 : shorten_reach(context, problem, screened, asking, out, recall);
   parallel_each(context, asking.tree().leaves(), 20'000,
                 [&](Index leaf) { TileSearch(context, problem, screened, asking, leaf).run(out); });
+  return found;
 }
 
 }  // namespace
 
 void find_neighbors(const Context& context, MatrixView<const double> points,
                     MatrixView<const double> queries, Neighbors out) {
-  search(context, points, queries, false, out);
+  // In pieces, so that the copies of very many queries stay small.
+  const Index piece = std::max(kQueriesAtOnce, 4 * points.rows), k = out.rows.columns;
+  for (Index first = 0; first == 0 || first < queries.rows; first += piece) {
+    const Index count = std::min(piece, queries.rows - first);
+    search(context, points, {queries[first], count, queries.columns}, false,
+           {{out.rows[first], count, k}, {out.distances[first], count, k}});
+  }
 }
 
 void find_neighbors(const Context& context, MatrixView<const double> points, Neighbors out) {
   search(context, points, points, true, out);
+}
+
+double find_most_neighbors(const Context& context, MatrixView<const double> points, double recall,
+                           Neighbors out) {
+  require(0 < recall && recall <= 1, "recall must be above 0 and at most 1");
+  return search(context, points, points, true, out, recall);
+}
+
+std::vector<Index> spatial_order(const Context& context, MatrixView<const double> points) {
+  require(points.rows > 0 && points.columns > 0, "there must be a point and a column");
+  std::vector<Index> rows(points.rows);
+  std::iota(rows.begin(), rows.end(), 0);
+  const ScreenedPoints screened(context, points, rows, Frame(context, points, {}));
+  for (Index at = 0; at < points.rows; ++at) {
+    rows[at] = screened.row(at / kTile, static_cast<int>(at % kTile));
+  }
+  return rows;
 }
 
 std::vector<Index> first_copies(const Context& context, MatrixView<const double> values) {

@@ -29,6 +29,15 @@ void find_neighbors(const Context& context, MatrixView<const double> points,
 // The queries are the points themselves, and none is its own neighbour.
 void find_neighbors(const Context& context, MatrixView<const double> points, Neighbors out);
 
+// The same, but it finds only about this share of the true neighbours, and returns the share that
+// it measured on 1,536 rows. It skips boxes that could hold only a slightly nearer point; how
+// slightly is tuned on a sample. The result depends on the instruction set, but not on the threads.
+double find_most_neighbors(const Context& context, MatrixView<const double> points, double recall,
+                           Neighbors out);
+
+// The rows in the order of a k-d tree's leaves, in which near rows mostly stand close together.
+std::vector<Index> spatial_order(const Context& context, MatrixView<const double> points);
+
 // For each row, the first row with the same values.
 std::vector<Index> first_copies(const Context& context, MatrixView<const double> values);
 

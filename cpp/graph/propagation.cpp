@@ -18,6 +18,18 @@ struct System {
   std::vector<double> b;
 };
 
+// Whether a large graph's own order already keeps most neighbours near each other.
+bool is_local(GraphView graph) {
+  constexpr Index kNear = 4096;
+  Index near = 0, all = 0;
+  for (Index node = 0; node < graph.nodes; node += 1 + graph.nodes / 1000) {
+    for (Index at = graph.starts[node]; at < graph.starts[node + 1]; ++at, ++all) {
+      near += std::abs(graph.targets[at] - node) < kNear;
+    }
+  }
+  return graph.nodes > 8 * kNear && 3 * near > all;
+}
+
 System free_part(const Context& context, GraphView graph, const bool* free,
                  MatrixView<const double> sources, MatrixView<double> values, Index width,
                  double leak) {
@@ -34,6 +46,9 @@ System free_part(const Context& context, GraphView graph, const bool* free,
     }
     return numbers[node];
   };
+  for (Index node = 0, keeps = is_local(graph); keeps && node < graph.nodes; ++node) {
+    if (free[node]) number_of(node);
+  }
   for (Index row = 0, unseen = 0; row < count; ++row) {
     if (row % 256 == 0) context.check_interrupt();
     for (; row == static_cast<Index>(system.nodes.size()); ++unseen) {
@@ -118,18 +133,15 @@ class Solver {
       divide(now.sums, energy, factors);
       energy = now.sums;
       gain.turn(factors);
-      for_rows([&](Index at, Index column) {
-        direction_[at] = work_[at] + factors[column] * direction_[at];
-      });
+      combine(work_.data(), factors, direction_.data(), direction_.data());
       multigrid_.multiply(direction_.data(), work_.data());
       divide(energy, products(direction_.data(), work_.data()).sums, factors);
       gain.advance(factors);
-      for_rows([&](Index at, Index column) {
-        x_[at] += factors[column] * direction_[at];
-        residual_[at] -= factors[column] * work_[at];
-      });
+      combine(x_.data(), factors, direction_.data(), x_.data());
+      for (double& factor : factors) factor = -factor;
+      combine(residual_.data(), factors, work_.data(), residual_.data());
       // It soon settles, and only sets the scale of the tolerance.
-      if (step < 4 || step % 8 == 0) largest_x_ = largest_of(x_.data(), rows_ * width_);
+      if (step < 2 || step % 6 == 0) largest_x_ = products(direction_.data(), x_.data()).largest;
     }
   }
 
@@ -147,12 +159,10 @@ class Solver {
     for (std::size_t at = 0; at < a.size(); ++at) out[at] = b[at] > 0 ? a[at] / b[at] : 0;
   }
 
-  template <class Body>
-  void for_rows(const Body& body) const {
+  void combine(const double* a, const std::vector<double>& factors, const double* b, double* out) const {
     parallel_for(context_, rows_, grain_, [&](Index begin, Index end) {
-      for (Index row = begin; row < end; ++row) {
-        for (Index column = 0; column < width_; ++column) body(row * width_ + column, column);
-      }
+      const Index at = begin * width_;
+      context_.kernels->exact->combine_columns(a + at, factors.data(), b + at, end - begin, width_, out + at);
     });
   }
 

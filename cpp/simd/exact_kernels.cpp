@@ -79,61 +79,104 @@ void moments(const double* const* rows, Size row_count, Size first, Size count, 
 // Columns go in the lanes, and each is summed on its own, so the vector width changes no result.
 constexpr int kLanes = kDoubles < kColumnStep ? kDoubles : kColumnStep;
 using Columns = double __attribute__((vector_size(8 * kLanes)));
-constexpr Size kWidestPass = kBytes == 16 ? 12 : kBytes == 32 ? 24 : 32;  // Limited by registers.
+constexpr Size kWidestPass = kBytes == 16 ? 12 : kBytes == 32 ? 28 : 32;  // Limited by registers.
 
-template <int kWidth>
-void apply_columns(Size wanted, Apply mode, const LaplacianRows& matrix, Size begin, Size end,
-                   const double* x, const double* b, double* out) {
+template <Apply kMode, int kWidth>
+void apply_columns(Size wanted, const LaplacianRows matrix, Size begin, Size end, const double* x,
+                   const double* b, double* out) {
   if constexpr (kWidth > kColumnStep) {
     if (wanted < kWidth) {
-      return apply_columns<kWidth - kColumnStep>(wanted, mode, matrix, begin, end, x, b, out);
+      return apply_columns<kMode, kWidth - kColumnStep>(wanted, matrix, begin, end, x, b, out);
     }
   }
   constexpr int kVectors = kWidth / kLanes;
   const Size width = matrix.width;
-  for (Size row = begin; row < end; ++row) {
-    Columns own[kVectors], sums[kVectors];
-    for (int v = 0; v < kVectors; ++v) {
-      own[v] = load<Columns>(x + row * width + v * kLanes);
-      sums[v] = matrix.ground[row] * own[v];
-    }
-    // Differences, since d x - W x would lose the small flows between nearly equal scores.
-    for (Size at = matrix.starts[row]; at < matrix.starts[row + 1]; ++at) {
-      const double* other = x + matrix.targets[at] * width;
-      for (int v = 0; v < kVectors; ++v) {
-        sums[v] += matrix.weights[at] * (own[v] - load<Columns>(other + v * kLanes));
+  for (Size turn = begin; turn < end; ++turn) {
+    const Size row = kMode == Apply::kSweepBack ? begin + end - 1 - turn : turn;
+    const Size first = matrix.starts[row], last = matrix.starts[row + 1];
+    const auto own = [&](const double* of, int v) {
+      return load<Columns>(of + row * width + v * kLanes);
+    };
+    Columns sums[kVectors];
+    const auto each = [&](const auto& visit) __attribute__((always_inline)) {
+#pragma GCC unroll 8
+      for (int v = 0; v < kVectors; ++v) visit(v);
+    };
+    const auto add_edges = [&](Size from, Size to, const double* of) __attribute__((always_inline)) {
+      for (Size at = from; at < to; ++at) {
+        const double *other = of + matrix.targets[at] * width, weight = matrix.weights[at];
+        each([&](int v) { sums[v] += weight * load<Columns>(other + v * kLanes); });
       }
+    };
+    if constexpr (kMode == Apply::kProduct || kMode == Apply::kResidual) {
+      Columns held[kVectors];
+      each([&](int v) { sums[v] = matrix.ground[row] * (held[v] = own(x, v)); });
+      // Differences, since d x - W x would lose the small flows between nearly equal scores.
+      for (Size at = first; at < last; ++at) {
+        const double *other = x + matrix.targets[at] * width, weight = matrix.weights[at];
+        each([&](int v) { sums[v] += weight * (held[v] - load<Columns>(other + v * kLanes)); });
+      }
+      if constexpr (kMode == Apply::kResidual) each([&](int v) { sums[v] = own(b, v) - sums[v]; });
+    } else {
+      const RowSplit split = matrix.splits[row];
+      if constexpr (kMode == Apply::kSweepForward) {
+        each([&](int v) { sums[v] = own(b, v); });
+        add_edges(first, first + split.earlier, out);
+      } else if constexpr (kMode == Apply::kLeftBySweep) {
+        each([&](int v) { sums[v] = split.surplus * own(x, v); });
+        add_edges(first + split.earlier, last, x);
+      } else {
+        each([&](int v) { sums[v] = own(b, v) + split.surplus * own(x, v); });
+        add_edges(first, last - split.later, x);
+        add_edges(last - split.later, last, out);
+      }
+      if constexpr (kMode != Apply::kLeftBySweep) each([&](int v) { sums[v] *= split.step; });
     }
-    for (int v = 0; v < kVectors; ++v) {
-      const Size at = row * width + v * kLanes;
-      if (mode != Apply::kProduct) sums[v] = load<Columns>(b + at) - sums[v];
-      if (mode == Apply::kSmooth) sums[v] = own[v] + matrix.step[row] * sums[v];
-      store(out + at, sums[v]);
-    }
+    each([&](int v) { store(out + row * width + v * kLanes, sums[v]); });
   }
 }
 
 void apply_laplacian(Apply mode, const LaplacianRows& matrix, Size begin, Size end, const double* x,
                      const double* b, double* out) {
+  const auto apply = mode == Apply::kProduct        ? apply_columns<Apply::kProduct, kWidestPass>
+                     : mode == Apply::kResidual     ? apply_columns<Apply::kResidual, kWidestPass>
+                     : mode == Apply::kSweepForward ? apply_columns<Apply::kSweepForward, kWidestPass>
+                     : mode == Apply::kLeftBySweep  ? apply_columns<Apply::kLeftBySweep, kWidestPass>
+                                                    : apply_columns<Apply::kSweepBack, kWidestPass>;
   for (Size first = 0; first < matrix.width; first += kWidestPass) {
-    apply_columns<kWidestPass>(matrix.width - first, mode, matrix, begin, end, x + first,
-                               b ? b + first : b, out + first);
+    apply(matrix.width - first, matrix, begin, end, x ? x + first : x, b ? b + first : b, out + first);
   }
 }
 
 double column_products(const double* a, const double* b, Size rows, Size width, double* sums) {
-  double largest = 0;
-  for (Size first = 0; first < width; first += kLanes) {
-    Columns sum = {}, most = {};
-    for (Size at = first; at < rows * width; at += width) {
-      const auto value = load<Columns>(b + at);
-      sum += load<Columns>(a + at) * value;
-      most = greater(most, greater(value, -value));
+  for (Size first = 0; first < width; ++first) sums[first] = 0;
+  Columns most = {};
+  // A few rows at a time, so that memory is read in order while the sums stay in registers.
+  for (Size top = 0; top < rows; top += 8) {
+    for (Size first = 0; first < width; first += kLanes) {
+      Columns sum = load<Columns>(sums + first), largest = {};
+      for (Size at = top * width + first; at < lesser(rows, top + 8) * width; at += width) {
+        const auto value = load<Columns>(b + at);
+        sum += load<Columns>(a + at) * value;
+        largest = greater(largest, greater(value, -value));
+      }
+      store(sums + first, sum);
+      most = greater(most, largest);
     }
-    store(sums + first, sum);
-    for (int lane = 0; lane < kLanes; ++lane) largest = greater(largest, most[lane]);
   }
+  double largest = 0;
+  for (int lane = 0; lane < kLanes; ++lane) largest = greater(largest, most[lane]);
   return largest;
+}
+
+void combine_columns(const double* a, const double* factors, const double* b, Size rows, Size width,
+                     double* out) {
+  for (Size top = 0; top < rows * width; top += width) {
+    for (Size first = 0; first < width; first += kLanes) {
+      const Size at = top + first;
+      store(out + at, load<Columns>(a + at) + load<Columns>(factors + first) * load<Columns>(b + at));
+    }
+  }
 }
 
 // Several columns share each load of the block, which seldom fits the first-level cache.
@@ -186,7 +229,7 @@ void add_multiple(double* __restrict y, double factor, const double* x, Size cou
 
 namespace FEWLABEL_ISA {
 extern const ExactKernels exact{squared_distance, spread,           moments, apply_laplacian,
-                                column_products,  add_correlations, dot,     add_multiple};
+                                column_products, combine_columns, add_correlations, dot,     add_multiple};
 }
 
 }  // namespace fewlabel::simd

@@ -116,20 +116,32 @@ struct NeighborKernels {
 
 constexpr int kColumnStep = 4;  // The solver pads its columns to a multiple of this.
 
+// A row's edges come in three runs: to earlier rows of its own block, to other blocks, and to later
+// rows of its own.
+struct RowSplit {
+  std::int32_t earlier;
+  std::int32_t later;
+  double step;     // One over the smoother's diagonal.
+  double surplus;  // By how much that diagonal exceeds A's.
+};
+
 // A = D - W + diag(ground), for vectors that have `width` columns.
 struct LaplacianRows {
   const std::int64_t* starts;
   const std::int32_t* targets;
   const double* weights;
   const double* ground;
-  const double* step;
+  const RowSplit* splits;
   Size width;
 };
 
+// The sweeps are those of Gauss and Seidel, and must be given whole blocks.
 enum class Apply {
-  kProduct,   // A x
-  kResidual,  // b - A x
-  kSmooth,    // x + step (b - A x)
+  kProduct,       // A x
+  kResidual,      // b - A x
+  kSweepForward,  // A sweep from zero. It reads no x.
+  kLeftBySweep,   // b - A x, where x is what kSweepForward gave. It reads no b.
+  kSweepBack,     // A sweep from x, in reverse.
 };
 
 constexpr int kCorrelated = 4;
@@ -146,6 +158,8 @@ struct ExactKernels {
                           const double* x, const double* b, double* out);
   // Writes each column's sum of a * b, and returns the largest |b|.
   double (*column_products)(const double* a, const double* b, Size rows, Size width, double* sums);
+  // out = a + factors[column] * b, where `out` may be either.
+  void (*combine_columns)(const double* a, const double* factors, const double* b, Size rows, Size width, double* out);
   // Adds |column . feature| to the sum of each feature of a block, which is [row][kBlock], for each
   // of 1 to kCorrelated consecutive columns in turn.
   void (*add_correlations)(const double* block, const double* columns, Size count, Size rows,

@@ -13,7 +13,7 @@ from fewlabel._base.runtime import thread_count, warn_of_fit
 from fewlabel._base.types import Flags, Floats
 from fewlabel._graph.distance_graphs import gaussian_weights
 from fewlabel._graph.nodes import Nodes
-from fewlabel._graph.rules import Propagator
+from fewlabel._graph.rules import Propagator, row_totals
 from fewlabel._preprocessing.guarded import GuardedClassifier
 
 _AMBIGUITY_ROUNDS = 3
@@ -44,16 +44,16 @@ def label_nodes(
     propagator: Propagator, nodes: Nodes, priors: Floats, class_mass: bool
 ) -> tuple[Floats, Floats]:
     """Return each node's distribution, and its total score, which is 0 if no label reaches it."""
-    seeds = nodes.seeds.copy()
-    ones = np.ones(len(priors))
-    blank = seeds @ ones == 0
+    seeds = nodes.seeds.copy() if nodes.ambiguous.any() else nodes.seeds
+    blank = row_totals(seeds) == 0
     unsure = np.flatnonzero(nodes.ambiguous)
     for _ in range(_AMBIGUITY_ROUNDS if len(unsure) else 1):
         scores = propagator.spread(seeds)
-        totals = scores @ ones
-        shares = scores / np.where(totals > 0, totals, 1)[:, None]
+        totals = row_totals(scores)
+        shares = np.divide(scores, np.where(totals > 0, totals, 1)[:, None], out=scores)
         if class_mass:
-            shares = as_distributions(shares * _mass_factors(shares, nodes.sizes * blank, priors))
+            shares *= _mass_factors(shares, nodes.sizes * blank, priors)
+            shares = as_distributions(shares)
         shares[~blank] = seeds[~blank]
         # An ambiguous node takes its neighbours' view of its candidates, and is seeded with that.
         held = nodes.seeds[unsure] > 0
@@ -67,7 +67,7 @@ def label_nodes(
 def _mass_factors(shares: Floats, blank_rows: Any, priors: Floats) -> Floats:
     """Scale each class so that its mass on the blank rows is its prior."""
     # One row's worth is added, or a class that reaches next to no blank row would be blown up.
-    return priors / (blank_rows @ shares + priors)
+    return priors / (np.einsum("i,ij->j", blank_rows, shares) + priors)
 
 
 def _drawn_in(queries: Floats, points: Floats) -> Floats:

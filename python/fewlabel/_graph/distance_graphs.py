@@ -14,11 +14,16 @@ MAX_DENSE_ROWS = 5000
 def gaussian_weights(distances: Floats) -> Floats:
     """Weigh sorted neighbours against the farthest of them, so that no row's weights underflow."""
     farthest = distances[:, -1:]
-    return np.exp(-4 * (distances / np.where(farthest > 0, farthest, 1)) ** 2)
+    ratios = distances / np.where(farthest > 0, farthest, 1)
+    ratios *= ratios
+    ratios *= -4
+    return _core.exponentiate(ratios)
 
 
 def symmetric_graph(neighbors: Ints, weights: Floats, threads: int) -> csr_array:
-    return csr_array(_core.symmetric_graph(neighbors, weights, threads), (len(neighbors),) * 2)
+    weights, targets, starts = _core.symmetric_graph(neighbors, weights, threads)
+    narrow = starts.astype(np.int32) if starts[-1] < 2**31 else starts  # Or SciPy widens both.
+    return csr_array((weights, targets, narrow), (len(neighbors),) * 2)
 
 
 def without_loops(weights: csr_array | Floats) -> csr_array:
@@ -43,6 +48,12 @@ def refuse_dense(kind: str, rows: int, limit: int = MAX_DENSE_ROWS) -> None:
 def knn_graph(X: Floats, k: int, threads: int) -> csr_array:
     neighbors, distances = _core.find_neighbors(X, None, k, threads)
     return symmetric_graph(neighbors, gaussian_weights(distances), threads)
+
+
+def approximate_graph(X: Floats, k: int, recall: float, threads: int) -> tuple[csr_array, float]:
+    """Also return the share of the true neighbours that it found in a sample of the rows."""
+    neighbors, distances, found = _core.find_most_neighbors(X, k, recall, threads)
+    return symmetric_graph(neighbors, gaussian_weights(distances), threads), found
 
 
 def heat_graph(X: Floats, k: int, width: float | None, threads: int) -> csr_array:

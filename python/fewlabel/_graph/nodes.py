@@ -36,6 +36,12 @@ class Nodes:
         np.add.at(seeds, of_row[rows], shares)
         return cls(np.flatnonzero(is_first), of_row, seeds, (copies > 0) & ~has_exact)
 
+    def in_order(self, order: Ints) -> Self:
+        places = np.empty_like(order)
+        places[order] = np.arange(len(order))
+        by_node = self.seeds[order], self.ambiguous[order]
+        return type(self)(self.first_rows[order], places[self.of_row], *by_node)
+
     @property
     def sizes(self) -> Ints:
         return np.bincount(self.of_row)

@@ -9,18 +9,25 @@ from scipy.sparse import csr_array
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
+from fewlabel import _core
 from fewlabel._base.labels import Labels
 from fewlabel._base.runtime import progress_bar, thread_count
 from fewlabel._base.types import Floats
 from fewlabel._base.validation import check_choice, check_count, check_flag, check_number
 from fewlabel._graph.base import GraphClassifier, class_priors, label_nodes
 from fewlabel._graph.coding_graphs import linear_graph, low_rank_graph, sparse_graph
-from fewlabel._graph.distance_graphs import epsilon_graph, heat_graph, knn_graph, without_loops
+from fewlabel._graph.distance_graphs import (
+    approximate_graph,
+    epsilon_graph,
+    heat_graph,
+    without_loops,
+)
 from fewlabel._graph.nodes import Nodes
 from fewlabel._graph.rules import METHODS, Propagator
 from fewlabel._preprocessing.scaling import unchanged, unit_variance
 
 _GRAPHS = ("knn", "epsilon", "heat", "linear", "sparse", "low_rank", "precomputed")
+_MOST_CACHED = 40_000  # Nodes.
 
 
 @dataclass(eq=False, repr=False)
@@ -56,6 +63,9 @@ class GraphPropagation(GraphClassifier):
         The weight of the lasso in ``"sparse"`` (0.05), or of the noise in ``"low_rank"`` (0.1).
     scale : bool, default=True
         Standardise each column first. Turn it off if all columns share a unit, as pixels do.
+    recall : float, default=1.0
+        The share of each row's true neighbours that ``"knn"`` should find. From 20,000 rows on,
+        0.9 is several times as quick as an exact search. Smaller tables are searched exactly.
     tol : float, default=1e-6
         The solver stops once its estimate of the largest error is this share of the largest score.
     max_iter : int, default=1000
@@ -76,6 +86,8 @@ class GraphPropagation(GraphClassifier):
         The rows that no label reaches. They get the priors, and a warning counts them.
     novelty_ : ndarray of shape (n_rows,)
         With ``method="novel"`` only: each row's score for "none of these classes", from 0 to 1.
+    recall_ : float
+        With ``graph="knn"`` only: the share that it did find, in a sample of about 1,500 rows.
     n_iter_ : int
         The most steps that a solve took.
 
@@ -99,6 +111,7 @@ class GraphPropagation(GraphClassifier):
     width: float | None = None
     penalty: float | None = None
     scale: bool = True
+    recall: float = 1.0
     tol: float = 1e-6
     max_iter: int = 1000
     n_jobs: int | None = None
@@ -114,6 +127,9 @@ class GraphPropagation(GraphClassifier):
             if getattr(self, name) is not None:
                 check_number(name, getattr(self, name), above=0)
         check_flag("scale", self.scale)
+        check_number("recall", self.recall, above=0, most=1)
+        if self.recall < 1 and self.graph != "knn":
+            raise ValueError(f"recall below 1 needs graph='knn'; got graph={self.graph!r}.")
         check_number("tol", self.tol, above=0, below=1)
         check_count("max_iter", self.max_iter)
 
@@ -138,7 +154,7 @@ class GraphPropagation(GraphClassifier):
     def _fit(self, X: Floats, labels: Labels) -> Floats:
         threads = thread_count(self.n_jobs)
         self._priors = class_priors(self.priors, labels)
-        for name in ("novelty_", "_scaling", "_points"):
+        for name in ("novelty_", "recall_", "_scaling", "_points"):
             self.__dict__.pop(name, None)  # An earlier fit may have used another method or graph.
         with progress_bar(self.verbose, "Propagating labels", 2) as bar:
             if self.graph == "precomputed":
@@ -149,6 +165,10 @@ class GraphPropagation(GraphClassifier):
                 scaled = self._scaling(X)
                 nodes = Nodes.merging_copies(scaled, labels, threads)
                 self._points = scaled[nodes.first_rows] if len(nodes.seeds) < len(X) else scaled
+                del scaled
+                if len(self._points) > _MOST_CACHED:  # Neighbours then lie close in memory too.
+                    order = _core.spatial_order(self._points, threads)
+                    nodes, self._points = nodes.in_order(order), self._points[order]
                 graph = self._build_graph(self._points, threads)
             bar.update()
             propagator = Propagator(
@@ -176,7 +196,8 @@ class GraphPropagation(GraphClassifier):
                 return sparse_graph(X, self.penalty, threads)
             case "low_rank":
                 return low_rank_graph(X, k, self.penalty, threads)
-        return knn_graph(X, k, threads)
+        graph, self.recall_ = approximate_graph(X, k, self.recall, threads)
+        return graph
 
     def _score_rows(self, X: Floats) -> Floats:
         if self.graph != "precomputed":

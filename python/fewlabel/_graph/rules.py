@@ -15,6 +15,11 @@ METHODS = ("harmonic", "consistency", "novel", "poisson")
 _MAX_RESCALINGS = 40
 
 
+def row_totals(values: Floats) -> Floats:
+    """Quicker than ``sum``. A product would wake BLAS's threads, which then slow the solver's."""
+    return np.einsum("ij->i", values)
+
+
 @dataclass
 class Propagator:
     """Spreads seeds over one symmetric graph, and remembers how the solver fared."""
@@ -39,7 +44,7 @@ class Propagator:
 
     def spread(self, seeds: Floats) -> Floats:
         """Return non-negative scores, which are all zero on a node that no seed reaches."""
-        seeded = seeds @ np.ones(seeds.shape[1]) > 0
+        seeded = row_totals(seeds) > 0
         reached = np.isin(self.components, self.components[seeded])
         leak = (1 - self.alpha) / self.alpha
         nothing = np.zeros(seeds.shape)
@@ -66,8 +71,8 @@ class Propagator:
     def _solve_fading(self, free: Flags, sources: Floats, values: Floats, leak: float) -> Floats:
         """Solve again for the nodes whose scores are so small that they may be rounding noise."""
         for _ in range(_MAX_RESCALINGS):
-            values = np.maximum(self._solve(free, sources, values, leak), 0)
-            totals = values @ np.ones(values.shape[1])
+            values = self._solve(free, sources, values, leak)
+            totals = row_totals(np.maximum(values, 0, out=values))
             largest = totals.max(where=free, initial=0)
             free = free & (totals < np.sqrt(self.tol) * largest)
             if not free.any():

@@ -79,7 +79,7 @@ def describe(
 
 
 def tamed(
-    X: Matrix | RowBlocks, labels: Labels, threads: int, clip: bool = True
+    X: Matrix | RowBlocks, labels: Labels, threads: int = 1, clip: bool = True
 ) -> tuple[Any, Wild]:
     """Level the columns that only rounding varies, and move wild cells to their column's edge.
 
