@@ -1,5 +1,7 @@
 add_library(fewlabel_core STATIC
   common/context.cpp
+  common/copies.cpp
+  common/matrix.cpp
   graph/cluster_tree.cpp
   graph/coding.cpp
   graph/multigrid.cpp

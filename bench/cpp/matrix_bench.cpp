@@ -71,7 +71,7 @@ KERNEL(sort_lanes) {
   constexpr Index kCount = 128, kComparisons = 1471;
   auto panel = bench::uniform_values(kCount * simd::kLaneStep);
   measure(state, kComparisons * simd::kLaneStep, operations<double>(2),
-          [&] { context.kernels->algebra->sort_lanes(panel.data(), kCount); });
+          [&] { context.kernels->algebra->sort_lanes(panel.data(), kCount, simd::kLaneStep); });
 }
 
 JOB(dense_shapes) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "bindings/bindings.hpp"
+#include "common/copies.hpp"
 #include "graph/cluster_tree.hpp"
 #include "graph/coding.hpp"
 #include "graph/neighbors.hpp"
@@ -62,7 +63,7 @@ Array<double> neighbor_spread(const Array<double>& values, const Array<std::int6
 Array<Index> first_copies(const Array<double>& values, int threads) {
   const auto table = matrix(values, "values");
   return copy_of(without_gil(
-      threads, [&](const Context& context) { return graph::first_copies(context, table); }));
+      threads, [&](const Context& context) { return fewlabel::first_copies(context, table); }));
 }
 
 auto symmetric_graph(const Array<std::int64_t>& neighbors, const Array<double>& weights,

@@ -152,8 +152,8 @@ py::object group_extremes(const py::object& X, const Array<std::int64_t>& groups
 
 py::object sort_columns(const Array<double>& X, int threads) {
   const auto table = matrix(X, "X");
-  return filled<double>({table.columns, table.rows}, threads, [&](const Context& context, double* out) {
-    passes::sort_columns(context, table, {out, table.columns, table.rows});
+  return filled<double>({table.rows, table.columns}, threads, [&](const Context& context, double* out) {
+    passes::sort_columns(context, table, out);
   });
 }
 

@@ -26,6 +26,9 @@ struct MatrixView {
   T* operator[](Index row) const { return data + row * columns; }
 };
 
+// As NumPy does for large arrays: it spares page faults, and speeds up scattered reads.
+void prefer_huge_pages(void* data, std::size_t bytes);
+
 // Cache-line aligned and uninitialised: zeroing would cost a serial pass over large tables.
 template <class T>
 class Buffer {
@@ -33,6 +36,7 @@ class Buffer {
   Buffer() = default;
   explicit Buffer(Index size)
       : data_(static_cast<T*>(::operator new(static_cast<std::size_t>(size) * sizeof(T), kAlign))) {
+    prefer_huge_pages(data(), static_cast<std::size_t>(size) * sizeof(T));
   }
 
   T* data() const { return data_.get(); }

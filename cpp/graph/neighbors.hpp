@@ -38,9 +38,6 @@ double find_most_neighbors(const Context& context, MatrixView<const double> poin
 // The rows in the order of a k-d tree's leaves, in which near rows mostly stand close together.
 std::vector<Index> spatial_order(const Context& context, MatrixView<const double> points);
 
-// For each row, the first row with the same values.
-std::vector<Index> first_copies(const Context& context, MatrixView<const double> values);
-
 // out[i][a] is the sample standard deviation of values[j][a] over the j in neighbors[i].
 void neighbor_spread(const Context& context, MatrixView<const double> values,
                      MatrixView<const std::int64_t> neighbors, MatrixView<double> out);

@@ -15,7 +15,7 @@ constexpr double kLeastLeak = 1e-13;
 struct System {
   std::vector<std::int32_t> nodes;  // The free nodes, in their new order.
   Laplacian matrix;
-  std::vector<double> b;
+  Buffer<double> b;
 };
 
 // Whether a large graph's own order already keeps most neighbours near each other.
@@ -35,9 +35,11 @@ System free_part(const Context& context, GraphView graph, const bool* free,
                  double leak) {
   System system;
   const Index count = std::count(free, free + graph.nodes, true);
-  system.b.resize(count * width);
+  system.b = Buffer<double>(count * width);
   system.matrix.graph.targets.reserve(graph.starts[graph.nodes]);
   system.matrix.graph.weights.reserve(graph.starts[graph.nodes]);
+  prefer_huge_pages(system.matrix.graph.targets.data(), sizeof(std::int32_t) * graph.starts[graph.nodes]);
+  prefer_huge_pages(system.matrix.graph.weights.data(), sizeof(double) * graph.starts[graph.nodes]);
   std::vector<std::int32_t> numbers(graph.nodes, -1);
   const auto number_of = [&](Index node) {
     if (numbers[node] < 0) {
@@ -56,7 +58,7 @@ System free_part(const Context& context, GraphView graph, const bool* free,
     }
     const Index node = system.nodes[row];
     double* b = system.b.data() + row * width;
-    std::copy_n(sources[node], sources.columns, b);
+    std::fill_n(std::copy_n(sources[node], sources.columns, b), width - sources.columns, 0.0);
     double degree = 0, ground = 0;
     for (Index at = graph.starts[node]; at < graph.starts[node + 1]; ++at) {
       const Index target = graph.targets[at];
@@ -84,26 +86,36 @@ double largest_of(const double* values, Index count) {
 }
 
 // How many times larger than the preconditioned residual the error may be: up to one over the least
-// eigenvalue of the preconditioned matrix, which is small on a long chain. The step lengths give
-// the trace of the inverse Lanczos matrix, and that bounds its largest eigenvalue.
+// eigenvalue of the preconditioned matrix, which is small on a long chain. The step lengths are the
+// factors of each column's Lanczos matrix, whose least eigenvalue approaches that one.
 class ErrorGain {
  public:
-  explicit ErrorGain(Index width) : lengths_(width), traces_(width) {}
-
-  void turn(const std::vector<double>& betas) {
-    for (std::size_t at = 0; at < betas.size(); ++at) lengths_[at] = 1 + betas[at] * lengths_[at];
-  }
+  void turn(const std::vector<double>& betas) { betas_.push_back(betas); }
 
   void advance(const std::vector<double>& alphas) {
-    for (std::size_t at = 0; at < alphas.size(); ++at) traces_[at] += alphas[at] * lengths_[at];
+    alphas_.push_back(alphas);
+    for (std::size_t column = 0; column < alphas.size(); ++column) {
+      while (gain_ < 1e300 && has_eigenvalue_below(column, 1 / gain_)) gain_ *= 1.25;
+    }
   }
 
-  double largest() const {
-    return std::max(1.0, *std::max_element(traces_.begin(), traces_.end()));
-  }
+  double largest() const { return gain_; }
 
  private:
-  std::vector<double> lengths_, traces_;
+  // Whether the matrix less `shift` has a negative pivot, by the stationary qd transform.
+  bool has_eigenvalue_below(std::size_t column, double shift) const {
+    double change = -shift;
+    for (std::size_t step = 0; step < alphas_.size() && alphas_[step][column] > 0; ++step) {
+      const double before = 1 / alphas_[step][column], pivot = before + change;
+      if (pivot <= 0) return true;
+      if (step + 1 == alphas_.size()) break;
+      change = change * betas_[step + 1][column] * before / pivot - shift;
+    }
+    return false;
+  }
+
+  std::vector<std::vector<double>> alphas_, betas_;
+  double gain_ = 1;
 };
 
 // Conjugate gradients, with its own step lengths for each column.
@@ -118,11 +130,16 @@ class Solver {
         x_(rows_ * width),
         direction_(rows_ * width),
         residual_(std::move(system.b)),
-        work_(rows_ * width) {}
+        work_(rows_ * width) {
+    parallel_for(context, rows_ * width, 1 << 18, [&](Index begin, Index end) {
+      std::fill(&x_[begin], x_.data() + end, 0.0);
+      std::fill(&direction_[begin], direction_.data() + end, 0.0);
+    });
+  }
 
   Convergence run(const SolverOptions& options) {
     std::vector<double> energy(width_), factors(width_);
-    ErrorGain gain(width_);
+    ErrorGain gain;
     for (Index step = 0;; ++step) {
       multigrid_.solve_roughly(residual_.data(), work_.data());
       const Products now = products(residual_.data(), work_.data());
@@ -186,8 +203,7 @@ class Solver {
   Index width_;
   Multigrid multigrid_;
   Index grain_;
-  std::vector<double> x_, direction_, residual_;
-  Buffer<double> work_;
+  Buffer<double> x_, direction_, residual_, work_;
   double largest_x_ = 0;
 };
 
@@ -200,11 +216,12 @@ Convergence propagate(const Context& context, GraphView graph, const bool* free,
           "leak, tolerance and max_steps must not be negative");
   const Index width = ceil_div(values.columns, simd::kColumnStep) * simd::kColumnStep;
   System system = free_part(context, graph, free, sources, values, width, options.leak);
-  if (system.b.empty()) return {0, 0};
+  const Index size = static_cast<Index>(system.nodes.size()) * width;
+  if (size == 0) return {0, 0};
   // Squares of very small scores would underflow.
-  const double largest = largest_of(system.b.data(), static_cast<Index>(system.b.size()));
+  const double largest = largest_of(system.b.data(), size);
   const double scale = largest > 0 ? largest : 1;
-  for (double& value : system.b) value /= scale;
+  for (Index at = 0; at < size; ++at) system.b[at] /= scale;
   Solver solver(context, system, width);
   const Convergence convergence = solver.run(options);
   parallel_each(context, static_cast<Index>(system.nodes.size()), 10 + width, [&](Index row) {

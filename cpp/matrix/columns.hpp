@@ -18,9 +18,9 @@ template <class T>
 void group_extremes(const Context& context, Rows<T> X, const std::int64_t* groups,
                     MatrixView<double> lows, MatrixView<double> highs);
 
-// Row j of `sorted` gets column j's values in ascending order, with its gaps last.
+// `sorted` has the shape of X, and gets each column's values in ascending order, with its gaps last.
 // Cost: log^2 (rows) / 32 vector comparisons for each value.
-void sort_columns(const Context& context, MatrixView<const double> X, MatrixView<double> sorted);
+void sort_columns(const Context& context, MatrixView<const double> X, double* sorted);
 
 // `shapes` gets four rows, for a table without gaps: each column's skewness, its sum of absolute
 // values, and how many of its cells are not 0, and neither 0 nor 1. A constant one has a NaN skew.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/copies.hpp"
 #include "common/kd_tree.hpp"
 
 namespace fewlabel::roughset {
@@ -37,23 +38,44 @@ void walk(const Tree& tree, Index leaf, Index id, double reach, const Found& fou
 
 void count_within(const Context& context, MatrixView<const double> points, double reach,
                   std::int64_t* out) {
-  const Tree tree(context, points);
-  parallel_each(context, tree.leaves(), 4 * points.rows, [&](Index leaf) {
+  // On a few features of whole numbers most rows are copies, so each point stands for all of its.
+  std::vector<Index> point_of = first_copies(context, points), copies;
+  std::vector<double> distinct;
+  for (Index row = 0; row < points.rows; ++row) {
+    if (point_of[row] == row) {
+      point_of[row] = static_cast<Index>(copies.size());
+      copies.push_back(0);
+      distinct.insert(distinct.end(), points[row], points[row + 1]);
+    } else {
+      point_of[row] = point_of[point_of[row]];
+    }
+    ++copies[point_of[row]];
+  }
+  const Tree tree(context, {distinct.data(), static_cast<Index>(copies.size()), points.columns});
+  std::vector<std::int64_t> weights(tree.leaves() * kTile), before(tree.leaves() + 1), found(tree.size());
+  for (Index leaf = 0; leaf < tree.leaves(); ++leaf) {
+    before[leaf + 1] = before[leaf];
+    for (int lane = 0; lane < tree.points_in_leaf(leaf); ++lane) {
+      before[leaf + 1] += weights[leaf * kTile + lane] = copies[tree.row(leaf, lane)];
+    }
+  }
+  parallel_each(context, tree.leaves(), 4 * tree.size(), [&](Index leaf) {
     std::int64_t counts[kTile] = {};
     std::int64_t shared = 0;
     walk(tree, leaf, 0, reach, [&](const Tree::Node& node, bool whole) {
+      const Index other = node.first_leaf;
       if (whole) {
-        shared += tree.points_in(node);
+        shared += before[node.end_leaf] - before[other];
       } else {
-        context.kernels->roughset->count_in_panel(tree.panel(leaf), tree.panel(node.first_leaf),
-                                                  tree.points_in_leaf(node.first_leaf),
-                                                  points.columns, reach, counts);
+        context.kernels->roughset->count_in_panel(tree.panel(leaf), tree.panel(other), &weights[other * kTile],
+                                                  tree.points_in_leaf(other), points.columns, reach, counts);
       }
     });
     for (int lane = 0; lane < tree.points_in_leaf(leaf); ++lane) {
-      out[tree.row(leaf, lane)] = shared + counts[lane];
+      found[tree.row(leaf, lane)] = shared + counts[lane];
     }
   });
+  for (Index row = 0; row < points.rows; ++row) out[row] = found[point_of[row]];
 }
 
 }  // namespace

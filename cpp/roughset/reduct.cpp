@@ -66,7 +66,7 @@ class GrowingSet {
       pairs += partners;
     }
     // Rough cycles for one step each way. They choose the route and never the result.
-    const Index by_pairs = pairs * (12 + open_count_ / 16);
+    const Index by_pairs = pairs * (24 + open_count_ / 16);
     const Index by_tree = open_count_ * table_.rows() * 1500;
     return pairs <= options_.max_pairs && by_pairs <= by_tree;
   }

@@ -66,10 +66,10 @@ void softmax(double* logits, Size classes, Size width, double* log_totals) {
   }
 }
 
-void sort_lanes(double* panel, Size count) {
+void sort_lanes(double* panel, Size count, Size width) {
   const auto order = [&](Size low, Size high) {
-    for (int lane = 0; lane < kLaneStep; lane += kDoubles) {
-      double *first = panel + low * kLaneStep + lane, *second = panel + high * kLaneStep + lane;
+    for (Size lane = 0; lane < width; lane += kDoubles) {
+      double *first = panel + low * width + lane, *second = panel + high * width + lane;
       const auto a = load<Doubles>(first), b = load<Doubles>(second);
       store(first, lesser(a, b));
       store(second, greater(b, a));

@@ -90,7 +90,13 @@ void apply_columns(Size wanted, const LaplacianRows matrix, Size begin, Size end
     }
   }
   constexpr int kVectors = kWidth / kLanes;
-  const Size width = matrix.width;
+  const Size width = matrix.width, last_edge = matrix.starts[end] - 1;
+  // The processor cannot look past the end of a row by itself, since it fails to predict where.
+  const auto fetch_ahead = [&](Size at, const double* of) __attribute__((always_inline)) {
+    constexpr Size kAhead = 24;
+    const Size later = kMode == Apply::kSweepBack ? greater<Size>(at - 2 * kAhead, 0) : lesser(at + kAhead, last_edge);
+    for (int line = 0; line < kWidth; line += 8) __builtin_prefetch(of + matrix.targets[later] * width + line);
+  };
   for (Size turn = begin; turn < end; ++turn) {
     const Size row = kMode == Apply::kSweepBack ? begin + end - 1 - turn : turn;
     const Size first = matrix.starts[row], last = matrix.starts[row + 1];
@@ -105,6 +111,7 @@ void apply_columns(Size wanted, const LaplacianRows matrix, Size begin, Size end
     const auto add_edges = [&](Size from, Size to, const double* of) __attribute__((always_inline)) {
       for (Size at = from; at < to; ++at) {
         const double *other = of + matrix.targets[at] * width, weight = matrix.weights[at];
+        if constexpr (kMode != Apply::kSweepForward && kWidth <= 16) fetch_ahead(at, x);
         each([&](int v) { sums[v] += weight * load<Columns>(other + v * kLanes); });
       }
     };
@@ -114,6 +121,7 @@ void apply_columns(Size wanted, const LaplacianRows matrix, Size begin, Size end
       // Differences, since d x - W x would lose the small flows between nearly equal scores.
       for (Size at = first; at < last; ++at) {
         const double *other = x + matrix.targets[at] * width, weight = matrix.weights[at];
+        if constexpr (kWidth <= 16) fetch_ahead(at, x);
         each([&](int v) { sums[v] += weight * (held[v] - load<Columns>(other + v * kLanes)); });
       }
       if constexpr (kMode == Apply::kResidual) each([&](int v) { sums[v] = own(b, v) - sums[v]; });

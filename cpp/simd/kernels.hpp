@@ -83,8 +83,8 @@ struct RoughsetKernels {
   void (*set_limits)(Pairs pairs, Run run, double reach);
   // Counts the run's partners that are within `reach` of `row` on all features.
   Size (*count_kept_by_all)(Pairs pairs, Run run, const WholeRows& table, Size row, double reach);
-  // Adds to each query lane's count the first `count` points of `panel` within `reach`.
-  void (*count_in_panel)(const double* queries, const double* panel, int count, Size dimensions,
+  // Adds to each query lane's count the weights of those of the first `count` points of `panel` that are within `reach`.
+  void (*count_in_panel)(const double* queries, const double* panel, const std::int64_t* weights, int count, Size dimensions,
                          double reach, std::int64_t* counts);
 };
 
@@ -191,8 +191,8 @@ struct AlgebraKernels {
   // Turns each lane of [classes][width] logits into shares. Unless `log_totals` is null, it gets
   // the log of each lane's summed exponentials. The width is a multiple of kLaneStep.
   void (*softmax)(double* logits, Size classes, Size width, double* log_totals);
-  // Sorts each lane of a [count][kLaneStep] panel, which holds no NaN.
-  void (*sort_lanes)(double* panel, Size count);
+  // Sorts each lane of a [count][width] panel, which holds no NaN. The width is a multiple of kLaneStep.
+  void (*sort_lanes)(double* panel, Size count, Size width);
   // The first place of the least costs + barred. The count is a multiple of 32.
   Size (*nearest_cluster)(const float* costs, const float* barred, Size count);
   // Ward's costs of joining each cluster to the union of two, by the formula of Lance and Williams.

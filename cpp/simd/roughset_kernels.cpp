@@ -143,8 +143,7 @@ inline void lengthen(Pairs pairs, Run run, Size row, const NewFeature& feature,
 Size count_kept(Pairs pairs, Run run, Size row, const NewFeature& feature) {
   Size kept = 0;
   const auto count = [&](Size, Doubles, std::uint32_t lanes) {
-    // The baseline has no instruction for counting bits.
-    kept += kDoubles == 2 ? (lanes & 1) + (lanes >> 1) : __builtin_popcount(lanes);
+    kept += lanes_set(lanes);
   };
   feature.first ? lengthen<true>(pairs, run, row, feature, count)
                 : lengthen<false>(pairs, run, row, feature, count);
@@ -245,7 +244,7 @@ Size count_kept_by_all(Pairs pairs, Run run, const WholeRows& table, Size row, d
                                   : count_kept_by_blocks<2>(pairs, run, table, row, reach);
 }
 
-void count_in_panel(const double* queries, const double* panel, int count, Size dimensions,
+void count_in_panel(const double* queries, const double* panel, const std::int64_t* weights, int count, Size dimensions,
                     double reach, std::int64_t* counts) {
   constexpr int kVectors = 4;
   constexpr Size kDimensionsPerCheck = 16;
@@ -269,7 +268,7 @@ void count_in_panel(const double* queries, const double* panel, int count, Size 
           }
         }
       }
-      for (int v = 0; v < kVectors; ++v) found[v] = sums[v] <= reach ? found[v] + 1 : found[v];
+      for (int v = 0; v < kVectors; ++v) found[v] = sums[v] <= reach ? found[v] + weights[point] : found[v];
     }
     for (int v = 0; v < kVectors; ++v) store(counts + lane + v * kDoubles, found[v]);
   }

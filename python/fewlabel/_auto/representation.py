@@ -87,9 +87,9 @@ def scaling_for(
     if space == "variable":  # Halfway to standardising, so that columns that vary more count more.
         return Scaling(mean, np.sqrt(deviation) * np.sqrt(deviation.max()))
     ordered = _core.sort_columns(sample_of(X, columns), threads)
-    n_values = ordered.shape[1]
-    levels = min(n_values, _RANK_LEVELS)
-    return Ranks(ordered.take(((np.arange(levels) + 0.5) * n_values / levels).astype(int), axis=1))
+    levels = min(len(ordered), _RANK_LEVELS)
+    places = ((np.arange(levels) + 0.5) * len(ordered) / levels).astype(int)
+    return Ranks(np.ascontiguousarray(ordered[places].T))
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from fewlabel._base.estimators import CandidateClassifier, CandidateSelector
 from fewlabel._base.labels import Labels
-from fewlabel._base.runtime import warn_of_fit
+from fewlabel._base.runtime import thread_count, warn_of_fit
 from fewlabel._base.types import Floats, Ints
 from fewlabel._base.validation import check_finite
 from fewlabel._preprocessing.wild import describe, tamed
@@ -16,10 +16,15 @@ _KEPT = "They were kept, and squeeze the other rows together, since columns are 
 
 
 def guarded(
-    X: Floats, labels: Labels, names: Any, keeps_wild: bool = False, stacklevel: int = 4
+    X: Floats,
+    labels: Labels,
+    names: Any,
+    keeps_wild: bool = False,
+    stacklevel: int = 4,
+    threads: int = 1,
 ) -> tuple[Floats, Labels, Ints]:
     """Return the table and labels to learn from, and the rows that they lack."""
-    values, wild = tamed(X, labels, 1, clip=not keeps_wild)
+    values, wild = tamed(X, labels, threads, clip=not keeps_wild)
     if wild:
         check_finite(X, names)
         columns = [str(at if names is None else names[at]) for at in np.unique(wild.cell_columns)]
@@ -29,6 +34,10 @@ def guarded(
         return values, labels, wild.rows[:0]
     kept = np.delete(np.arange(len(X)), wild.rows)
     return values[kept], labels.take(kept), wild.rows
+
+
+def _threads(estimator: Any) -> int:
+    return thread_count(getattr(estimator, "n_jobs", 1))
 
 
 def with_rows(values: Any, rows: Ints, fill: Any) -> Any:
@@ -43,7 +52,9 @@ class GuardedClassifier(CandidateClassifier):
     def _fit_checked(self, X: Floats, labels: Labels) -> Self:
         if sparse.issparse(X):  # A precomputed graph.
             return super()._fit_checked(X, labels)
-        X, rest, rows = guarded(X, labels, getattr(self, "feature_names_in_", None))
+        X, rest, rows = guarded(
+            X, labels, getattr(self, "feature_names_in_", None), threads=_threads(self)
+        )
         scores = with_rows(self._fit(X, rest), rows, 0)
         for name, fill in self._of_wild_rows:
             if hasattr(self, name):
@@ -56,4 +67,6 @@ class GuardedSelector(CandidateSelector):
 
     def _fit_checked(self, X: Floats, labels: Labels) -> Self:
         names = getattr(self, "feature_names_in_", None)
-        return super()._fit_checked(*guarded(X, labels, names, self._keeps_wild)[:2])
+        return super()._fit_checked(
+            *guarded(X, labels, names, self._keeps_wild, threads=_threads(self))[:2]
+        )

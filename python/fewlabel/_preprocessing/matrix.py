@@ -87,10 +87,10 @@ def sample_of(X: Matrix, columns: Ints, cells: int = _BLOCK_CELLS) -> Floats:
 def medians(X: Floats, threads: int = 1) -> Floats:
     """Return each column's median, or NaN if it has only gaps. Far quicker than nanmedian."""
     ordered = _core.sort_columns(X, threads)
-    found = ordered[:, (len(X) - 1) // 2] / 2 + ordered[:, len(X) // 2] / 2
-    if len(thinned := np.flatnonzero(np.isnan(ordered[:, -1]))):
-        counts = len(X) - np.isnan(ordered[thinned]).sum(axis=1)
-        found[thinned] = (ordered[thinned, np.stack([counts - 1, counts]) // 2] / 2).sum(axis=0)
+    found = ordered[(len(X) - 1) // 2] / 2 + ordered[len(X) // 2] / 2
+    if len(thinned := np.flatnonzero(np.isnan(ordered[-1]))):
+        counts = len(X) - np.isnan(ordered[:, thinned]).sum(axis=0)
+        found[thinned] = (ordered[np.stack([counts - 1, counts]) // 2, thinned] / 2).sum(axis=0)
     return found
 
 

@@ -7,7 +7,7 @@ extremes give each column's usual range in one pass, with no sorting of a dense 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -53,6 +53,14 @@ class Wild:
         return labels.keeping(np.delete(np.arange(len(labels.candidates)), self.rows))
 
 
+class _Extremes(NamedTuple):
+    """The groups' least and greatest values. The first two are ascending down a column."""
+
+    lows: Floats
+    highs: Floats
+    by_group: tuple[Floats, Floats]
+
+
 def describe(
     rows: Ints,
     cell_rows: Ints,
@@ -86,21 +94,21 @@ def tamed(
     The wild rows are the caller's to leave out. A table with none of these is not copied.
     """
     everyone = np.arange(X.shape[0])
-    lows, highs = _group_extremes(X, everyone, threads)
-    if np.isinf(lows).any() or np.isinf(highs).any():
+    lows, highs, _ = extremes = _group_extremes(X, everyone, threads)
+    if np.isinf(lows[0]).any() or np.isinf(highs[-1]).any():
         return X, Wild(*[_no_rows()] * 3)  # The caller refuses it.
     with np.errstate(over="ignore", invalid="ignore"):
-        rows, (floor, ceiling, low, high) = _wild_rows(X, lows, highs), _fences(lows, highs)
+        rows, (floor, ceiling, low, high) = _wild_rows(X, extremes), _fences(lows, highs)
         if len(rows) or (lows[0] < floor).any() or (highs[-1] > ceiling).any():
             # If the classes take turns, each group may hold one.
             everyone = np.random.default_rng(0).permutation(everyone)
-            lows, highs = _group_extremes(X, everyone, threads)
-            rows = _wild_rows(X, lows, highs)
+            lows, highs, _ = extremes = _group_extremes(X, everyone, threads)
+            rows = _wild_rows(X, extremes)
             others = everyone[~np.isin(everyone, rows)] if len(rows) else everyone
             if not _keeps_classes(labels, others):
                 rows = rows[:0]  # They may be a rare class.
             if len(rows) and clip:
-                lows, highs = _group_extremes(X, others, threads)
+                lows, highs, _ = _group_extremes(X, others, threads)
             floor, ceiling, low, high = _fences(lows, highs)
         is_level = _is_rounding(lows[0], highs[-1])
     cell_rows, columns = _no_rows(), _no_rows()
@@ -121,8 +129,7 @@ def _clipped(is_moved: Flags, low: Floats, high: Floats, X: Matrix, _: Ints) -> 
     return with_stored(X, values)
 
 
-def _group_extremes(X: Matrix | RowBlocks, rows: Ints, threads: int) -> tuple[Floats, Floats]:
-    """Return the groups' least and greatest values, each in ascending order down a column."""
+def _group_extremes(X: Matrix | RowBlocks, rows: Ints, threads: int) -> _Extremes:
     n_groups = 2 * min(len(rows) // _ROWS_FOR_EACH or 1, _MOST_WILD) + 2
     n_groups = n_groups if len(rows) >= _FEWEST_ROWS else 1
     groups = np.full(X.shape[0], -1)
@@ -139,7 +146,9 @@ def _group_extremes(X: Matrix | RowBlocks, rows: Ints, threads: int) -> tuple[Fl
         is_thin, is_void = is_empty.any(axis=0), is_empty.all(axis=0)
         lows = np.where(is_thin, np.where(is_void, np.nan, lows.min(axis=0)), lows)
         highs = np.where(is_thin, np.where(is_void, np.nan, highs.max(axis=0)), highs)
-    return _core.sort_columns(lows, threads).T, _core.sort_columns(highs, threads).T
+    return _Extremes(
+        _core.sort_columns(lows, threads), _core.sort_columns(highs, threads), (lows, highs)
+    )
 
 
 def _block_extremes(groups: Ints, n_groups: int, X: Matrix, rows: Ints) -> Floats:
@@ -170,7 +179,8 @@ def _fences(lows: Floats, highs: Floats) -> tuple[Floats, Floats, Floats, Floats
     return floor, ceiling, low, high
 
 
-def _wild_rows(X: Matrix | RowBlocks, lows: Floats, highs: Floats) -> Ints:
+def _wild_rows(X: Matrix | RowBlocks, extremes: _Extremes) -> Ints:
+    lows, highs, (own_lows, own_highs) = extremes
     few = max(len(lows) // 2 - 1, 0)
     low, high = lows[few], highs[-1 - few]
     varies = (high > low) & ~_is_rounding(low, high)
@@ -179,7 +189,7 @@ def _wild_rows(X: Matrix | RowBlocks, lows: Floats, highs: Floats) -> Ints:
     floor, ceiling = low - gap, high + gap
     if varies.sum() < _ROW_CELLS:
         (floor, ceiling), needed = _fences(lows, highs)[:2], varies.sum() // 2 + 1
-    if np.sum((lows[0] < floor) | (highs[-1] > ceiling)) < needed:
+    if max(map(np.count_nonzero, (own_lows < floor) | (own_highs > ceiling))) < needed:
         return _no_rows()
     counts = np.hstack(list(each_block(X, partial(_counts_beyond, floor, ceiling), _TITLE, 1)))
     rows = np.flatnonzero(counts >= needed)

@@ -59,6 +59,7 @@ ATTRIBUTES: dict[str, _Types] = {
     "GraphPropagation": {
         **_GRAPH,
         "novelty_": Floats | None,
+        "recall_": float | None,
         "_priors": Floats,
         "_scaling": Scaling | None,
         "_points": Floats | None,
