@@ -126,9 +126,10 @@ KERNEL(count_kept_by_all) {
 KERNEL(count_in_panel) {
   constexpr Index kDimensions = 8;
   const auto panel = bench::uniform_values(simd::kTile * kDimensions);
+  const std::vector<std::int64_t> weights(simd::kTile, 1);
   std::int64_t counts[simd::kTile] = {};
   measure(state, simd::kTile * simd::kTile * kDimensions, operations<double>(3), [&] {
-    context.kernels->roughset->count_in_panel(panel.data(), panel.data(), simd::kTile, kDimensions,
+    context.kernels->roughset->count_in_panel(panel.data(), panel.data(), weights.data(), simd::kTile, kDimensions,
                                               kReach, counts);
   });
 }

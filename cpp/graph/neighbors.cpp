@@ -105,10 +105,34 @@ class TileSearch {
     }
   }
 
+  // As screen_panel, which here only supplies each slice's products.
+  std::uint32_t screen_in_slices(Index leaf, float* scores, std::uint32_t* hits) const {
+    const Index columns = problem_.points.columns;
+    const float zeros[kTile] = {};
+    float open[kTile];
+    std::fill_n(open, kTile, kUnlimited);
+    double sums[kTile * kTile] = {};
+    for (Index first = 0; first < columns; first += ScreenedPoints::kSlice) {
+      kernels_.neighbors->screen_panel(panel_ + first * kTile, points_.tree().panel(leaf) + first * kTile, zeros,
+          std::min(ScreenedPoints::kSlice, columns - first), {}, open, scores, hits);
+      for (int at = 0; at < kTile * kTile; ++at) sums[at] += scores[at];
+    }
+    std::uint32_t hit_points = 0;
+    for (int point = 0; point < kTile; ++point) {
+      hits[point] = 0;
+      for (int lane = 0, at = point * kTile; lane < kTile; ++lane, ++at) {
+        scores[at] = static_cast<float>(points_.offsets(leaf)[point] + sums[at]);
+        hits[point] |= std::uint32_t{scores[at] <= limits_[lane]} << lane;
+      }
+      hit_points |= std::uint32_t{hits[point] != 0} << point;
+    }
+    return hit_points;
+  }
+
   void scan(Index leaf) {
     alignas(64) float scores[kTile * kTile];
     std::uint32_t hits[kTile];
-    std::uint32_t hit_points = kernels_.neighbors->screen_panel(
+    std::uint32_t hit_points = points_.is_sliced() ? screen_in_slices(leaf, scores, hits) : kernels_.neighbors->screen_panel(
         panel_, points_.tree().panel(leaf), points_.offsets(leaf), problem_.points.columns,
         {points_.checks(), tails_, points_.tails(leaf)}, limits_, scores, hits);
     for (; hit_points; hit_points &= hit_points - 1) {

@@ -22,6 +22,9 @@ struct Frame {
 
 class ScreenedPoints {
  public:
+  // The products of very wide rows are summed in slices of so many columns. A slice fits the cache, and a short sum has a small error, which spares most exact distances.
+  static constexpr Index kSlice = 128;
+
   // Takes the listed rows of `values`.
   ScreenedPoints(const Context& context, MatrixView<const double> values, std::vector<Index> rows,
                  const Frame& frame);
@@ -35,6 +38,7 @@ class ScreenedPoints {
   const float* half_norms(Index leaf) const { return half_norms_.data() + leaf * kTile; }
   // half_norm * (1 - error), and infinity in the padding.
   const float* offsets(Index leaf) const { return offsets_.data() + leaf * kTile; }
+  bool is_sliced() const { return checks_ == 0 && tree_.dimensions() > 8 * kSlice; }
   // For simd::Tails. Only after a rotation do the first columns tell enough for a check to pay.
   int checks() const { return checks_; }
   const float* tails(Index leaf) const { return tails_.data() + leaf * checks_ * kTile; }
@@ -42,8 +46,8 @@ class ScreenedPoints {
  private:
   std::vector<Index> rows_;
   KdTree<float> tree_;
-  float error_;
   int checks_;
+  float error_;
   Buffer<float> half_norms_;
   Buffer<float> offsets_;
   Buffer<float> tails_;

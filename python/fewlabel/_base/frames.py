@@ -32,6 +32,8 @@ def is_outside_memory(X: Any) -> bool:
 
 def as_pandas(data: Any) -> Any:
     """Return a table or column of Polars or Arrow as one of pandas, and all else as it is."""
+    if type(data) in (np.ndarray, list):  # Asking narwhals takes as long as a small fit.
+        return data
     if arrow := sys.modules.get("pyarrow"):
         if isinstance(data, arrow.Table | arrow.RecordBatch):
             return data.to_pandas()  # Which knows a stored index from a feature.
