@@ -59,6 +59,13 @@ KERNEL(take_logs) {
           [&] { context.kernels->of_doubles->take_logs(values.data(), kCached, 3, out.data()); });
 }
 
+KERNEL(undo_logs) {
+  const auto values = bench::uniform_values(kCached);
+  std::vector<double> out(kCached);
+  measure(state, kCached, operations<double>(26),
+          [&] { context.kernels->of_doubles->undo_logs(values.data(), kCached, 1, out.data()); });
+}
+
 KERNEL(row_moments) {
   const auto values = bench::uniform_values(kCached);
   double sums[5];

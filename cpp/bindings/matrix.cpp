@@ -106,6 +106,16 @@ py::object take_logs(const py::object& X, const Array<double>& factors, Index n_
   });
 }
 
+py::object undo_logs(const py::object& X, double log_of_base, Index n_logged, int threads) {
+  return with_rows(X, [&](auto rows, const auto& values) {
+    using T = ValueOf<decltype(values)>;
+    return filled<T>({values.shape(), values.shape() + values.ndim()}, threads,
+                     [&](const Context& context, T* out) {
+                       passes::undo_logs(context, rows, log_of_base, n_logged, out);
+                     });
+  });
+}
+
 py::object standardise(const py::object& X, const Array<double>& offsets,
                        const Array<double>& widths, double limit, int threads) {
   require(limit > 0 && limit < 1e30, "limit must be positive, and fit a float");
@@ -206,6 +216,7 @@ void register_matrix(py::module_& module) {
   module.def("row_sums", row_sums, "X"_a, "weights"_a, "threads"_a);
   module.def("column_moments", column_moments, "X"_a, "threads"_a);
   module.def("take_logs", take_logs, "X"_a, "factors"_a, "n_logged"_a, "threads"_a);
+  module.def("undo_logs", undo_logs, "X"_a, "log_of_base"_a, "n_logged"_a, "threads"_a);
   module.def("standardise", standardise, "X"_a, "offsets"_a, "widths"_a, "limit"_a, "threads"_a);
   module.def("mid_ranks", mid_ranks, "X"_a, "sorted"_a, "threads"_a);
   module.def("row_moments", row_moments, "X"_a, "profile"_a, "is_logged"_a, "threads"_a);

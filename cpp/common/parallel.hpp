@@ -53,7 +53,7 @@ class PieceQueue {
 template <class Body>
 void parallel_for(const Context& context, Index count, Index grain, const Body& body) {
 #ifdef _OPENMP
-  if (context.threads > 1 && count > grain) {
+  if (context.threads > 1 && count > grain && !omp_in_parallel()) {
     const int threads = startable_threads(context.threads);
     PieceQueue queue(ceil_div(count, grain), threads);
     std::atomic<bool> failed{false};

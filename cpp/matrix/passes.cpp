@@ -21,6 +21,18 @@ double sum_of(Index count, const Term& term) {
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
+// Calls map(row, begin, count) on each row's values in the first columns, and copies its others.
+template <class T, class Map>
+void map_first_columns(const Context& context, Rows<T> X, Index columns, T* out, const Map& map) {
+  require(0 <= columns, "the count of columns must not be negative");
+  parallel_each(context, X.rows, 2 * X.values_in_a_row(), [&](Index row) {
+    const Index begin = X.start(row), end = X.start(row + 1);
+    const Index middle = columns >= X.columns ? end : X.first_from(row, begin, columns);
+    map(row, begin, middle - begin);
+    std::copy(X.values + middle, X.values + end, out + middle);
+  });
+}
+
 }  // namespace
 
 template <class T>
@@ -67,13 +79,15 @@ void row_moments(const Context& context, Rows<T> X, const double* profile, bool 
 
 template <class T>
 void take_logs(const Context& context, Rows<T> X, const double* factors, Index n_logged, T* out) {
-  parallel_each(context, X.rows, 2 * X.values_in_a_row(), [&](Index row) {
-    const Index begin = X.start(row), count = X.start(row + 1) - begin;
+  map_first_columns(context, X, n_logged, out, [&](Index row, Index begin, Index count) {
     kernels_for<T>(context).take_logs(X.values + begin, count, factors[row], out + begin);
-    if (n_logged >= X.columns) return;
-    X.each(row, [&](Index at, Index column) {
-      if (column >= n_logged) out[at] = X.values[at];
-    });
+  });
+}
+
+template <class T>
+void undo_logs(const Context& context, Rows<T> X, double log_of_base, Index n_logged, T* out) {
+  map_first_columns(context, X, n_logged, out, [&](Index, Index begin, Index count) {
+    kernels_for<T>(context).undo_logs(X.values + begin, count, log_of_base, out + begin);
   });
 }
 
@@ -159,6 +173,7 @@ void copy_cells(const Context& context, Rows<T> X, const std::int32_t* places,
   template void row_sums(const Context&, Rows<T>, const double*, double*);                      \
   template void row_moments(const Context&, Rows<T>, const double*, bool, double*);             \
   template void take_logs(const Context&, Rows<T>, const double*, Index, T*);                   \
+  template void undo_logs(const Context&, Rows<T>, double, Index, T*); \
   template void standardise(const Context&, Rows<T>, const double*, const double*, double, T*); \
   template void mid_ranks(const Context&, Rows<T>, MatrixView<const double>, T*);               \
   template void count_cells(const Context&, Rows<T>, const std::int32_t*, std::int64_t*);       \

@@ -22,6 +22,10 @@ void row_moments(const Context& context, Rows<T> X, const double* profile, bool 
 template <class T>
 void take_logs(const Context& context, Rows<T> X, const double* factors, Index n_logged, T* out);
 
+// Writes the counts whose log(1 + x) in some base the first `n_logged` columns hold, and x in the others.
+template <class T>
+void undo_logs(const Context& context, Rows<T> X, double log_of_base, Index n_logged, T* out);
+
 // The next two map the cells of each column by a function f. So that a sparse table stays sparse,
 // they write f(x) - f(0) for it. `out` may be X's own values, and X has no gaps.
 

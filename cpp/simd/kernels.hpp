@@ -222,6 +222,8 @@ struct TableKernels {
                       double* sums, double* squares, double* gaps);
   // out = sign(value) log(1 + |value| factor)
   void (*take_logs)(const T* values, Size count, double factor, T* out);
+  // out = exp(min(value log_of_base, 60)) - 1, rounded to a whole number.
+  void (*undo_logs)(const T* values, Size count, double log_of_base, T* out);
   // The five sums of matrix::row_moments.
   void (*row_moments)(const T* values, const double* profile, Size count, bool is_logged,
  double* sums);

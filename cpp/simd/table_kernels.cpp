@@ -33,6 +33,14 @@ void take_logs(const T* values, Size count, double factor, T* out) {
 }
 
 template <class T>
+void undo_logs(const T* values, Size count, double log_of_base, T* out) {
+  map_values(values, count, out, [log_of_base](Doubles x) {
+    const Doubles power = exp_of(lesser(every_lane(60), x * log_of_base));
+    return (power < 0x1p51 ? (power + kRounder) - kRounder : power) - 1;
+  });
+}
+
+template <class T>
 void row_moments(const T* values, const double* profile, Size count, bool is_logged, double* sums) {
   typedef T Stored __attribute__((vector_size(kDoubles * sizeof(T))));
   EightSums totals[5];
@@ -165,7 +173,7 @@ struct Panel {
 };
 
 template <class T>
-constexpr TableKernels<T> kTable{widen_ranges<T>, add_moments<T>, take_logs<T>, row_moments<T>, mid_ranks<T>,
+constexpr TableKernels<T> kTable{widen_ranges<T>, add_moments<T>, take_logs<T>, undo_logs<T>, row_moments<T>, mid_ranks<T>,
                                  Panel<T>::template gather<kMostPanelSteps>,
                                  Panel<T>::template scatter<kMostPanelSteps>};
 

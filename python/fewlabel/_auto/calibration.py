@@ -7,6 +7,7 @@ easier than those rows, as suggested rows are, as long as the model sees that th
 
 from bisect import bisect
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -73,6 +74,7 @@ class Evidence:
         likely = belief > 1e-4
         means, size = self.accuracies[likely].clip(max=_BEST_HIT_RATE), rows_worth(n_rows)
 
+        @cache
         def below(at: int) -> float:
             chances = betainc(size * means, size * (1 - means), shares[at])
             return float(np.average(chances, weights=belief[likely]))

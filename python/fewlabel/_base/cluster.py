@@ -19,7 +19,7 @@ from distributed.protocol import pickle
 from sklearn import config_context, get_config
 
 import fewlabel
-from fewlabel._base.threads import at_most
+from fewlabel._base.threads import on_one_thread
 
 _UNPACKING = Lock()
 _SECONDS_BETWEEN_LOOKS, _SECONDS_FOR_A_WORKER = 2, 60
@@ -96,7 +96,7 @@ def _ends_soon(future: Future) -> bool:
 
 
 def _run_block(item: Any, parcel_name: str) -> Any:
-    with at_most(1):
+    with on_one_thread():
         return _run(item, parcel_name)
 
 

@@ -1,15 +1,13 @@
-"""Runs independent pieces of NumPy's and the core's work on a pool of threads.
+"""Runs independent pieces of NumPy's and the core's work on the core's threads.
 
-The idle threads of BLAS spin, and take the cores from OpenMP and from the pool. So the default
+The idle threads of BLAS spin, and take the cores from OpenMP's. So the default
 holds BLAS to one thread and shares out the work itself, which also fixes how sums are rounded.
 """
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar, copy_context
-from functools import cache
+from contextvars import copy_context
+from functools import cache, partial
 from os import register_at_fork
 from threading import Lock
 from typing import TypeVar
@@ -21,48 +19,30 @@ from fewlabel import _core
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_ALL_THREADS = 1024
-_share = ContextVar("share", default=_ALL_THREADS)
+_ITEMS_OF_A_THREAD = 12  # In a round, whose results are all held at once.
 
 
 def on_threads(
     task: Callable[[Item], Result], items: Sequence[Item], threads: int
 ) -> Iterator[Result]:
-    """Yield ``task(item)`` for each item in order, working only a few items ahead."""
-    threads = min(threads, _share.get())
-    if (n_workers := min(threads, len(items))) < 2:
+    """Yield ``task(item)`` for each item in order. Inside a task, all work keeps to its thread."""
+    if min(threads, len(items)) < 2:
         yield from map(task, items)
         return
-
-    def run(item: Item) -> Result:
-        with at_most(threads // n_workers):
-            return task(item)
-
-    pool, waiting = ThreadPoolExecutor(n_workers), deque[Future[Result]]()
-    try:
-        for item in items:
-            try:
-                waiting.append(pool.submit(copy_context().run, run, item))
-            except RuntimeError as error:
-                raise MemoryError("The system refused a thread. Pass n_jobs=1.") from error
-            if len(waiting) > 4 * n_workers:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    size, context = _ITEMS_OF_A_THREAD * threads, copy_context()
+    for start in range(0, len(items), size):
+        calls = [partial(context.copy().run, task, item) for item in items[start : start + size]]
+        yield from _core.call_each(calls, threads)
 
 
 @contextmanager
-def at_most(threads: int) -> Iterator[None]:
-    """Limit the pools and the calls of the core that this thread starts."""
-    before = _share.set(threads)
-    _core.limit_this_thread(threads)
+def on_one_thread() -> Iterator[None]:
+    """Keep the core to the calling thread, whatever count it is given."""
+    _core.keep_to_this_thread(True)
     try:
         yield
     finally:
-        _share.reset(before)
-        _core.limit_this_thread(_share.get())
+        _core.keep_to_this_thread(False)
 
 
 class _BlasLimit:

@@ -26,7 +26,10 @@ def id_columns(X: Matrix | RowBlocks, names: pd.Index) -> Ints:
     if X.shape[0] < _FEWEST_ROWS:
         return np.empty(0, dtype=np.int64)
     first = dense(X[:_FIRST_ROWS])[:, : len(names)]
-    rises, falls = (first[1:] > first[:-1]).sum(axis=0), (first[1:] < first[:-1]).sum(axis=0)
+    rises, falls = (
+        steps.view(np.uint8).sum(axis=0, dtype=np.int16)
+        for steps in (first[1:] > first[:-1], first[1:] < first[:-1])
+    )
     runs = np.maximum(rises, falls) >= 5 * np.maximum(np.minimum(rises, falls), 1)
     is_named = np.array([bool(name and _ID_NAME.fullmatch(name)) for name in names.tolist()], bool)
     runs &= runs.sum() <= _MOST_COLUMNS

@@ -22,6 +22,7 @@ _CELLS = 300_000
 _LUCK = 0.001  # Of any false alarm in a table.
 _LUCK_OF_BLANKS = 0.01
 _SCREENED = 100, 10  # Blank rows, and rows of each class, on which all columns are tried.
+_LEEWAY = 2  # The mismatches that such a sample may have beyond a whole table's.
 _NOISE = 1 / 8  # The most that half the rows miss their value by, in steps.
 _SPIKY = 0.01  # Of real columns: those in which a few rows lie far above an even rest.
 _COMPARED = 2000  # The most blank rows, and columns, in which to look for a row's like.
@@ -69,13 +70,17 @@ def leaking_columns(X: Matrix, labels: Labels, skipped: Ints, threads: int) -> t
     if len(groups) < 2 or not (codes == -1).any():
         return none, none
     few = _few(groups)
-    screen = _pattern(X[np.concatenate(few)], np.arange(X.shape[1]), _in_turn(few), 2, threads)
-    if len(columns := np.flatnonzero(screen.is_copy)) == 0:
+    sample, in_sample = X[np.concatenate(few)], _in_turn(few)
+    if len(columns := _standing_apart(sample, in_sample, threads)):
+        columns = columns[_pattern(sample, columns, in_sample, _LEEWAY, threads).is_copy]
+    if len(columns) == 0:
         return none, none
+    spaced = _spaced(np.arange(X.shape[1]), _COMPARED)
+    n_flat = _pattern(sample, spaced, in_sample, _LEEWAY, threads).is_flat.mean() * X.shape[1]
     found = _pattern(X, columns, groups, 0, threads)
     n_rows, shown = sum(map(len, groups)), found.marked + found.strays
     # Allow for the columns that could have passed for it by luck, not for all.
-    tries = len(columns) + np.where(found.is_flat, screen.is_flat.sum(), _SPIKY * X.shape[1])
+    tries = len(columns) + np.where(found.is_flat, n_flat, _SPIKY * X.shape[1])
     luck = hypergeom.sf(found.hits - 1, n_rows, shown, found.n_members) * tries
     # The test does not count a perfect copy's equal values, which are further evidence.
     tracks = luck * comb(len(groups) - 1, found.n_classes) < _LUCK * (1 + 9 * found.is_perfect)
@@ -89,6 +94,24 @@ def leaking_columns(X: Matrix, labels: Labels, skipped: Ints, threads: int) -> t
     elif len(rough):
         leaks[rough] = _have_blank_likes(X, groups, columns[rough], columns[leaks])
     return columns[leaks], found.marked[leaks].astype(np.int64)
+
+
+def _standing_apart(X: Matrix, groups: list[Ints], threads: int) -> Ints:
+    """Return the columns in which a class lies well outside nearly all blank rows, as in a leak.
+
+    All but a few blank rows of a leak lie within 0.45 steps of their value. If their range is w,
+    some class is then at least 0.55 steps beyond it, which is over 0.6 w.
+    """
+    n_strays = _LEEWAY + 2
+    turns = np.full(X.shape[0], -1)
+    turns[groups[0]] = np.arange(len(groups[0])) % (2 * n_strays + 2)
+    lows, highs = _core.group_extremes(X, turns, 2 * n_strays + 2, threads)
+    low = _core.sort_columns(lows, threads)[n_strays]
+    high = _core.sort_columns(highs, threads)[-1 - n_strays]
+    centres = np.array([medians(dense(X[rows]), threads) for rows in groups[1:]])
+    with np.errstate(over="ignore", invalid="ignore"):
+        beyond = np.fmax(np.fmax.reduce(centres) - high, low - np.fmin.reduce(centres))
+        return np.flatnonzero(beyond > 0.6 * np.maximum(high - low, 0))
 
 
 def _have_blank_likes(X: Matrix, groups: list[Ints], columns: Ints, leaks: Ints) -> Flags:

@@ -9,10 +9,8 @@ from fewlabel import _core
 from fewlabel._base.types import Floats, Matrix
 from fewlabel._preprocessing.matrix import (
     WIDE,
-    columns_of,
     moments_of,
     sample_of,
-    stored,
     with_stored,
 )
 
@@ -24,7 +22,7 @@ TREATMENTS = {
 # Where a typical value that is not 0 lands before its log is taken. Far below 1, logs do nothing.
 # For compositions it is their mean, or traces would swamp the few main parts.
 _TYPICAL = {"compositions": 2.0, "intensities": 4.0}
-_SAMPLED_CELLS, _SAMPLED_VALUES = 1_000_000, 100_000
+_SAMPLED_CELLS, _SAMPLED_VALUES = 1_000_000, 30_000
 _SKEW = 0.3
 _LONG_TAIL = 20  # The largest value, in typical ones.
 
@@ -50,7 +48,7 @@ class Normalisation:
             return None
         log_base = _base_of_logged_counts(values) if kind == "auto" else None
         if log_base:
-            X, sample = _unlogged(X, n_columns, log_base), _unlogged(sample, n_columns, log_base)
+            X, sample = (_unlogged(part, n_columns, log_base, threads) for part in (X, sample))
             values = _some_values(sample)
         if (found := recognise(sample, values, threads) if kind == "auto" else kind) is None:
             return None
@@ -71,7 +69,7 @@ class Normalisation:
         return cls(found, n_columns, float(scale), profile, log_base)
 
     def __call__(self, X: Matrix, threads: int) -> Matrix:
-        X = _unlogged(X, self.n_columns, self.log_base) if self.log_base else X
+        X = _unlogged(X, self.n_columns, self.log_base, threads) if self.log_base else X
         factors = np.full(X.shape[0], self.scale)
         if self.profile is not None:
             depths = _depths(X, self.n_columns, self.profile, threads)
@@ -124,8 +122,8 @@ def recognise(sample: Floats, values: Floats, threads: int) -> str | None:
 def _some_values(sample: Floats) -> Floats:
     """Return the values that are not 0, or of very many a fixed draw."""
     cells = sample.ravel()
-    n_drawn = len(cells) * _SAMPLED_VALUES // max(np.count_nonzero(cells), 1)
-    if 2 * n_drawn < len(cells):  # Steps of the golden ratio fall in step with no row or column.
+    n_drawn = len(cells) * _SAMPLED_VALUES // max(np.count_nonzero(cells != 0), 1)
+    if 4 * n_drawn < len(cells):  # Steps of the golden ratio fall in step with no row or column.
         cells = cells[
             (
                 (np.arange(n_drawn) + np.arange(n_drawn) * 0.618034 % 1) * (len(cells) / n_drawn)
@@ -157,13 +155,5 @@ def _base_of_logged_counts(values: Floats) -> float | None:
     return None
 
 
-def _unlogged(X: Matrix, n_columns: int, base: float) -> Matrix:
-    values = stored(X)
-    counts = np.multiply(values, np.log(base), dtype=float, order="C")
-    _core.exponentiate(np.minimum(counts, 60, out=counts))
-    counts = np.subtract(np.rint(counts, out=counts), 1, out=counts).astype(
-        values.dtype, copy=False
-    )
-    if n_columns < X.shape[1]:
-        counts = np.where(columns_of(X) < n_columns, counts, values)
-    return with_stored(X, counts)
+def _unlogged(X: Matrix, n_columns: int, base: float, threads: int) -> Matrix:
+    return with_stored(X, _core.undo_logs(X, np.log(base), n_columns, threads))

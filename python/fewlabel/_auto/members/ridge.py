@@ -69,15 +69,14 @@ class Ridge:
         weights = softmax(evidence * len(targets) * (targets.shape[1] - 1))
         weights[weights < 1e-4] = 0
         weights /= weights.sum()
-        coefficients, residuals = np.zeros((2, *targets.shape))
-        for k in np.flatnonzero(weights):
-            share = self._vectors @ (weights[k] * self._inverses[:, [k]] * rotated)
-            coefficients += share
-            missed = share / self._diagonals[:, [k]]
-            for rows, inverses in self._blocks:
-                missed[rows] = inverses[k] @ share[rows]
-            residuals += missed
-        return Solution(coefficients, targets - residuals, weights @ _PENALTIES)
+        used = np.flatnonzero(weights)
+        # By row, penalty and class, so that one product serves all penalties.
+        shares = (weights * self._inverses)[:, used, None] * rotated[:, None]
+        shares = (self._vectors @ shares.reshape(len(targets), -1)).reshape(shares.shape)
+        missed = shares / self._diagonals[:, used, None]
+        for rows, inverses in self._blocks:
+            missed[rows] = np.einsum("kgij,gjkc->gikc", inverses[used], shares[rows])
+        return Solution(shares.sum(axis=1), targets - missed.sum(axis=1), weights @ _PENALTIES)
 
     def solve_with_more(
         self,
