@@ -6,8 +6,9 @@ import warnings
 from typing import Any
 
 import numpy as np
-from estimators import public_estimators
 from threadpoolctl import threadpool_limits
+
+from estimators import public_estimators
 
 BASE = {"rows": 200, "columns": 5000, "classes": 4}
 LABELS = 80

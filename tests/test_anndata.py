@@ -89,7 +89,11 @@ def test_what_cannot_be_read_says_why(tmp_path):
         cells().write_h5ad(tmp_path / "cells.h5ad")
     backed, repeated = anndata.read_h5ad(tmp_path / "cells.h5ad", backed="r"), cells()
     repeated.var_names = [*GENES[:3], "CD3"]
-    for adata, mend in [(backed, "to_memory"), (cells(None), "no X"), (repeated, "make_unique")]:
+    for adata, mend in [
+        (backed[:9], "to_memory"),
+        (cells(None), "no X"),
+        (repeated, "make_unique"),
+    ]:
         with pytest.raises(ValueError, match=mend):
             fl.annotate(adata, "kind")
     backed.file.close()

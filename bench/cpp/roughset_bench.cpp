@@ -129,8 +129,8 @@ KERNEL(count_in_panel) {
   const std::vector<std::int64_t> weights(simd::kTile, 1);
   std::int64_t counts[simd::kTile] = {};
   measure(state, simd::kTile * simd::kTile * kDimensions, operations<double>(3), [&] {
-    context.kernels->roughset->count_in_panel(panel.data(), panel.data(), weights.data(), simd::kTile, kDimensions,
-                                              kReach, counts);
+    context.kernels->roughset->count_in_panel(panel.data(), panel.data(), weights.data(),
+                                              simd::kTile, kDimensions, kReach, counts);
   });
 }
 

@@ -66,7 +66,8 @@ Array<T> copy_of(const std::vector<T>& values) {
 template <class T>
 Array<T> moved(std::vector<T>&& values) {
   auto kept = std::make_unique<std::vector<T>>(std::move(values));
-  const py::capsule owner(kept.get(), [](void* held) { delete static_cast<std::vector<T>*>(held); });
+  const py::capsule owner(kept.get(),
+                          [](void* held) { delete static_cast<std::vector<T>*>(held); });
   const std::vector<T>& held = *kept.release();
   return Array<T>(static_cast<Index>(held.size()), held.data(), owner);
 }

@@ -46,7 +46,8 @@ auto find_most_neighbors(const Array<double>& points, Index k, double recall, in
 
 Array<Index> spatial_order(const Array<double>& points, int threads) {
   const auto table = matrix(points, "points");
-  return copy_of(without_gil(threads, [&](const Context& context) { return graph::spatial_order(context, table); }));
+  return copy_of(without_gil(
+      threads, [&](const Context& context) { return graph::spatial_order(context, table); }));
 }
 
 Array<double> neighbor_spread(const Array<double>& values, const Array<std::int64_t>& neighbors,
@@ -75,7 +76,8 @@ auto symmetric_graph(const Array<std::int64_t>& neighbors, const Array<double>& 
   graph::Graph built = without_gil(threads, [&](const Context& context) {
     return graph::symmetric_graph(context, near, links.data);
   });
-  return std::tuple(moved(std::move(built.weights)), moved(std::move(built.targets)), moved(std::move(built.starts)));
+  return std::tuple(moved(std::move(built.weights)), moved(std::move(built.targets)),
+                    moved(std::move(built.starts)));
 }
 
 Array<double> lasso_codes(const Array<double>& products, double penalty, int threads) {
@@ -156,7 +158,8 @@ void register_graph(py::module_& module) {
   module.def("propagate", propagate, "weights"_a, "targets"_a, "starts"_a, "free"_a, "sources"_a,
              "fixed"_a, "leak"_a, "tolerance"_a, "max_steps"_a, "threads"_a);
   module.def("find_neighbors", find_neighbors, "points"_a, "queries"_a, "k"_a, "threads"_a);
-  module.def("find_most_neighbors", find_most_neighbors, "points"_a, "k"_a, "recall"_a, "threads"_a);
+  module.def("find_most_neighbors", find_most_neighbors, "points"_a, "k"_a, "recall"_a,
+             "threads"_a);
   module.def("spatial_order", spatial_order, "points"_a, "threads"_a);
   module.def("neighbor_spread", neighbor_spread, "values"_a, "neighbors"_a, "threads"_a);
 }

@@ -37,7 +37,8 @@ Array<double> exponentiate(Array<double> values) {
   require_valid(values);
   double* data = values.mutable_data();
   const Index size = values.size();
-  without_gil(1, [&](const Context& context) { context.kernels->algebra->exponentiate(data, size); });
+  without_gil(1,
+              [&](const Context& context) { context.kernels->algebra->exponentiate(data, size); });
   return values;
 }
 

@@ -162,9 +162,9 @@ py::object group_extremes(const py::object& X, const Array<std::int64_t>& groups
 
 py::object sort_columns(const Array<double>& X, int threads) {
   const auto table = matrix(X, "X");
-  return filled<double>({table.rows, table.columns}, threads, [&](const Context& context, double* out) {
-    passes::sort_columns(context, table, out);
-  });
+  return filled<double>(
+      {table.rows, table.columns}, threads,
+      [&](const Context& context, double* out) { passes::sort_columns(context, table, out); });
 }
 
 py::object column_shapes(const Array<double>& X, int threads) {
@@ -178,7 +178,8 @@ template <class Out, class T>
 py::object copied_cells(Rows<T> rows, const std::int32_t* places, int threads) {
   Array<std::int64_t> starts(rows.rows + 1);
   std::int64_t* by_row = starts.mutable_data();
-  without_gil(threads, [&](const Context& context) { passes::count_cells(context, rows, places, by_row); });
+  without_gil(threads,
+              [&](const Context& context) { passes::count_cells(context, rows, places, by_row); });
   Array<std::int32_t> indices(by_row[rows.rows]);
   std::int32_t* columns = indices.mutable_data();
   const auto fill = [&](const Context& context, Out* out) {

@@ -51,7 +51,8 @@ Context make_context(int threads) {
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
     last = Clock::now();
   };
-  return {keeps_to_thread ? 1 : threads, &simd::select_kernels(instruction_set ? instruction_set : ""), check_signals};
+  return {keeps_to_thread ? 1 : threads,
+          &simd::select_kernels(instruction_set ? instruction_set : ""), check_signals};
 }
 
 void register_runtime(py::module_& module) {

@@ -10,8 +10,8 @@ namespace {
 
 using simd::Apply;
 
-// The share of a row's edges to other blocks that is added to the smoother's diagonal. Above 0, which
-// keeps the cycle positive definite.
+// The share of a row's edges to other blocks that is added to the smoother's diagonal. Above 0,
+// which keeps the cycle positive definite.
 constexpr double kDamping = 0.25;
 constexpr Index kMostBlockRows = 16'384, kLeastBlockWork = 100'000;
 constexpr double kStrong = 0.4;  // An edge is strong from this share of its node's heaviest.
@@ -107,7 +107,8 @@ Laplacian coarsen(const Context& context, const Laplacian& fine,
 }
 
 // Reorders each row's edges as the sweeps need them.
-std::vector<simd::RowSplit> split_rows(const Context& context, Laplacian& matrix, Index block_rows) {
+std::vector<simd::RowSplit> split_rows(const Context& context, Laplacian& matrix,
+                                       Index block_rows) {
   Graph& graph = matrix.graph;
   std::vector<simd::RowSplit> splits(graph.nodes());
   parallel_for(context, graph.nodes(), block_rows, [&](Index top, Index bottom) {
@@ -189,11 +190,12 @@ void Multigrid::apply(const Level& level, Apply mode, const double* x, const dou
   const Graph& graph = level.matrix.graph;
   const simd::LaplacianRows rows{graph.starts.data(),  graph.targets.data(),
                                  graph.weights.data(), level.matrix.ground.data(),
-                                 level.splits.data(),    width_};
+                                 level.splits.data(),  width_};
   const bool is_sweep = mode == Apply::kSweepForward || mode == Apply::kSweepBack;
-  parallel_for(context_, graph.nodes(), is_sweep ? level.block_rows : level.grain, [&](Index begin, Index end) {
-    context_.kernels->exact->apply_laplacian(mode, rows, begin, end, x, b, out);
-  });
+  parallel_for(context_, graph.nodes(), is_sweep ? level.block_rows : level.grain,
+               [&](Index begin, Index end) {
+                 context_.kernels->exact->apply_laplacian(mode, rows, begin, end, x, b, out);
+               });
 }
 
 void Multigrid::multiply(const double* x, double* out) const {

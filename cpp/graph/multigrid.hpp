@@ -3,7 +3,8 @@
 // Diagonal scaling alone moves information one edge a step, so it needs hundreds of steps on a
 // low-dimensional graph. Here each node is merged with its strong neighbours, again and again, and
 // smooth errors are corrected on the smaller graphs. Sums of such Laplacians' rows give another,
-// so no level suffers cancellation. The smoother sweeps fixed blocks of rows, forwards before the correction and backwards after it. The result is a fixed symmetric positive definite operator.
+// so no level suffers cancellation. The smoother sweeps fixed blocks of rows, forwards before the
+// correction and backwards after it. The result is a fixed symmetric positive definite operator.
 // Layout: vectors are nodes x width, all right-hand sides side by side. Cost: about three products.
 #pragma once
 

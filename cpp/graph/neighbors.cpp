@@ -17,7 +17,8 @@ namespace {
 constexpr float kUnlimited = std::numeric_limits<float>::max();
 constexpr float kUnderflow = 1e-30f;  // More than all that float32 can lose to underflow.
 constexpr Index kQueriesAtOnce = 32'768;
-constexpr Index kFewestForRecall = 20'000;  // With fewer rows, the samples would cost what they save.
+constexpr Index kFewestForRecall =
+    20'000;  // With fewer rows, the samples would cost what they save.
 
 struct Problem {
   MatrixView<const double> points;
@@ -113,7 +114,8 @@ class TileSearch {
     std::fill_n(open, kTile, kUnlimited);
     double sums[kTile * kTile] = {};
     for (Index first = 0; first < columns; first += ScreenedPoints::kSlice) {
-      kernels_.neighbors->screen_panel(panel_ + first * kTile, points_.tree().panel(leaf) + first * kTile, zeros,
+      kernels_.neighbors->screen_panel(
+          panel_ + first * kTile, points_.tree().panel(leaf) + first * kTile, zeros,
           std::min(ScreenedPoints::kSlice, columns - first), {}, open, scores, hits);
       for (int at = 0; at < kTile * kTile; ++at) sums[at] += scores[at];
     }
@@ -132,9 +134,13 @@ class TileSearch {
   void scan(Index leaf) {
     alignas(64) float scores[kTile * kTile];
     std::uint32_t hits[kTile];
-    std::uint32_t hit_points = points_.is_sliced() ? screen_in_slices(leaf, scores, hits) : kernels_.neighbors->screen_panel(
-        panel_, points_.tree().panel(leaf), points_.offsets(leaf), problem_.points.columns,
-        {points_.checks(), tails_, points_.tails(leaf)}, limits_, scores, hits);
+    std::uint32_t hit_points =
+        points_.is_sliced()
+            ? screen_in_slices(leaf, scores, hits)
+            : kernels_.neighbors->screen_panel(panel_, points_.tree().panel(leaf),
+                                               points_.offsets(leaf), problem_.points.columns,
+                                               {points_.checks(), tails_, points_.tails(leaf)},
+                                               limits_, scores, hits);
     for (; hit_points; hit_points &= hit_points - 1) {
       const int point = __builtin_ctz(hit_points);
       const auto row = static_cast<std::int32_t>(points_.row(leaf, point));
@@ -169,7 +175,8 @@ class TileSearch {
     if (least[0] == kUnlimited) return;
     const float doubt = 2 * points_.error() * half_norms_[lane] + kUnderflow;
     limits_[lane] = least[0] + doubt;
-    box_limits_[lane] = 2 * (limits_[lane] + half_norms_[lane] + doubt) * (1 + 2 * points_.error()) * problem_.reach;
+    box_limits_[lane] = 2 * (limits_[lane] + half_norms_[lane] + doubt) *
+                        (1 + 2 * points_.error()) * problem_.reach;
   }
 
   void drop_hopeless(int lane) {
@@ -239,7 +246,12 @@ class RecallSample {
   // Samples with different odd `shift`s, from 1 to 3, share no leaf.
   RecallSample(const Context& context, Problem exact, const ScreenedPoints& points,
                const ScreenedPoints& queries, Neighbors out, Index shift)
-      : context_(context), problem_(exact), points_(points), queries_(queries), out_(out), shift_(shift),
+      : context_(context),
+        problem_(exact),
+        points_(points),
+        queries_(queries),
+        out_(out),
+        shift_(shift),
         farthest_(kLeaves * kTile) {
     search([&](Index at, const double* distances) { farthest_[at] = distances[problem_.k - 1]; });
   }
@@ -251,7 +263,8 @@ class RecallSample {
     search([&](Index at, const double* distances) {
       hits[at] = std::upper_bound(distances, distances + problem_.k, farthest_[at]) - distances;
     });
-    return std::accumulate(hits.begin(), hits.end(), 0.0) / static_cast<double>(kLeaves * kTile * problem_.k);
+    return std::accumulate(hits.begin(), hits.end(), 0.0) /
+           static_cast<double>(kLeaves * kTile * problem_.k);
   }
 
  private:
@@ -290,7 +303,7 @@ double shorten_reach(const Context& context, Problem& problem, const ScreenedPoi
 }
 
 double search(const Context& context, MatrixView<const double> points,
-            MatrixView<const double> queries, bool skip_self, Neighbors out, double recall = 1) {
+              MatrixView<const double> queries, bool skip_self, Neighbors out, double recall = 1) {
   const Index k = out.rows.columns;
   require(points.columns > 0 && points.columns == queries.columns,
           "points and queries need the same number of columns, and at least one");
@@ -311,7 +324,8 @@ double search(const Context& context, MatrixView<const double> points,
   const double exact_scale = std::min(frame.scale * 0x1p400, 0x1p1000);
   Problem problem{points, queries, skip_self, k, exact_scale};
   const bool is_exact = recall >= 1 || queries.rows < kFewestForRecall;
-  const double found = is_exact ? 1 : shorten_reach(context, problem, screened, asking, out, recall);
+  const double found =
+      is_exact ? 1 : shorten_reach(context, problem, screened, asking, out, recall);
   parallel_each(context, asking.tree().leaves(), 20'000,
                 [&](Index leaf) { TileSearch(context, problem, screened, asking, leaf).run(out); });
   return found;

@@ -38,7 +38,8 @@ System free_part(const Context& context, GraphView graph, const bool* free,
   system.b = Buffer<double>(count * width);
   system.matrix.graph.targets.reserve(graph.starts[graph.nodes]);
   system.matrix.graph.weights.reserve(graph.starts[graph.nodes]);
-  prefer_huge_pages(system.matrix.graph.targets.data(), sizeof(std::int32_t) * graph.starts[graph.nodes]);
+  prefer_huge_pages(system.matrix.graph.targets.data(),
+                    sizeof(std::int32_t) * graph.starts[graph.nodes]);
   prefer_huge_pages(system.matrix.graph.weights.data(), sizeof(double) * graph.starts[graph.nodes]);
   std::vector<std::int32_t> numbers(graph.nodes, -1);
   const auto number_of = [&](Index node) {
@@ -176,10 +177,12 @@ class Solver {
     for (std::size_t at = 0; at < a.size(); ++at) out[at] = b[at] > 0 ? a[at] / b[at] : 0;
   }
 
-  void combine(const double* a, const std::vector<double>& factors, const double* b, double* out) const {
+  void combine(const double* a, const std::vector<double>& factors, const double* b,
+               double* out) const {
     parallel_for(context_, rows_, grain_, [&](Index begin, Index end) {
       const Index at = begin * width_;
-      context_.kernels->exact->combine_columns(a + at, factors.data(), b + at, end - begin, width_, out + at);
+      context_.kernels->exact->combine_columns(a + at, factors.data(), b + at, end - begin, width_,
+                                               out + at);
     });
   }
 

@@ -3,7 +3,9 @@
 //   sum_j w_ij (x_i - x_j) + leak d_i x_i = source_i,    d_i = sum_j w_ij,
 //
 // while the other nodes keep their values. Method: conjugate gradients on all columns in one pass,
-// preconditioned by multigrid. Free nodes are renumbered breadth first, unless neighbours already lie close in memory. Cost: O(edges x columns) a step. The steps grow slowly with the graph's size.
+// preconditioned by multigrid. Free nodes are renumbered breadth first, unless neighbours already
+// lie close in memory. Cost: O(edges x columns) a step. The steps grow slowly with the graph's
+// size.
 #pragma once
 
 #include "graph/sparse_graph.hpp"

@@ -99,7 +99,8 @@ ScreenedPoints::ScreenedPoints(const Context& context, MatrixView<const double> 
       tree_(build_tree(context, values, rows_, frame)),
       checks_(frame.rotation.is_identity() ? 0 : count_checks(values.columns)),
       // Twice the textbook bound for a sum of this length, with room for the steps around it.
-      error_(static_cast<float>((is_sliced() ? kSlice : values.columns) + 16) * 2 * std::numeric_limits<float>::epsilon()),
+      error_(static_cast<float>((is_sliced() ? kSlice : values.columns) + 16) * 2 *
+             std::numeric_limits<float>::epsilon()),
       half_norms_(tree_.leaves() * kTile),
       offsets_(tree_.leaves() * kTile),
       tails_(tree_.leaves() * checks_ * kTile) {

@@ -22,7 +22,8 @@ struct Frame {
 
 class ScreenedPoints {
  public:
-  // The products of very wide rows are summed in slices of so many columns. A slice fits the cache, and a short sum has a small error, which spares most exact distances.
+  // The products of very wide rows are summed in slices of so many columns. A slice fits the cache,
+  // and a short sum has a small error, which spares most exact distances.
   static constexpr Index kSlice = 128;
 
   // Takes the listed rows of `values`.

@@ -24,7 +24,8 @@ double fill_costs(const Context& context, MatrixView<const double> points,
     require(offset < 1e300, "the points must be finite");
     unit = std::max(unit, offset);
   }
-  std::vector<double> by_row(tiles * kSide * depth), by_column(by_row.size()), squares(tiles * kSide);
+  std::vector<double> by_row(tiles * kSide * depth), by_column(by_row.size()),
+      squares(tiles * kSide);
   for (Index row = 0; row < count; ++row) {
     for (Index a = 0; a < depth; ++a) {
       const double x = (points[row][a] - points[0][a]) / unit;

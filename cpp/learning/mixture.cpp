@@ -32,8 +32,8 @@ Vector discriminants(const Context& context, const Totals& totals, MatrixView<do
     }
   }
   if (centres) {
-    context.kernels->algebra->multiply(
-        {moved.data(), lanes, means.data(), width, within.data, width, columns, classes, width, true});
+    context.kernels->algebra->multiply({moved.data(), lanes, means.data(), width, within.data,
+                                        width, columns, classes, width, true});
   }
   double trace = 0;
   for (Index a = 0; a < columns; ++a) trace += within[a][a] / total;
@@ -97,13 +97,15 @@ void fit_mixture(const Context& context, MatrixView<const double> X, MatrixView<
       }
       each_labelled([&](double share, Index, Index k) { totals.labelled[k] += share; });
       for (Index k = 0; k < classes; ++k) {
-        for (Index lane = 0; lane < lanes; ++lane) shares[k * lanes + lane] *= row_weights[top + lane];
+        for (Index lane = 0; lane < lanes; ++lane)
+          shares[k * lanes + lane] *= row_weights[top + lane];
       }
       rows.accumulate(tile, shares.data(), classes, totals.sums.data());
     }
     // Until the blank rows have classes, all their scatter counts as lying within the classes.
     Vector within = scatter;
-    found = discriminants(context, totals, {within.data(), width, width}, X.columns, step > 0, options);
+    found =
+        discriminants(context, totals, {within.data(), width, width}, X.columns, step > 0, options);
   }
   for (Index a = 0; a < weights.rows; ++a) {
     for (Index k = 0; k < classes; ++k) weights[a][k] = found[k * width + a];

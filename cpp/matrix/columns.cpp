@@ -135,31 +135,32 @@ void sort_columns(const Context& context, MatrixView<const double> X, double* so
   using simd::kLaneStep;
   // As many columns at a time as the first-level cache holds.
   const Index width = kLaneStep * std::clamp<Index>(256 / (X.rows + 1), 1, 8);
-  parallel_for(context, X.columns, width * grain_for(2 * width * X.rows), [&](Index begin, Index end) {
-    const Buffer<double> panel(X.rows * width);
-    for (Index first = begin; first < end; first += width) {
-      const Index lanes = std::min(width, end - first);
-      double held[8 * kLaneStep] = {};
-      for (Index row = 0; row < X.rows; ++row) {
-        const double* __restrict x = X[row] + first;
-        double* __restrict to = &panel[row * width];
-        for (Index lane = 0; lane < lanes; ++lane) {
-          to[lane] = x[lane] == x[lane] ? x[lane] : kInfinity;
-          held[lane] += x[lane] == x[lane] ? 1.0 : 0.0;
-        }
-        std::fill(to + lanes, to + width, 0.0);
-      }
-      context.kernels->algebra->sort_lanes(panel.data(), X.rows, width);
-      for (Index row = 0; row < X.rows; ++row) {
-        const double* __restrict from = &panel[row * width];
-        double* __restrict out = sorted + row * X.columns + first;
-        for (Index lane = 0; lane < lanes; ++lane) {
-          const double value = from[lane];
-          out[lane] = static_cast<double>(row) < held[lane] ? value : kGap;
-        }
-      }
-    }
-  });
+  parallel_for(context, X.columns, width * grain_for(2 * width * X.rows),
+               [&](Index begin, Index end) {
+                 const Buffer<double> panel(X.rows * width);
+                 for (Index first = begin; first < end; first += width) {
+                   const Index lanes = std::min(width, end - first);
+                   double held[8 * kLaneStep] = {};
+                   for (Index row = 0; row < X.rows; ++row) {
+                     const double* __restrict x = X[row] + first;
+                     double* __restrict to = &panel[row * width];
+                     for (Index lane = 0; lane < lanes; ++lane) {
+                       to[lane] = x[lane] == x[lane] ? x[lane] : kInfinity;
+                       held[lane] += x[lane] == x[lane] ? 1.0 : 0.0;
+                     }
+                     std::fill(to + lanes, to + width, 0.0);
+                   }
+                   context.kernels->algebra->sort_lanes(panel.data(), X.rows, width);
+                   for (Index row = 0; row < X.rows; ++row) {
+                     const double* __restrict from = &panel[row * width];
+                     double* __restrict out = sorted + row * X.columns + first;
+                     for (Index lane = 0; lane < lanes; ++lane) {
+                       const double value = from[lane];
+                       out[lane] = static_cast<double>(row) < held[lane] ? value : kGap;
+                     }
+                   }
+                 }
+               });
 }
 
 void column_shapes(const Context& context, MatrixView<const double> X, double* shapes) {

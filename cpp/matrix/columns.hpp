@@ -18,8 +18,8 @@ template <class T>
 void group_extremes(const Context& context, Rows<T> X, const std::int64_t* groups,
                     MatrixView<double> lows, MatrixView<double> highs);
 
-// `sorted` has the shape of X, and gets each column's values in ascending order, with its gaps last.
-// Cost: log^2 (rows) / 32 vector comparisons for each value.
+// `sorted` has the shape of X, and gets each column's values in ascending order, with its gaps
+// last. Cost: log^2 (rows) / 32 vector comparisons for each value.
 void sort_columns(const Context& context, MatrixView<const double> X, double* sorted);
 
 // `shapes` gets four rows, for a table without gaps: each column's skewness, its sum of absolute

@@ -127,7 +127,8 @@ void mid_ranks(const Context& context, Rows<T> X, MatrixView<const double> sorte
   std::vector<double> zeros(X.columns);
   const simd::RankTable table{sorted.data, pivots.data(), zeros.data(), size, stretch};
   if (X.is_sparse()) {
-    kernels_for<double>(context).mid_ranks(zeros.data(), columns.data(), X.columns, table, zeros.data());
+    kernels_for<double>(context).mid_ranks(zeros.data(), columns.data(), X.columns, table,
+                                           zeros.data());
   }
   const Index grain = std::clamp<Index>(ceil_div(X.rows, 2), 64, X.is_sparse() ? 512 : 128);
   parallel_for(context, X.rows, grain, [&](Index top, Index bottom) {
@@ -173,7 +174,7 @@ void copy_cells(const Context& context, Rows<T> X, const std::int32_t* places,
   template void row_sums(const Context&, Rows<T>, const double*, double*);                      \
   template void row_moments(const Context&, Rows<T>, const double*, bool, double*);             \
   template void take_logs(const Context&, Rows<T>, const double*, Index, T*);                   \
-  template void undo_logs(const Context&, Rows<T>, double, Index, T*); \
+  template void undo_logs(const Context&, Rows<T>, double, Index, T*);                          \
   template void standardise(const Context&, Rows<T>, const double*, const double*, double, T*); \
   template void mid_ranks(const Context&, Rows<T>, MatrixView<const double>, T*);               \
   template void count_cells(const Context&, Rows<T>, const std::int32_t*, std::int64_t*);       \

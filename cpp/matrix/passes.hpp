@@ -22,7 +22,8 @@ void row_moments(const Context& context, Rows<T> X, const double* profile, bool 
 template <class T>
 void take_logs(const Context& context, Rows<T> X, const double* factors, Index n_logged, T* out);
 
-// Writes the counts whose log(1 + x) in some base the first `n_logged` columns hold, and x in the others.
+// Writes the counts whose log(1 + x) in some base the first `n_logged` columns hold, and x in the
+// others.
 template <class T>
 void undo_logs(const Context& context, Rows<T> X, double log_of_base, Index n_logged, T* out);
 

@@ -92,7 +92,7 @@ void transposed_product(const Context& context, Rows<T> X, MatrixView<const T> B
   }
 }
 
-#define FEWLABEL_PRODUCTS(T)                                              \
+#define FEWLABEL_PRODUCTS(T)                                               \
   template void product(const Context&, Rows<T>, MatrixView<const T>, T*); \
   template void transposed_product(const Context&, Rows<T>, MatrixView<const T>, T*);
 

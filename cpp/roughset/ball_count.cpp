@@ -52,7 +52,8 @@ void count_within(const Context& context, MatrixView<const double> points, doubl
     ++copies[point_of[row]];
   }
   const Tree tree(context, {distinct.data(), static_cast<Index>(copies.size()), points.columns});
-  std::vector<std::int64_t> weights(tree.leaves() * kTile), before(tree.leaves() + 1), found(tree.size());
+  std::vector<std::int64_t> weights(tree.leaves() * kTile), before(tree.leaves() + 1),
+      found(tree.size());
   for (Index leaf = 0; leaf < tree.leaves(); ++leaf) {
     before[leaf + 1] = before[leaf];
     for (int lane = 0; lane < tree.points_in_leaf(leaf); ++lane) {
@@ -67,8 +68,9 @@ void count_within(const Context& context, MatrixView<const double> points, doubl
       if (whole) {
         shared += before[node.end_leaf] - before[other];
       } else {
-        context.kernels->roughset->count_in_panel(tree.panel(leaf), tree.panel(other), &weights[other * kTile],
-                                                  tree.points_in_leaf(other), points.columns, reach, counts);
+        context.kernels->roughset->count_in_panel(
+            tree.panel(leaf), tree.panel(other), &weights[other * kTile],
+            tree.points_in_leaf(other), points.columns, reach, counts);
       }
     });
     for (int lane = 0; lane < tree.points_in_leaf(leaf); ++lane) {

@@ -108,10 +108,9 @@ Size nearest_cluster(const float* costs, const float* barred, Size count) {
 void join_clusters(float* __restrict costs, const float* other_costs, const float* sizes,
                    float size, float other_size, float cost, Size count) {
   for (Size at = 0; at < count; ++at) {
-    const float joined =
-        ((size + sizes[at]) * costs[at] + (other_size + sizes[at]) * other_costs[at] -
-         sizes[at] * cost) /
-        (size + other_size + sizes[at]);
+    const float joined = ((size + sizes[at]) * costs[at] +
+                          (other_size + sizes[at]) * other_costs[at] - sizes[at] * cost) /
+                         (size + other_size + sizes[at]);
     // Only rounding could bring it below both, and a chain of neighbours could then close a loop.
     costs[at] = greater(joined, lesser(costs[at], other_costs[at]));
   }

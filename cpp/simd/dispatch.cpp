@@ -6,15 +6,16 @@
 
 namespace fewlabel::simd {
 
-#define FEWLABEL_DECLARE_KERNELS(isa)                             \
-  namespace isa {                                                 \
-  extern const RoughsetKernels roughset;                          \
-  extern const NeighborKernels neighbors;                         \
-  extern const ExactKernels exact;                                \
-  extern const AlgebraKernels algebra; \
-  extern const TableKernels<float> of_floats; \
-  extern const TableKernels<double> of_doubles; \
-  constexpr Kernels kernels{#isa, &roughset, &neighbors, &exact, &algebra, &of_floats, &of_doubles}; \
+#define FEWLABEL_DECLARE_KERNELS(isa)                                          \
+  namespace isa {                                                              \
+  extern const RoughsetKernels roughset;                                       \
+  extern const NeighborKernels neighbors;                                      \
+  extern const ExactKernels exact;                                             \
+  extern const AlgebraKernels algebra;                                         \
+  extern const TableKernels<float> of_floats;                                  \
+  extern const TableKernels<double> of_doubles;                                \
+  constexpr Kernels kernels{                                                   \
+      #isa, &roughset, &neighbors, &exact, &algebra, &of_floats, &of_doubles}; \
   }
 
 FEWLABEL_DECLARE_KERNELS(baseline)

@@ -65,7 +65,8 @@ inline void map_values(const T* values, Size count, T* out, const Map& map) {
       stored[v] = __builtin_convertvector(map(__builtin_convertvector(stored[v], Doubles)), Stored);
     }
 #pragma GCC unroll 4
-    for (int v = 0; v < kVectors; ++v) __builtin_memcpy(to + v * kDoubles, &stored[v], sizeof(Stored));
+    for (int v = 0; v < kVectors; ++v)
+      __builtin_memcpy(to + v * kDoubles, &stored[v], sizeof(Stored));
   };
   T last[kStep] = {};
   for (Size at = 0; at < count; at += kStep) {

@@ -94,8 +94,10 @@ void apply_columns(Size wanted, const LaplacianRows matrix, Size begin, Size end
   // The processor cannot look past the end of a row by itself, since it fails to predict where.
   const auto fetch_ahead = [&](Size at, const double* of) __attribute__((always_inline)) {
     constexpr Size kAhead = 24;
-    const Size later = kMode == Apply::kSweepBack ? greater<Size>(at - 2 * kAhead, 0) : lesser(at + kAhead, last_edge);
-    for (int line = 0; line < kWidth; line += 8) __builtin_prefetch(of + matrix.targets[later] * width + line);
+    const Size later = kMode == Apply::kSweepBack ? greater<Size>(at - 2 * kAhead, 0)
+                                                  : lesser(at + kAhead, last_edge);
+    for (int line = 0; line < kWidth; line += 8)
+      __builtin_prefetch(of + matrix.targets[later] * width + line);
   };
   for (Size turn = begin; turn < end; ++turn) {
     const Size row = kMode == Apply::kSweepBack ? begin + end - 1 - turn : turn;
@@ -108,7 +110,8 @@ void apply_columns(Size wanted, const LaplacianRows matrix, Size begin, Size end
 #pragma GCC unroll 8
       for (int v = 0; v < kVectors; ++v) visit(v);
     };
-    const auto add_edges = [&](Size from, Size to, const double* of) __attribute__((always_inline)) {
+    const auto add_edges = [&](Size from, Size to,
+                               const double* of) __attribute__((always_inline)) {
       for (Size at = from; at < to; ++at) {
         const double *other = of + matrix.targets[at] * width, weight = matrix.weights[at];
         if constexpr (kMode != Apply::kSweepForward && kWidth <= 16) fetch_ahead(at, x);
@@ -146,13 +149,15 @@ void apply_columns(Size wanted, const LaplacianRows matrix, Size begin, Size end
 
 void apply_laplacian(Apply mode, const LaplacianRows& matrix, Size begin, Size end, const double* x,
                      const double* b, double* out) {
-  const auto apply = mode == Apply::kProduct        ? apply_columns<Apply::kProduct, kWidestPass>
-                     : mode == Apply::kResidual     ? apply_columns<Apply::kResidual, kWidestPass>
-                     : mode == Apply::kSweepForward ? apply_columns<Apply::kSweepForward, kWidestPass>
-                     : mode == Apply::kLeftBySweep  ? apply_columns<Apply::kLeftBySweep, kWidestPass>
-                                                    : apply_columns<Apply::kSweepBack, kWidestPass>;
+  const auto apply = mode == Apply::kProduct    ? apply_columns<Apply::kProduct, kWidestPass>
+                     : mode == Apply::kResidual ? apply_columns<Apply::kResidual, kWidestPass>
+                     : mode == Apply::kSweepForward
+                         ? apply_columns<Apply::kSweepForward, kWidestPass>
+                     : mode == Apply::kLeftBySweep ? apply_columns<Apply::kLeftBySweep, kWidestPass>
+                                                   : apply_columns<Apply::kSweepBack, kWidestPass>;
   for (Size first = 0; first < matrix.width; first += kWidestPass) {
-    apply(matrix.width - first, matrix, begin, end, x ? x + first : x, b ? b + first : b, out + first);
+    apply(matrix.width - first, matrix, begin, end, x ? x + first : x, b ? b + first : b,
+          out + first);
   }
 }
 
@@ -182,7 +187,8 @@ void combine_columns(const double* a, const double* factors, const double* b, Si
   for (Size top = 0; top < rows * width; top += width) {
     for (Size first = 0; first < width; first += kLanes) {
       const Size at = top + first;
-      store(out + at, load<Columns>(a + at) + load<Columns>(factors + first) * load<Columns>(b + at));
+      store(out + at,
+            load<Columns>(a + at) + load<Columns>(factors + first) * load<Columns>(b + at));
     }
   }
 }
@@ -236,8 +242,9 @@ void add_multiple(double* __restrict y, double factor, const double* x, Size cou
 }  // namespace
 
 namespace FEWLABEL_ISA {
-extern const ExactKernels exact{squared_distance, spread,           moments, apply_laplacian,
-                                column_products, combine_columns, add_correlations, dot,     add_multiple};
+extern const ExactKernels exact{
+    squared_distance, spread,           moments, apply_laplacian, column_products,
+    combine_columns,  add_correlations, dot,     add_multiple};
 }
 
 }  // namespace fewlabel::simd

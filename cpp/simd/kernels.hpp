@@ -83,9 +83,10 @@ struct RoughsetKernels {
   void (*set_limits)(Pairs pairs, Run run, double reach);
   // Counts the run's partners that are within `reach` of `row` on all features.
   Size (*count_kept_by_all)(Pairs pairs, Run run, const WholeRows& table, Size row, double reach);
-  // Adds to each query lane's count the weights of those of the first `count` points of `panel` that are within `reach`.
-  void (*count_in_panel)(const double* queries, const double* panel, const std::int64_t* weights, int count, Size dimensions,
-                         double reach, std::int64_t* counts);
+  // Adds to each query lane's count the weights of those of the first `count` points of `panel`
+  // that are within `reach`.
+  void (*count_in_panel)(const double* queries, const double* panel, const std::int64_t* weights,
+                         int count, Size dimensions, double reach, std::int64_t* counts);
 };
 
 constexpr int kReflected = 16;  // Rows that are rotated at once.
@@ -159,7 +160,8 @@ struct ExactKernels {
   // Writes each column's sum of a * b, and returns the largest |b|.
   double (*column_products)(const double* a, const double* b, Size rows, Size width, double* sums);
   // out = a + factors[column] * b, where `out` may be either.
-  void (*combine_columns)(const double* a, const double* factors, const double* b, Size rows, Size width, double* out);
+  void (*combine_columns)(const double* a, const double* factors, const double* b, Size rows,
+                          Size width, double* out);
   // Adds |column . feature| to the sum of each feature of a block, which is [row][kBlock], for each
   // of 1 to kCorrelated consecutive columns in turn.
   void (*add_correlations)(const double* block, const double* columns, Size count, Size rows,
@@ -191,7 +193,8 @@ struct AlgebraKernels {
   // Turns each lane of [classes][width] logits into shares. Unless `log_totals` is null, it gets
   // the log of each lane's summed exponentials. The width is a multiple of kLaneStep.
   void (*softmax)(double* logits, Size classes, Size width, double* log_totals);
-  // Sorts each lane of a [count][width] panel, which holds no NaN. The width is a multiple of kLaneStep.
+  // Sorts each lane of a [count][width] panel, which holds no NaN. The width is a multiple of
+  // kLaneStep.
   void (*sort_lanes)(double* panel, Size count, Size width);
   // The first place of the least costs + barred. The count is a multiple of 32.
   Size (*nearest_cluster)(const float* costs, const float* barred, Size count);
@@ -226,9 +229,10 @@ struct TableKernels {
   void (*undo_logs)(const T* values, Size count, double log_of_base, T* out);
   // The five sums of matrix::row_moments.
   void (*row_moments)(const T* values, const double* profile, Size count, bool is_logged,
- double* sums);
+                      double* sums);
   // The ranks of matrix::mid_ranks. `out` may be `values`.
-  void (*mid_ranks)(const T* values, const std::int32_t* columns, Size count, const RankTable& table, T* out);
+  void (*mid_ranks)(const T* values, const std::int32_t* columns, Size count,
+                    const RankTable& table, T* out);
   // out += the sum of values[at] * panel[indices[at]], for a panel of this width.
   void (*gather_rows)(const T* values, const std::int32_t* indices, Size count, const T* panel,
                       Size width, T* out);

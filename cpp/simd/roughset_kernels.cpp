@@ -142,9 +142,7 @@ inline void lengthen(Pairs pairs, Run run, Size row, const NewFeature& feature,
 
 Size count_kept(Pairs pairs, Run run, Size row, const NewFeature& feature) {
   Size kept = 0;
-  const auto count = [&](Size, Doubles, std::uint32_t lanes) {
-    kept += lanes_set(lanes);
-  };
+  const auto count = [&](Size, Doubles, std::uint32_t lanes) { kept += lanes_set(lanes); };
   feature.first ? lengthen<true>(pairs, run, row, feature, count)
                 : lengthen<false>(pairs, run, row, feature, count);
   return kept;
@@ -244,8 +242,8 @@ Size count_kept_by_all(Pairs pairs, Run run, const WholeRows& table, Size row, d
                                   : count_kept_by_blocks<2>(pairs, run, table, row, reach);
 }
 
-void count_in_panel(const double* queries, const double* panel, const std::int64_t* weights, int count, Size dimensions,
-                    double reach, std::int64_t* counts) {
+void count_in_panel(const double* queries, const double* panel, const std::int64_t* weights,
+                    int count, Size dimensions, double reach, std::int64_t* counts) {
   constexpr int kVectors = 4;
   constexpr Size kDimensionsPerCheck = 16;
   for (int lane = 0; lane < kTile; lane += kVectors * kDoubles) {
@@ -268,7 +266,8 @@ void count_in_panel(const double* queries, const double* panel, const std::int64
           }
         }
       }
-      for (int v = 0; v < kVectors; ++v) found[v] = sums[v] <= reach ? found[v] + weights[point] : found[v];
+      for (int v = 0; v < kVectors; ++v)
+        found[v] = sums[v] <= reach ? found[v] + weights[point] : found[v];
     }
     for (int v = 0; v < kVectors; ++v) store(counts + lane + v * kDoubles, found[v]);
   }

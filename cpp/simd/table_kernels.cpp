@@ -76,7 +76,8 @@ Size count_below(const double* values, Size count, Doubles x) {
   Size found = 0;
   for (Size at = 0; at < count; at += kDoubles) {
     const auto some = load<Doubles>(values + at);
-    found += kOrEqual ? lanes_set(lanes_at_most(some, x)) : kDoubles - lanes_set(lanes_at_most(x, some));
+    found +=
+        kOrEqual ? lanes_set(lanes_at_most(some, x)) : kDoubles - lanes_set(lanes_at_most(x, some));
   }
   return found;
 }
@@ -173,7 +174,12 @@ struct Panel {
 };
 
 template <class T>
-constexpr TableKernels<T> kTable{widen_ranges<T>, add_moments<T>, take_logs<T>, undo_logs<T>, row_moments<T>, mid_ranks<T>,
+constexpr TableKernels<T> kTable{widen_ranges<T>,
+                                 add_moments<T>,
+                                 take_logs<T>,
+                                 undo_logs<T>,
+                                 row_moments<T>,
+                                 mid_ranks<T>,
                                  Panel<T>::template gather<kMostPanelSteps>,
                                  Panel<T>::template scatter<kMostPanelSteps>};
 

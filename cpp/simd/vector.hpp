@@ -98,7 +98,9 @@ inline int pack_lanes(std::uint32_t chosen, Doubles values, const std::uint32_t*
   return __builtin_popcount(chosen);
 #elif defined(__AVX2__)
   // For each choice of four lanes, a byte for each place: the lane that goes there.
-  constexpr static std::uint32_t kOrders[16] = {0, 0, 1, 0x100, 2, 0x200, 0x201, 0x20100, 3, 0x300, 0x301, 0x30100, 0x302, 0x30200, 0x30201, 0x3020100};
+  constexpr static std::uint32_t kOrders[16] = {0,     0,       1,       0x100,    2,     0x200,
+                                                0x201, 0x20100, 3,       0x300,    0x301, 0x30100,
+                                                0x302, 0x30200, 0x30201, 0x3020100};
   const __m128i order = _mm_cvtsi32_si128(static_cast<int>(kOrders[chosen]));
   const __m256i wide = _mm256_cvtepu8_epi64(order);
   const __m256i halves = 2 * (wide + (wide << 32)) + (std::int64_t{1} << 32);

@@ -8,11 +8,11 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge as ReferenceRidge
 from sklearn.preprocessing import scale
 
-from fewlabel._auto import representation
 from fewlabel._auto.forward import _PENALTY, forward_selection
 from fewlabel._auto.members import ridge
 from fewlabel._auto.members.kernels import KernelRidge
 from fewlabel._auto.members.registry import MEMBERS
+from fewlabel._auto.principal_axes import iterated_axes
 from fewlabel._auto.representation import Representation
 from fewlabel._auto.training import training_set
 from fewlabel._base.labels import parse_labels
@@ -41,11 +41,18 @@ def test_coordinates_keep_distances_to_the_sample(shape):
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
-def test_subspace_iteration_finds_the_main_axes(monkeypatch, form):
-    monkeypatch.setattr(representation, "_MOST_EXACT_SIDE", 10)
+def test_subspace_iteration_finds_the_main_axes(form):
     X = (rng.normal(size=(200, 3)) * [9, 6, 3] @ rng.normal(size=(3, 80))).clip(0)
-    axes = representation.principal_axes(Shifted(form(X), -X.mean(axis=0), 1), 3, 0)
+    axes = iterated_axes(Shifted(form(X), -X.mean(axis=0), 1), 3, 0)
     assert_allclose(np.abs(PCA(3).fit(X).components_ @ axes), np.eye(3), atol=1e-3)
+
+
+@pytest.mark.parametrize("rank", [1, 3])
+def test_subspace_iteration_keeps_its_axes_orthonormal_in_a_table_of_low_rank(rank):
+    X = (rng.normal(size=(200, rank)) @ rng.normal(size=(rank, 6))).repeat(20, axis=1)
+    axes = iterated_axes(Shifted(X, -X.mean(axis=0), 1), 20, 0)
+    assert_allclose(axes.T @ axes, np.eye(axes.shape[1]), atol=1e-9)
+    assert_allclose(pdist(X @ axes), pdist(X), rtol=1e-6)
 
 
 @pytest.mark.parametrize("shape", SHAPES)

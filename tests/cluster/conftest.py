@@ -1,5 +1,5 @@
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, SchedulerPlugin
 
 
 @pytest.fixture(scope="package")
@@ -20,3 +20,24 @@ def client(cluster):
     with Client(cluster, set_as_default=False) as client:
         client.wait_for_workers(2, timeout=120)
         yield client
+
+
+class Watch(SchedulerPlugin):
+    """Notes the tasks that are submitted from now on, and the workers that finish them."""
+
+    def __init__(self):
+        self.tasks, self.workers = set(), set()
+
+    def update_graph(self, scheduler, *, keys, **_):
+        self.tasks.update(keys)
+
+    def transition(self, key, start, finish, *_, worker=None, **__):
+        if key in self.tasks and finish == "memory":
+            self.workers.add(worker)
+
+
+@pytest.fixture
+def watch(cluster):
+    cluster.scheduler.add_plugin(plugin := Watch(), name="watch")
+    yield plugin
+    cluster.scheduler.remove_plugin("watch")

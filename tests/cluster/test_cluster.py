@@ -6,7 +6,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from distributed import LocalCluster, SchedulerPlugin
+from distributed import LocalCluster
 from distributed.comm.tcp import TCP
 from numpy.testing import assert_equal
 from sklearn.model_selection import cross_val_score
@@ -57,27 +57,6 @@ JOBS = {multiview: 5, subspace: 8, selector: 12, comparison: 9}
 
 def on(client):
     return joblib.parallel_config(backend="dask", client=client)
-
-
-class Watch(SchedulerPlugin):
-    """Notes the tasks that are submitted from now on, and the workers that finish them."""
-
-    def __init__(self):
-        self.tasks, self.workers = set(), set()
-
-    def update_graph(self, scheduler, *, keys, **_):
-        self.tasks.update(keys)
-
-    def transition(self, key, start, finish, *_, worker=None, **__):
-        if key in self.tasks and finish == "memory":
-            self.workers.add(worker)
-
-
-@pytest.fixture
-def watch(cluster):
-    cluster.scheduler.add_plugin(plugin := Watch(), name="watch")
-    yield plugin
-    cluster.scheduler.remove_plugin("watch")
 
 
 def parcels(client):

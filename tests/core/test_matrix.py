@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from fewlabel import _core
+from fewlabel._preprocessing.matrix import sparse_columns
 from tables import awkward_tables
 
 TYPES = st.sampled_from([np.float32, np.float64])
@@ -83,15 +84,61 @@ def test_maps_of_a_sparse_table_are_less_that_of_zero(table, dtype):
 @given(awkward_tables(max_rows=600), TYPES)
 def test_products_are_those_of_numpy_on_any_thread_count(table, dtype):
     X, random = table[0].astype(dtype), np.random.default_rng(0)
-    right, left = random.normal(size=(X.shape[1], 9)), random.normal(size=(len(X), 9))
-    shift, slack = right[:, 0].copy(), 1e-11 * np.abs(X).max()
+    right, left = random.normal(size=(X.shape[1], 70)), random.normal(size=(len(X), 70))
+    form, slack = sparse.csr_array(X), 1e4 * np.finfo(dtype).eps * np.abs(X).max()
+    for B, transposed, expected in [(right, False, X @ right), (left, True, X.T @ left)]:
+        found = _core.product(form, B, transposed, 2)
+        assert found.dtype == dtype
+        assert_allclose(found, expected, atol=slack)
+        assert_array_equal(found, _core.product(form, B, transposed, 1))
+
+
+@given(awkward_tables(), TYPES, st.booleans())
+def test_row_moments_are_plain_sums(table, dtype, is_logged):
+    X = table[0].astype(dtype)
+    x, profile = X.astype(float), np.arange(X.shape[1]) / 3
+    unlogged = np.expm1(np.abs(x).clip(max=40)) * is_logged
+    expected = np.sum([x, x**2, x * profile, unlogged, unlogged**2], axis=2)
     for form in forms(X):
-        product, squares = _core.product(form, right, shift, 2)
-        assert_allclose(product, X @ right, atol=slack)
-        assert_allclose(squares + shift @ shift, ((X + shift) ** 2).sum(axis=1), atol=1e-9)
-        transposed = _core.transposed_product(form, left, 2)
-        assert_allclose(transposed, X.T @ left, atol=slack)
-        assert_array_equal(transposed, _core.transposed_product(form, left, 1))
+        assert_allclose(_core.row_moments(form, profile, is_logged, 2), expected, atol=1e-9)
+
+
+@given(awkward_tables(), TYPES)
+def test_each_group_has_its_extremes(table, dtype):
+    X, groups = with_gaps(table[0].astype(dtype)), table[1] - 1
+    lows = [np.fmin.reduce(X[groups == group], initial=np.inf) for group in range(3)]
+    highs = [np.fmax.reduce(X[groups == group], initial=-np.inf) for group in range(3)]
+    for form in forms(X):
+        assert_array_equal(_core.group_extremes(form, groups, 3, 2), [lows, highs])
+
+
+@given(awkward_tables(max_rows=300))
+def test_columns_are_sorted_and_shaped_as_by_numpy(table):
+    X = table[0]
+    assert_array_equal(_core.sort_columns(with_gaps(X), 2), np.sort(with_gaps(X), axis=0))
+    offsets = np.where(np.ptp(X, axis=0) > 0, X - X.mean(axis=0), np.nan)
+    skews = (offsets**3).mean(axis=0) / offsets.std(axis=0) ** 3
+    counts = np.sum([np.abs(X), X != 0, (X != 0) & (X != 1)], axis=1)
+    assert_allclose(_core.column_shapes(X, 2), [skews, *counts], atol=1e-5)
+
+
+@given(awkward_tables(), TYPES, st.booleans())
+def test_some_columns_are_copied_without_their_zeros(table, dtype, widened):
+    X = with_gaps(table[0].astype(dtype))
+    columns = np.flatnonzero(np.arange(X.shape[1]) % 3 != 1)
+    for form in forms(X):
+        found = sparse_columns(form, columns, 2, widened)
+        assert found.dtype == (float if widened else dtype)
+        assert found.nnz == np.count_nonzero(X[:, columns])
+        assert_array_equal(found.toarray(), X[:, columns])
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_logged_counts_come_back_whole(dtype):
+    counts = np.random.default_rng(0).geometric(0.2, (9, 31)) - 1
+    logged = np.c_[np.log2(1 + counts[:, :20]), counts[:, 20:]].astype(dtype)
+    for form in forms(logged):
+        assert_array_equal(in_place_of(form, _core.undo_logs(form, np.log(2), 20, 2)), counts)
 
 
 @pytest.mark.parametrize(
@@ -108,3 +155,8 @@ def test_a_malformed_sparse_table_is_refused(part, place, value, cause):
     getattr(X, part)[place] = value
     with pytest.raises(ValueError, match=cause):
         _core.column_moments(X, 1)
+
+
+def test_columns_out_of_order_are_refused():
+    with pytest.raises(ValueError, match="not in order"):
+        _core.column_moments(sparse.csr_array(np.ones((2, 3)))[:, [2, 0]], 1)

@@ -88,3 +88,25 @@ def test_spread_is_the_sample_standard_deviation(instruction_set, table, k):
     neighbors = np.random.default_rng(k).integers(0, len(X), (len(X), k))
     expected = X[neighbors].std(axis=1, ddof=1)
     assert_allclose(_core.neighbor_spread(X, neighbors, 2), expected, rtol=1e-7, atol=1e-9)
+
+
+def test_very_wide_rows_are_searched_exactly(instruction_set):
+    X = 1e3 + np.random.default_rng(0).integers(0, 2, (70, 1100)) / 8
+    assert_array_equal(_core.find_neighbors(X, None, 5, 2)[0], oracles.nearest(X, None, 5)[0])
+
+
+def test_very_many_queries_each_get_their_own_neighbour():
+    X, rows = np.random.default_rng(0).random((9, 2)), np.arange(70_000) % 9
+    assert_array_equal(_core.find_neighbors(X, X[rows], 1, 2)[0][:, 0], rows)
+
+
+@pytest.mark.parametrize("wanted", [0.7, 0.95])
+def test_an_approximate_search_has_the_recall_that_it_states(wanted):
+    X = np.random.default_rng(0).normal(size=(20_000, 6))
+    rows, distances, stated = _core.find_most_neighbors(X, 5, wanted, 2)
+    true = _core.find_neighbors(X, None, 5, 2)[0]
+    found = (rows[:, :, None] == true[:, None]).any(axis=2).mean()
+    assert wanted - 0.01 < found < 0.99
+    assert stated == pytest.approx(found, abs=0.025)
+    assert np.allclose(distances, np.linalg.norm(X[:, None] - X[rows], axis=2))
+    assert_array_equal(rows, _core.find_most_neighbors(X, 5, wanted, 1)[0])

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.sparse import csr_array
 
-from fewlabel import _core
+from fewlabel import GraphPropagation, _core
+from fewlabel._graph import propagation
 from fewlabel._graph.distance_graphs import knn_graph, symmetric_graph
 
 
@@ -71,3 +72,22 @@ def test_symmetric_graph_is_the_mean_of_both_directions(seed, k):
 def test_first_copies_ignore_the_sign_of_zero():
     rows = np.array([[0.0, 1], [2, 3], [-0.0, 1], [2, 3], [3, 2]])
     assert _core.first_copies(rows, 1).tolist() == [0, 1, 0, 1, 4]
+
+
+def test_the_order_of_a_large_graphs_nodes_changes_no_score(monkeypatch):
+    X = np.random.default_rng(0).random((41_000, 2))
+    X[-9:] = X[:9]
+    y = np.where(np.arange(len(X)) < 30, X[:, 0] > 0.5, -1)
+    found = GraphPropagation(n_neighbors=15).fit(X, y)
+    assert len(found._points) > propagation._MOST_CACHED
+    monkeypatch.setattr(propagation, "_MOST_CACHED", 10**6)
+    wanted = GraphPropagation(n_neighbors=15).fit(X, y)
+    assert_allclose(found.label_distributions_, wanted.label_distributions_, atol=1e-4)
+    assert_allclose(found.predict_proba(X[:50] / 2), wanted.predict_proba(X[:50] / 2), atol=1e-4)
+
+
+def test_a_recall_below_one_needs_the_neighbour_graph():
+    X, y = np.eye(4), [0, 1, -1, -1]
+    assert GraphPropagation(recall=0.5).fit(X, y).recall_ == 1
+    with pytest.raises(ValueError, match="needs graph='knn'"):
+        GraphPropagation(graph="heat", recall=0.5).fit(X, y)

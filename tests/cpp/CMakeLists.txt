@@ -1,7 +1,9 @@
 add_executable(core_tests
   main.cpp
+  algebra_kernels_test.cpp
   exact_kernels_test.cpp
   graph_test.cpp
+  learning_test.cpp
   matrix_test.cpp
   neighbor_kernels_test.cpp
   parallel_test.cpp

@@ -58,37 +58,60 @@ TEST(spreads_and_moments_match_two_passes) {
   }
 }
 
-TEST(the_laplacian_is_applied_to_the_given_rows_at_every_width) {
+TEST(the_laplacian_and_its_sweeps_are_applied_to_a_block_at_every_width) {
+  // The block is the rows from 2 on. Each has edges to some earlier rows, to 0, and to later rows.
   const Index n = 9;
   std::vector<std::int64_t> starts{0};
   std::vector<std::int32_t> targets;
+  std::vector<RowSplit> splits;
   for (int row = 0; row < n; ++row) {
-    for (int edge = 1; edge <= row % 5; ++edge) targets.push_back((row + 2 * edge) % n);
+    RowSplit split{0, 0, 0.3 + 0.01 * row, 0.1 * row};
+    for (int other = 2; other < row; other += 2, ++split.earlier) targets.push_back(other);
+    if (row % 3) targets.push_back(0);
+    for (int other = row + 1; other < n; other += 3, ++split.later) targets.push_back(other);
     starts.push_back(targets.size());
+    splits.push_back(split);
   }
-  const std::vector<double> weights = real_values(targets.size(), 6);
-  const std::vector<double> ground = real_values(n, 7), step = real_values(n, 8);
+  const std::vector<double> weights = real_values(targets.size(), 6), ground = real_values(n, 7);
   for (Index width = kColumnStep; width <= 68; width += kColumnStep) {
     const LaplacianRows matrix{starts.data(), targets.data(), weights.data(),
-                               ground.data(), step.data(),    width};
+                               ground.data(), splits.data(),  width};
     const std::vector<double> x = real_values(n * width, 9), b = real_values(n * width, 10);
-    for (const Apply mode : {Apply::kProduct, Apply::kResidual, Apply::kSmooth}) {
+    for (const Apply mode : {Apply::kProduct, Apply::kResidual, Apply::kSweepForward,
+                             Apply::kLeftBySweep, Apply::kSweepBack}) {
       std::vector<double> found(n * width), expected(n * width);
-      context.kernels->exact->apply_laplacian(
-          mode, matrix, 2, n, x.data(), mode == Apply::kProduct ? nullptr : b.data(), found.data());
-      for (Index at = 2 * width; at < n * width; ++at) {
-        const Index row = at / width;
-        double product = ground[row] * x[at];
+      context.kernels->exact->apply_laplacian(mode, matrix, 2, n, x.data(), b.data(), found.data());
+      for (Index turn = 2 * width; turn < n * width; ++turn) {
+        const Index at = mode == Apply::kSweepBack ? (n + 2) * width - 1 - turn : turn,
+                    row = at / width;
+        double product = ground[row] * x[at], forward = b[at], left = splits[row].surplus * x[at];
+        double back = b[at] + left;
         for (Index edge = starts[row]; edge < starts[row + 1]; ++edge) {
-          product += weights[edge] * (x[at] - x[targets[edge] * width + at % width]);
+          const Index target = targets[edge], other = target * width + at % width;
+          const bool is_earlier = 2 <= target && target < row;
+          product += weights[edge] * (x[at] - x[other]);
+          forward += is_earlier ? weights[edge] * expected[other] : 0;
+          left += is_earlier ? 0 : weights[edge] * x[other];
+          back += weights[edge] * (target > row ? expected[other] : x[other]);
         }
-        expected[at] = mode == Apply::kProduct    ? product
-                       : mode == Apply::kResidual ? b[at] - product
-                                                  : x[at] + step[row] * (b[at] - product);
+        const double by_mode[] = {product, b[at] - product, forward * splits[row].step, left,
+                                  back * splits[row].step};
+        expected[at] = by_mode[static_cast<int>(mode)];
       }
       CHECK(found == expected);
     }
   }
+}
+
+TEST(each_column_is_combined_with_its_own_factor) {
+  const Index width = 3 * kColumnStep, rows = 5;
+  const auto a = real_values(rows * width, 1), factors = real_values(width, 2);
+  std::vector<double> found = real_values(rows * width, 3), expected = found;
+  context.kernels->exact->combine_columns(a.data(), factors.data(), found.data(), rows, width,
+                                          found.data());
+  for (Index at = 0; at < rows * width; ++at)
+    expected[at] = a[at] + factors[at % width] * expected[at];
+  CHECK(found == expected);
 }
 
 TEST(column_products_are_summed_down_each_column) {

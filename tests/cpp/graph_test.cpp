@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/copies.hpp"
 #include "graph/coding.hpp"
 #include "graph/neighbors.hpp"
 #include "graph/propagation.hpp"

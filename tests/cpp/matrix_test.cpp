@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <numeric>
 
 #include "harness.hpp"
+#include "matrix/columns.hpp"
 #include "matrix/passes.hpp"
+#include "matrix/products.hpp"
 
 namespace fewlabel::matrix {
 namespace {
@@ -50,29 +53,56 @@ TEST(moments_count_the_zeros_that_are_not_stored) {
 }
 
 TEST(sparse_products_sum_over_all_cells) {
-  const Table X(300, 7);
-  for (const Index width : test::kAwkwardSizes) {
-    const auto right = test::real_values(X.columns * width, 2);
-    const auto left = test::real_values(X.rows * width, 3);
-    std::vector<double> by_row(left.size()), by_column(right.size()), squares(X.rows);
-    product(context, X.sparse(), {right.data(), X.columns, width}, right.data(), by_row.data(),
-            squares.data());
-    transposed_product(context, X.sparse(), {left.data(), X.rows, width}, by_column.data());
-    for (Index at = 0; at < X.rows * X.columns; ++at) {
-      for (Index k = 0; k < width; ++k) {
-        by_row[at / X.columns * width + k] -= X.cells[at] * right[at % X.columns * width + k];
-        by_column[at % X.columns * width + k] -= X.cells[at] * left[at / X.columns * width + k];
+  for (const Table& X : {Table(300, 7), Table(5, 700), Table(1, 9)}) {
+    for (const Index width : {1, 7, 8, 9, 64, 65, 129}) {
+      // Small whole numbers, whose sums are exact.
+      const auto grid = test::grid_values((X.columns + X.rows) * width, 9, 2);
+      const std::vector<float> right(grid.begin(), grid.begin() + X.columns * width);
+      const std::vector<float> left(grid.begin() + X.columns * width, grid.end());
+      std::vector<float> by_row(left.size()), by_column(right.size());
+      product(context, X.sparse(), {right.data(), X.columns, width}, by_row.data());
+      transposed_product(context, X.sparse(), {left.data(), X.rows, width}, by_column.data());
+      for (Index at = 0; at < X.rows * X.columns; ++at) {
+        const auto x = static_cast<float>(X.cells[at]);
+        for (Index k = 0; k < width; ++k) {
+          by_row[at / X.columns * width + k] -= x * right[at % X.columns * width + k];
+          by_column[at % X.columns * width + k] -= x * left[at / X.columns * width + k];
+        }
       }
+      for (const float rest : by_row) CHECK(rest == 0);
+      for (const float rest : by_column) CHECK(rest == 0);
     }
-    for (double rest : by_row) CHECK(std::abs(rest) < 1e-10);
-    for (double rest : by_column) CHECK(std::abs(rest) < 1e-10);
+  }
+}
+
+TEST(the_cells_that_are_not_zero_make_the_sparse_form) {
+  const Table X(70, 33);
+  std::vector<std::int32_t> places(X.columns), indices(X.indices.size());
+  std::iota(places.begin(), places.end(), 0);
+  std::vector<std::int64_t> starts(X.rows + 1);
+  std::vector<double> values(X.values.size());
+  count_cells(context, X.dense(), places.data(), starts.data());
+  copy_cells(context, X.dense(), places.data(), starts.data(), values.data(), indices.data());
+  CHECK(starts == X.starts && indices == X.indices);
+  CHECK(std::equal(values.begin(), values.end(), X.values.begin()));
+}
+
+TEST(columns_are_sorted_with_their_gaps_last) {
+  for (const Index columns : test::kAwkwardSizes) {
+    std::vector<double> X = test::grid_values(3 * columns, 5, 4), sorted(X.size());
+    std::fill_n(X.begin(), columns, std::nan(""));
+    sort_columns(context, {X.data(), 3, columns}, sorted.data());
+    for (Index a = 0; a < columns; ++a) {
+      const auto [low, high] = std::minmax(X[columns + a], X[2 * columns + a]);
+      CHECK(sorted[a] == low && sorted[columns + a] == high && std::isnan(sorted[2 * columns + a]));
+    }
   }
 }
 
 TEST(mid_ranks_count_the_values_below_and_not_above) {
-  const Index rows = 1025, columns = 19;
+  const Index rows = 70, columns = 37;
   const std::vector<double> X = test::grid_values(rows * columns, 12, 2);
-  for (const Index count : {1, 2, 7, 16}) {
+  for (const Index count : {1, 2, 7, 8, 9, 16, 65, 128, 131}) {
     std::vector<double> values = test::grid_values(columns * count, 10, 3), ranks(X.size());
     const MatrixView<double> sorted{values.data(), columns, count};
     for (Index a = 0; a < columns; ++a) std::sort(sorted[a], sorted[a + 1]);

@@ -67,6 +67,8 @@ TEST(a_limit_lies_just_below_the_largest_gap_that_keeps_its_pair) {
 }
 
 TEST(a_panel_count_includes_the_boundary) {
+  const std::vector<double> copies = test::grid_values(kTile, 9, 5);
+  const std::vector<std::int64_t> weights(copies.begin(), copies.end());
   for (const Index dimensions : {1, 15, 16, 17, 49}) {
     const std::vector<double> queries = test::grid_values(dimensions * kTile, 3, 3);
     const std::vector<double> panel = test::grid_values(dimensions * kTile, 3, 4);
@@ -79,11 +81,11 @@ TEST(a_panel_count_includes_the_boundary) {
             for (Index a = 0; a < dimensions; ++a) {
               sum += test::square(queries[a * kTile + lane] - panel[a * kTile + point]);
             }
-            expected[lane] += sum <= reach;
+            expected[lane] += sum <= reach ? weights[point] : 0;
           }
         }
-        context.kernels->roughset->count_in_panel(queries.data(), panel.data(), count, dimensions,
-                                                  reach, found.data());
+        context.kernels->roughset->count_in_panel(queries.data(), panel.data(), weights.data(),
+                                                  count, dimensions, reach, found.data());
         CHECK(found == expected);
       }
     }

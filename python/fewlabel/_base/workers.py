@@ -58,7 +58,7 @@ def cluster_results(
     client = getattr(backend, "client", None)
     if client is None and items[0][-1] is not None and "distributed" in sys.modules:
         with suppress(ValueError):
-            client = sys.modules["distributed"].default_client()
+            client = sys.modules["distributed"].Client.current()
     if client is None:
         return None
     from fewlabel._base import cluster  # Dask is optional.
