@@ -69,7 +69,7 @@ def find_regions(data: TrainingSet, fit: StackFit) -> Regions:
     points = data.rows.coordinates[space]
     factors, ranks = denoising(points[nodes]), data.rows.coordinates["ranks"][nodes]
     basis = NeighborBasis(factors, None, points[nodes] * factors, _NEIGHBORS)
-    pieces = [points[block] for block in blocks(*points.shape, cells=1_000_000)]
+    pieces = [points[block] for block in blocks(len(points), points.shape[1], 1_000_000)]
     near = stacked(list(on_threads(partial(basis, threads=threads), pieces, threads)))
 
     shares = softmax(fit.logits / fit_temperature(*_mean_accuracy(data, fit)), axis=1)

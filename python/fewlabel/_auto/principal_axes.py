@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from fewlabel._base.types import Floats
+from fewlabel._base.types import Floats, Matrix
 from fewlabel._preprocessing.matrix import Shifted, blocks, with_stored
 
 _MOST_EXACT_WORK, _MOST_EXACT_SIDE = 2e10, 1200
@@ -40,7 +40,7 @@ def iterated_axes(table: Shifted, n_axes: int, seed: int) -> Floats:
     values = with_stored(table.values, values.astype(np.float32, copy=False))
     table = Shifted(values, table.shift, table.threads)
     shape = values.shape[1], n_axes + _SPARE_AXES
-    basis = np.random.default_rng(seed).standard_normal(shape, dtype=np.float32)
+    basis: Matrix = np.random.default_rng(seed).standard_normal(shape, dtype=np.float32)
     for _ in range(_POWER_STEPS):
         basis = _orthonormal(table.transposed_times(table.times(basis))).astype(np.float32)
     rotated = table.times(basis).astype(float)

@@ -180,7 +180,8 @@ def fit_together(
     """
     table, labels = classifier._checked(X, y, groups, batch)
     selector = StableSelector(preprocessor=classifier.preprocessor, verbose=classifier.verbose)
-    vars(selector).update((k, v) for k, v in vars(classifier).items() if k.endswith("_in_"))
+    for name in vars(classifier).keys() & {"n_features_in_", "feature_names_in_"}:
+        setattr(selector, name, getattr(classifier, name))
     with classifier._learning(table, labels) as (learned, random):
         selector._chosen = selector._choose(learned, deepcopy(random))
         classifier._keep_scores(classifier._conclude(learned, labels, random), labels)

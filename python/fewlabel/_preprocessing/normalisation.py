@@ -122,7 +122,7 @@ def recognise(sample: Floats, values: Floats, threads: int) -> str | None:
 def _some_values(sample: Floats) -> Floats:
     """Return the values that are not 0, or of very many a fixed draw."""
     cells = sample.ravel()
-    n_drawn = len(cells) * _SAMPLED_VALUES // max(np.count_nonzero(cells != 0), 1)
+    n_drawn = len(cells) * _SAMPLED_VALUES // max(int(np.count_nonzero(cells != 0)), 1)
     if 4 * n_drawn < len(cells):  # Steps of the golden ratio fall in step with no row or column.
         cells = cells[
             (

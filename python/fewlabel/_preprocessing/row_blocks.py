@@ -64,7 +64,7 @@ class RowBlocks:
         source, starts = self.source, np.arange(0, n_rows, size)
         pieces: list[Any] = [None] * len(starts)
         if is_dask(source):
-            source, pieces = None, list(source.rechunk((size, -1)).to_delayed()[:, 0])
+            pieces, source = list(source.rechunk((size, -1)).to_delayed()[:, 0]), None
         chosen = [None] * len(starts) if wanted is None else _by_block(wanted, starts)
         items = [
             (int(start), min(int(start) + size, n_rows), rows, piece)

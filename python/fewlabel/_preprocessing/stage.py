@@ -100,7 +100,7 @@ class Preprocessing:
             ignored = np.flatnonzero(np.isin(sources, screening.columns))
             values = _without(values, ignored, wild_rows := screening.wild.rows)
         if in_blocks:
-            sample = sample[np.isin(rows, sampled)] if values is raw else values[sampled]
+            sample = sample[np.searchsorted(rows, sampled)] if values is raw else values[sampled]
         else:
             sample = values
         if normalisation := Normalisation.fit(sample, n_numeric, kind, threads):

@@ -151,7 +151,7 @@ class Diffusion(KernelRidge):
         graph = knn_graph(points, min(self._n_neighbors, len(points) - 1), self.data.threads)
         scale = 1 / np.sqrt(graph.sum(axis=0))
         # The leak keeps the system so well conditioned that a large one can do with float32.
-        dtype = np.float32 if len(points) > _MOST_IN_DOUBLE else np.float64
+        dtype: Any = np.float32 if len(points) > _MOST_IN_DOUBLE else np.float64
         system = (graph * -scale * scale[:, None]).astype(dtype).toarray()
         system -= dtype(1e-15)  # Or what reaches far nodes could be subnormal, and so slow.
         np.fill_diagonal(system, 1 + self._leak)
