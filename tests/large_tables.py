@@ -1,5 +1,7 @@
 """A table that counts as large once the limits are lowered, in each place where it can lie."""
 
+import warnings
+
 import anndata
 import numpy as np
 import pandas as pd
@@ -22,7 +24,9 @@ def lower_limits(monkeypatch):
 
 
 def write_cells(path, X=None, **options):
-    with pd.option_context("future.infer_string", False):
+    # Some releases of anndata cannot write the text type of pandas 3, which deprecates the option.
+    quiet = warnings.catch_warnings(action="ignore")
+    with quiet, pd.option_context("future.infer_string", False):
         cells = anndata.AnnData(sparse.csr_matrix(COUNTS) if X is None else X)
         cells.var_names = GENES
         cells.obs["kind"] = pd.Categorical.from_codes(GIVEN, list("abcd"))

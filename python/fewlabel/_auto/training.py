@@ -14,6 +14,7 @@ from fewlabel._base.folds import deal_folds
 from fewlabel._base.labels import Labels
 from fewlabel._base.types import Flags, Floats, Ints, Matrix
 from fewlabel._preprocessing.matrix import WIDE
+from fewlabel._preprocessing.row_blocks import RowBlocks
 from fewlabel._preprocessing.stage import Preprocessed
 
 MAX_LANDMARKS = 2000
@@ -47,7 +48,8 @@ class TrainingSet:
     def landmark_values(self) -> tuple[Matrix, Ints]:
         """The landmarks' preprocessed columns, and the row of the table that each line holds."""
         table, rows = self.rows.table, np.sort(self.landmarks)
-        return table if len(rows) == table.shape[0] else table[rows], rows
+        is_whole = len(rows) == table.shape[0] and not isinstance(table, RowBlocks)
+        return table if is_whole else table[rows], rows
 
     @cached_property
     def nodes(self) -> Ints:
