@@ -13,6 +13,14 @@ from sklearn.semi_supervised import LabelSpreading
 
 from fewlabel import GraphPropagation
 
+# Rows, columns and recall, and then the seconds and gigabytes allowed.
+CASES = [
+    (100_000, 10, 1, 5, 1),
+    (1_000_000, 10, 1, 120, 4),
+    (1_000_000, 10, 0.9, 20, 4),
+    (10_000_000, 10, 0.9, 600, 20),
+]
+
 
 def blobs(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
     X, y = make_blobs(rows, columns, centers=10, cluster_std=4, random_state=0)
@@ -36,12 +44,14 @@ def print_rival(folder: Path) -> None:
 def main() -> bool:
     warnings.filterwarnings("ignore", "No label reaches")
     print_rival(data_folder(__doc__))
-    sizes = [(10_000, 10), (100_000, 10), (1_000_000, 10), (1_000_000, 2)]
     holds = [
         fits_budget(
-            f"{rows:,} x {columns}", GraphPropagation(), partial(blobs, rows, columns), 120, 4
+            f"{rows:,} x {columns}, recall {recall}",
+            GraphPropagation(recall=recall),
+            partial(blobs, rows, columns),
+            *budget,
         )
-        for rows, columns in sizes
+        for rows, columns, recall, *budget in CASES
     ]
     return all(holds)
 
