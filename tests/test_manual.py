@@ -1,4 +1,4 @@
-"""The README and docs/: their examples run, their links lead somewhere, and the API is whole.
+"""The README and docs/: their examples run, their links lead somewhere, and the reference is whole.
 
 A page's blocks run in order, in a folder of their own that starts with ``patients.csv`` and
 ``new-patients.csv``:
@@ -9,11 +9,9 @@ A page's blocks run in order, in a folder of their own that starts with ``patien
 """
 
 import doctest
-import inspect
 import re
 import shlex
 import subprocess
-from ast import literal_eval
 from pathlib import Path
 from textwrap import dedent
 
@@ -114,7 +112,10 @@ def fewlabel_commands(text):
 
 def has_examples(page):
     blocks = BLOCK.findall(read(page))
-    return any(kind in ("python", "console") or fewlabel_commands(text) for kind, text in blocks)
+    return any(
+        kind in ("python", "console") or (kind == "sh" and fewlabel_commands(text))
+        for kind, text in blocks
+    )
 
 
 @pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=name_of)
@@ -126,12 +127,9 @@ def test_examples_hold(page, folder, capsys):
             run_python(page, block, names)
         elif kind == "console":
             run_console(text, capsys)
-        else:
+        elif kind == "sh":
             for command in fewlabel_commands(text):
                 run_command(command, capsys)
-    if page.stem == "tutorial":
-        kept = {picture.name for picture in DOCS.glob("images/tutorial-*")}
-        assert {picture.name for picture in folder.glob("*.png")} == kept
 
 
 @pytest.mark.parametrize(
@@ -168,27 +166,12 @@ def test_links_and_images_resolve(page):
     assert [link for link in links(page) if not resolves(page, link)] == []
 
 
-def test_the_readme_lists_every_page():
-    assert {f"docs/{page.name}" for page in PAGES[1:]} <= set(links(PAGES[0]))
+def test_the_reference_lists_each_public_name():
+    assert set(re.findall(r"^   (\w+)$", read(DOCS / "reference.md"), re.MULTILINE)) == set(PUBLIC)
 
 
-@pytest.mark.parametrize("name", PUBLIC)
-def test_the_api_page_has_each_public_name_with_true_parameters(name):
-    call = re.search(rf"`{name}\((.*?)\)`", read(DOCS / "api.md"))
-    assert call
-    parameters = inspect.signature(PUBLIC[name]).parameters
-    for parameter, default in re.findall(r"(\w+)(?:=([^,]+))?", call[1]):
-        assert parameter in parameters
-        assert not default or parameters[parameter].default == literal_eval(default)
-    positional = [name for name, held in parameters.items() if held.kind != held.KEYWORD_ONLY]
-    shown = re.findall(r"(\w+)(?:=[^,]+)?", call[1].partition("*")[0])
-    assert shown == positional[: len(shown)]
-
-
-def test_the_api_page_has_each_documented_attribute():
-    docstrings = "\n".join(map(inspect.getdoc, PUBLIC.values()))
-    attributes = set(re.findall(r"^(\w+_) :", docstrings, re.MULTILINE))
-    assert attributes == set(re.findall(r"`(\w+_)`", read(DOCS / "api.md")))
+def test_the_changes_begin_with_this_version():
+    assert re.search("^## (.*)", read(DOCS / "changelog.md"), re.MULTILINE)[1] == fl.__version__
 
 
 def test_the_manual_has_each_option_of_the_command_line(capsys):

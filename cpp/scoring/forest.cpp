@@ -18,6 +18,8 @@ class TreeGrower {
         random_(options.seed * 1'000'003 + static_cast<std::uint64_t>(tree)),
         rows_(X.rows),
         columns_(X.columns),
+        listed_(std::min(X.rows, options.max_rows)),
+        values_(listed_.size()),
         total_(shares.columns),
         below_(shares.columns) {
     std::iota(rows_.begin(), rows_.end(), 0);
@@ -40,12 +42,10 @@ class TreeGrower {
         for (double sum : total_) tree.leaves.push_back(sum / static_cast<double>(end - begin));
         continue;
       }
-      const auto is_below = [&](Index row) { return X_[row][split.column] < split.threshold; };
-      const auto middle =
-          std::stable_partition(rows_.begin() + begin, rows_.begin() + end, is_below);
+      const Index middle = partition(begin, end, split);
       tree.links.push_back(static_cast<Index>(spans.size()));
-      spans.emplace_back(begin, middle - rows_.begin());
-      spans.emplace_back(middle - rows_.begin(), end);
+      spans.emplace_back(begin, middle);
+      spans.emplace_back(middle, end);
     }
     return tree;
   }
@@ -60,6 +60,20 @@ class TreeGrower {
   Index draw(std::vector<Index>& items, Index at) {
     std::swap(items[at], items[at + random_() % (items.size() - at)]);
     return items[at];
+  }
+
+  // Moves the rows below the threshold to the front, in order, and returns where the others start.
+  Index partition(Index begin, Index end, const Split& split) {
+    Index middle = begin, n_above = 0;
+    for (Index at = begin; at < end; ++at) {
+      const Index row = rows_[at];
+      const bool is_below = X_[row][split.column] < split.threshold;
+      rows_[middle] = listed_[n_above] = row;
+      middle += is_below;
+      n_above += !is_below;
+    }
+    std::copy_n(listed_.begin(), n_above, rows_.begin() + middle);
+    return middle;
   }
 
   // Also leaves the rows' summed shares in total_.
@@ -83,20 +97,25 @@ class TreeGrower {
   Split random_split(Index begin, Index end, Index column) {
     double low = X_[rows_[begin]][column], high = low;
     for (Index at = begin; at < end; ++at) {
-      low = std::min(low, X_[rows_[at]][column]);
-      high = std::max(high, X_[rows_[at]][column]);
+      values_[at] = X_[rows_[at]][column];
+      low = std::min(low, values_[at]);
+      high = std::max(high, values_[at]);
     }
     const double place = static_cast<double>(random_() >> 11) * 0x1p-53;
     const double between = low * (1 - place) + high * place;
     const double threshold = between > low && between < high ? between : high;
-    std::fill(below_.begin(), below_.end(), 0.0);
+    // Listed without a branch, which a random threshold would make unpredictable.
     Index count = 0;
     for (Index at = begin; at < end; ++at) {
-      if (!(X_[rows_[at]][column] < threshold)) continue;
-      for (Index k = 0; k < shares_.columns; ++k) below_[k] += shares_[rows_[at]][k];
-      ++count;
+      listed_[count] = rows_[at];
+      count += values_[at] < threshold;
     }
     if (count == 0 || count == end - begin) return {};
+    std::fill(below_.begin(), below_.end(), 0.0);
+    for (Index at = 0; at < count; ++at) {
+      const double* own = shares_[listed_[at]];
+      for (Index k = 0; k < shares_.columns; ++k) below_[k] += own[k];
+    }
     double first = 0, second = 0;
     for (Index k = 0; k < shares_.columns; ++k) {
       first += below_[k] * below_[k];
@@ -109,8 +128,8 @@ class TreeGrower {
   MatrixView<const double> X_, shares_;
   ForestOptions options_;
   std::mt19937_64 random_;
-  std::vector<Index> rows_, columns_;
-  std::vector<double> total_, below_;
+  std::vector<Index> rows_, columns_, listed_;
+  std::vector<double> values_, total_, below_;
 };
 
 }  // namespace

@@ -1,24 +1,17 @@
-"""Draw the tutorial's pictures again, by running its Python examples."""
+"""Take the manual's picture of the report again. Needs Playwright and chromium."""
 
-import doctest
 import shutil
-from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import matplotlib
+from playwright.sync_api import sync_playwright
 
-IMAGES = Path(__file__).resolve().parent
-
-
-def main() -> None:
-    matplotlib.use("agg")
-    text = (IMAGES.parent / "tutorial.md").read_text(encoding="utf-8")
-    with TemporaryDirectory() as folder, chdir(folder):
-        exec(doctest.script_from_examples(text), {})
-        for picture in sorted(Path().glob("tutorial-*.png")):
-            print(shutil.copy(picture, IMAGES))
-
+from fewlabel._cli.main import main
 
 if __name__ == "__main__":
-    main()
+    with TemporaryDirectory() as folder, sync_playwright() as playwright:
+        main(["demo", "--table", "digits", "--out", folder])
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1150, "height": 900})
+        page.goto(Path(folder, "report.html").as_uri())
+        page.locator(".ready #labelling").screenshot(path=Path(__file__).with_name("report.png"))

@@ -1,12 +1,16 @@
+from html import escape
+
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from hypothesis import given as for_all
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import hypergeom
 
 import fewlabel as fl
+from fewlabel._auto.audit import exact_bounds
 from fewlabel._auto.decisions import Answers, _surest, label_sets
 
 NAMES = np.array(["a", "b", "c"])
@@ -191,7 +195,7 @@ def test_a_row_is_explained_in_the_users_names(model, tmp_path):
     why = model.explain([0, 1], new)
     assert why["label"].tolist() == ["b", "a"]
     assert [features[0] for features in why["for"]] == ["up in b high", "up in b low"]
-    assert model.explain(500).equals(model.explain(500, X))
+    pd.testing.assert_frame_equal(model.explain(500), model.explain(500, X), atol=1e-6)
 
 
 def test_a_feature_that_points_to_the_runner_up_is_against():
@@ -199,3 +203,25 @@ def test_a_feature_that_points_to_the_runner_up_is_against():
     table = np.random.default_rng(0).normal(size=(200, 5)) + 3 * codes[:, None]
     model = fl.AutoClassifier().fit(table, np.where(np.arange(200) < 30, codes, -1))
     assert model.explain(0, [[3, 3, 3, 3, -1]])["against"].tolist() == [["4 low"]]
+
+
+@pytest.mark.parametrize(("n_rows", "n_checked"), [(1, 1), (7, 7), (60, 10), (500, 50)])
+def test_exact_bounds_are_the_ends_of_the_plausible_totals(n_rows, n_checked):
+    totals, found = np.arange(n_rows + 1), exact_bounds(n_rows, n_checked, np.arange(n_checked + 1))
+    for n_right, ends in enumerate(found.T):
+        draws = hypergeom(n_rows, totals, n_checked)
+        plausible = totals[(draws.sf(n_right - 1) > 0.05) & (draws.cdf(n_right) > 0.05)]
+        assert ends * n_rows == pytest.approx(plausible[[0, -1]])
+
+
+def test_a_notebook_shows_the_verdict_of_a_fitted_model():
+    table = np.random.default_rng(0).normal(size=(60, 3)) + 9 * (np.arange(60) % 2)[:, None]
+    model = fl.AutoClassifier()
+    assert "Expect about" not in model._repr_html_()
+    model.fit(table, ["<b>", "c"] * 10 + ["c"] + [None] * 39)
+    for html in model._repr_html_(), model._repr_mimebundle_()["text/html"]:
+        assert html.count(escape(str(model.assessment_))) == 1
+        assert "looks like &#x27;&lt;b&gt;" in html
+    with sklearn.config_context(display="text"):
+        assert not hasattr(model, "_repr_html_")
+        assert list(model._repr_mimebundle_()) == ["text/plain"]

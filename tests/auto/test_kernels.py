@@ -94,12 +94,13 @@ def test_noise_gets_a_stronger_penalty_than_signal():
     assert solve(features[:, :2]).penalty < 0.01 < 1 < solve(rng.normal(size=(60, 2))).penalty
 
 
-def test_more_rows_than_the_kernel_holds_give_the_full_fit():
-    features, targets = rng.normal(size=(50, 4)), rng.normal(size=(50, 3))
-    own, blocks = features[:10], [slice(10, 30), slice(30, 50)]
+@pytest.mark.parametrize("n_more", [3, 40])  # Fewer than the kernel's rank, and more.
+def test_more_rows_than_the_kernel_holds_give_the_full_fit(n_more):
+    features, targets = rng.normal(size=(10 + n_more, 4)), rng.normal(size=(10 + n_more, 3))
+    own, blocks = features[:10], [slice(10, 12), slice(12, None)]
     more = [(features[block], targets[block]) for block in blocks]
     weights, left_out = ridge.Ridge(own @ own.T).solve_with_more(
-        own.T, (own, targets[:10]), more, 2
+        own.T, targets[:10], more, n_more, 2
     )
     assert_allclose(weights, ReferenceRidge(2, fit_intercept=False).fit(features, targets).coef_.T)
     assert_allclose(left_out, left_out_by_refitting(features, targets, 2, range(10)))

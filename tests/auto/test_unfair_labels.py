@@ -64,3 +64,28 @@ def test_guessing_names_the_commonest_class():
     X = np.random.default_rng(0).normal(size=(100, 3))
     model = AutoClassifier().fit(X, [0] * 15 + [1] * 3 + [-1] * 82)
     assert model.assessment_.chance_accuracy == pytest.approx(16 / 20)
+
+
+def test_targeted_labels_teach_but_do_not_flatter_the_estimate():
+    random = np.random.default_rng(0)
+    truth = np.arange(600) % 3
+    X, y = (
+        random.normal(size=(600, 10)) + np.eye(10)[truth],
+        np.where(np.arange(600) < 30, truth, -1),
+    )
+    targeted = (np.arange(600) >= 30) & (np.arange(600) < 180)
+    copied = np.where(targeted, AutoClassifier().fit(X, y).transduction_, y)
+    naive, model = (AutoClassifier().fit(X, copied, targeted=mask) for mask in (None, targeted))
+    accuracy = np.mean((model.transduction_ == truth)[180:])
+    assert model.assessment_.interval[0] < accuracy < naive.assessment_.interval[0]
+    assert np.mean(model.transduction_ == naive.transduction_) > 0.97
+
+
+def test_only_targeted_labels_are_no_test_at_all():
+    X = np.random.default_rng(0).normal(size=(60, 4)) + 9 * (np.arange(60) % 2)[:, None]
+    y = np.where(np.arange(60) < 20, np.arange(60) % 2, -1)
+    model = AutoClassifier().fit(X, y, targeted=y >= 0)
+    assert "all chosen with an earlier result in view" in str(model.findings_[0])
+    assert "no fair test" in model.assessment_.advice()
+    with pytest.raises(ValueError, match="True or False for each of the 60 rows"):
+        AutoClassifier().fit(X, y, targeted=[0, 1])

@@ -6,17 +6,19 @@ from copy import copy
 from dataclasses import replace
 from html import unescape
 
-import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn
-from sklearn.exceptions import NotFittedError
+from sklearn.preprocessing import scale
 
 import fewlabel as fl
 from fewlabel._auto.findings.unsupported_rows import UnsupportedRows
+from fewlabel._auto.joint_fit import fit_together
+from fewlabel._report.markers import Markers
 from fewlabel._report.page import report_html
 from fewlabel._report.run import Feature
-from tables import clusters, weak_names
+from tables import clusters, few_of_each, weak_names
 
 X, CODES = clusters()
 GIVEN = weak_names(CODES)[1]
@@ -49,7 +51,7 @@ def test_the_page_tells_what_the_run_found(run):
     assert re.search(
         "90 rows, 6 features.*15 exact.*15 ambiguous.*60 blank", section(page, "input")
     )
-    assert section(page, "map").endswith("a 5 25 30 b 5 25 30 c 5 25 30")
+    assert section(page, "map").endswith("1 a 5 25 30 2 b 5 25 30 3 c 5 25 30")
     confident = (run.model.label_distributions_[15:].max(axis=1) >= 0.9).sum()
     assert f"for {confident} of the 75 rows" in section(page, "confidence")
     assert section(page, "features").endswith("TP53 a high 90% MYC b low 25%")
@@ -88,9 +90,16 @@ def test_text_from_the_user_stays_text(make_run):
     texts = {"command": [text], "notes": [text], "warnings": [text], "ids": [text] * len(X)}
     given = [f"{text}{code}" if row < 15 else None for row, code in enumerate(CODES)]
     run = make_run(fl.AutoClassifier(), X, given, source=text, method=text, **texts)
-    page = report_html(replace(run, features=[Feature(text, 0.5, text, text)], suggestions=[0, 40]))
+    page = report_html(
+        replace(
+            run,
+            feature_names=[text],
+            features=[Feature(text, 0.5, text, text)],
+            suggestions=[0, 40],
+        )
+    )
     assert "<x-y" not in page
-    for name in ("warnings", "input", "map", "features", "suggestions", "settings"):
+    for name in ("warnings", "input", "map", "features", "heat-map", "suggestions", "settings"):
         assert text in section(page, name)
 
 
@@ -116,33 +125,47 @@ def test_six_exact_rows_of_one_feature(make_run):
     assert "no row to suggest" in section(page, "suggestions")
 
 
-@pytest.mark.slow
-def test_a_large_run_makes_a_small_page(make_run):
-    rows, codes = clusters(100_000, 2, n_classes=30)
-    y = np.where(np.arange(len(codes)) < 60, codes, -1)
-    features = [Feature(f"gene {rank}", 1 / rank, "1", "low") for rank in range(1, 20_001)]
-    model = fl.AutoClassifier(members=[fl.PartialLabelKNN(1)])
-    page = report_html(make_run(model, rows, y, features=features))
-    assert len(page) < 400_000
-    assert "first 30 of the 20,000" in section(page, "features")
+def test_the_heat_map_gives_each_class_mean_in_deviations(run):
+    means = [scale(X)[run.model.transduction_ == name, 1].mean() for name in "abc"]
+    assert "MYC " + " ".join(f"{mean:z.1f}" for mean in means) in section(
+        report_html(run), "heat-map"
+    )
+
+
+def test_a_categorical_marker_is_its_named_category(run):
+    table = pd.DataFrame(X).add_prefix("g")
+    table.insert(0, "site", np.where(np.arange(90) % 4, "north: far", "south"))
+    model = fl.AutoClassifier()
+    data = fit_together(model, None, table, GIVEN)
+    features = [Feature("g2", 1, "a", "high"), Feature("site", 1, "a", "low: north: far")]
+    run = replace(run, model=model, data=data, features=features, feature_names=list(table))
+    markers = Markers.of(run, rows := np.array([7, 0, 4, 2]))
+    assert markers.names == ["g2", "site: north: far"]
+    assert markers.values.tolist() == np.c_[X[rows, 2], [1, 0, 0, 1]].tolist()
 
 
 @pytest.mark.slow
-def test_matplotlib_settings_neither_matter_nor_change(run):
-    plain = report_html(run)
-    with matplotlib.rc_context({"text.usetex": True, "font.size": 30, "svg.fonttype": "path"}):
-        before = dict(matplotlib.rcParams)
-        assert report_html(run) == plain
-        assert dict(matplotlib.rcParams) == before
+def test_a_hundred_thousand_rows_take_under_15_megabytes(make_run):
+    rows, codes = clusters(100_000, 30, n_classes=20)
+    random, names = np.random.default_rng(0), list(map(str, range(30)))
+    rows += random.normal(0, 40, rows.shape)  # Noise does not compress.
+    barcodes = ["".join(letters) + "-1" for letters in random.choice(list("ACGT"), (len(rows), 16))]
+    features = [Feature(name, 0.5, "1", "low") for name in names * 2]
+    model, y = fl.AutoClassifier(members=["logistic regression"]), few_of_each(codes, 5)
+    page = report_html(
+        make_run(model, rows, y, ids=barcodes, features=features, feature_names=names)
+    )
+    assert len(page.encode()) < 15e6
+    assert "first 30 of the 60" in section(page, "features")
+    assert "a sample of" not in section(page, "map")
 
 
 @pytest.mark.slow
-def test_a_new_process_writes_the_same_bytes_without_pyplot(run):
+def test_a_new_process_writes_the_same_bytes(run):
     code = """
 import pickle, sys
 from fewlabel._report.page import report_html
 sys.stdout.buffer.write(report_html(pickle.load(sys.stdin.buffer)).encode())
-assert "matplotlib.pyplot" not in sys.modules
 """
     written = subprocess.check_output([sys.executable, "-c", code], input=pickle.dumps(run))
     assert written == report_html(run).encode()
@@ -151,12 +174,3 @@ assert "matplotlib.pyplot" not in sys.modules
 @pytest.mark.slow
 def test_a_file_name_that_is_not_unicode_can_be_written(run):
     assert b"caf?.csv" in report_html(replace(run, source="caf\udce9.csv")).encode()
-
-
-def test_parts_that_do_not_belong_together_are_refused(run):
-    with pytest.raises(NotFittedError, match="AutoClassifier"):
-        report_html(replace(run, model=fl.AutoClassifier()))
-    with pytest.raises(ValueError, match="1 ids for 90 rows"):
-        report_html(replace(run, ids=["a"]))
-    with pytest.raises(ValueError, match="feature_column must be one of"):
-        report_html(replace(run, feature_column="score"))

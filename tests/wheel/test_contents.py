@@ -32,4 +32,4 @@ def test_the_wheel_holds_the_package_the_core_and_openmp_alone():
 def test_the_wheel_is_what_is_imported_and_is_tagged_manylinux():
     wheel = metadata.distribution("fewlabel")
     assert Path(_core.__file__).parent.samefile(wheel.locate_file("fewlabel"))
-    assert re.search(r"^Tag: cp\d+-cp\d+-manylinux_", wheel.read_text("WHEEL"), re.MULTILINE)
+    assert re.search(r"^Tag: cp\d+-cp\d+-manylinux_2_28_", wheel.read_text("WHEEL"), re.MULTILINE)

@@ -59,17 +59,25 @@ def warn_of_positions(index: Any, rows: Ints) -> None:
         )
 
 
+def exact_bounds(n_rows: int, n_checked: int, n_right: Ints) -> Floats:
+    """Return both ends of the 90% interval for the share of right rows, for each count."""
+    # The least total that makes so many hits plausible. The upper end is that of the misses.
+    hits = np.array([n_right, n_checked - n_right])
+    low, high = np.zeros_like(hits), np.full_like(hits, n_rows)
+    while (low < high).any():
+        middle = (low + high) // 2
+        is_plausible = hypergeom.sf(hits - 1, n_rows, middle, n_checked) > 0.05
+        low, high = np.where(is_plausible, low, middle + 1), np.where(is_plausible, middle, high)
+    return np.array([low[0], n_rows - low[1]]) / n_rows
+
+
 def confirmed(assessment: Assessment, chances: Floats, sample: Ints, truth: Ints) -> Assessment:
     """``chances`` belong to all rows that the ``sample`` was drawn from."""
     n_rows, n_checked, given = len(chances), len(sample), chances.argmax(axis=1)
     n_right, n_open = int(np.sum(given[sample] == truth)), int(np.sum(truth == -2))
     # A row without an answer may be a hard one, so each end takes its own worst case.
-    totals = np.arange(n_rows + 1)
-    possible = totals[
-        (hypergeom.sf(n_right - 1, n_rows, totals, n_checked) > 0.05)
-        & (hypergeom.cdf(n_right + n_open, n_rows, totals, n_checked) > 0.05)
-    ]
-    interval = float(possible[0] / n_rows), float(possible[-1] / n_rows)
+    lows, highs = exact_bounds(n_rows, n_checked, np.array([n_right, n_right + n_open]))
+    interval = float(lows[0]), float(highs[1])
     sample, truth, n_answered = sample[truth > -2], truth[truth > -2], n_checked - n_open
     names, codes = list(assessment._by_class), np.arange(chances.shape[1])
     pairs = (given[sample, None] == codes).T.astype(float) @ (truth[:, None] == codes)

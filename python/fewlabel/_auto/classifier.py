@@ -116,7 +116,9 @@ class AutoClassifier(Decisions):
     n_jobs: int | None = None
     verbose: bool = False
 
-    def fit(self, X: Any, y: Any, *, groups: Any = None, batch: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, *, groups: Any = None, batch: Any = None, targeted: Any = None
+    ) -> Self:
         """Learn from the rows, and label those that are blank or ambiguous.
 
         Parameters
@@ -129,8 +131,11 @@ class AutoClassifier(Decisions):
             Each row's subject, such as its patient. A subject's rows are tested together.
         batch : array-like of shape (n_rows,), optional
             Each row's run, site or protocol, whose effect is then removed. A batch needs no labels.
+        targeted : array-like of bool, shape (n_rows,), optional
+            The rows that you labelled because an earlier fit suggested them, or with its answers
+            in view. The model learns from them, but does not count them as tests of its accuracy.
         """
-        return self._fit_checked(*self._checked(X, y, groups, batch))
+        return self._fit_checked(*self._checked(X, y, groups, batch, targeted))
 
     def predict_proba(self, X: Any, *, batch: Any = None) -> Floats:
         """Return each new row's probability for each class, in the order of ``classes_``.
@@ -196,10 +201,10 @@ class AutoClassifier(Decisions):
         check_preprocessor(self.preprocessor)
         thread_count(self.n_jobs)
 
-    def _checked(self, X: Any, y: Any, groups: Any, batch: Any) -> tuple[Any, Labels]:
+    def _checked(self, X: Any, y: Any, *design: Any) -> tuple[Any, Labels]:
         self._check_parameters()
         table = self._check_table(X, reset=True)
-        return table, with_design(parse_labels(y, table.shape[0]), X, y, groups, batch)
+        return table, with_design(parse_labels(y, table.shape[0]), X, y, *design)
 
     def _check_table(self, X: Any, reset: bool) -> Any:
         return as_table(X, self, reset)

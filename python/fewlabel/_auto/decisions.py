@@ -1,6 +1,8 @@
 """What a user can do with a fitted default classifier."""
 
 from abc import abstractmethod
+from collections.abc import Callable
+from html import escape
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,14 +67,7 @@ class Decisions(CandidateClassifier):
         never accepted. Exact labels are, unless they are doubtful, and do not count in the share.
         """
         check_number("max_error", max_error, above=0, below=1)
-        answers = self._own_or_new(X, batch)
-        if X is not None:
-            return self._accepted(answers, max_error)
-        answers = answers._replace(unsupported=answers.unsupported | (self.label_doubt_ > DOUBTFUL))
-        accepted = self._pool.exact & ~answers.unsupported
-        for rows in self._blank_and_ambiguous():
-            accepted[rows] = self._accepted(answers.take(rows), max_error)
-        return accepted
+        return self._least_errors(X, batch) <= max_error
 
     def label_sets(self, coverage: float = COVERAGE, X: Any = None, *, batch: Any = None) -> Flags:
         """Return a boolean matrix of rows by classes, which is itself a valid ``y``.
@@ -138,6 +133,28 @@ class Decisions(CandidateClassifier):
         }
         return pd.DataFrame(columns, pd.Index(rows, name="row"))
 
+    @property
+    def _repr_html_(self) -> Callable[[], str]:
+        diagram = super()._repr_html_  # It raises if scikit-learn is set to show plain text.
+        return lambda: self._verdict_html() + diagram()
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        forms = super()._repr_mimebundle_(**options)
+        if "text/html" in forms:
+            forms["text/html"] = self._verdict_html() + forms["text/html"]
+        return forms
+
+    def _verdict_html(self) -> str:
+        """What a notebook shows above the parameters of a fitted model."""
+        if "assessment_" not in vars(self):
+            return ""
+        sentences = self.assessment_, *vars(self).get("findings_", ())
+        paragraphs = "".join(f"<p>{escape(str(sentence))}</p>" for sentence in sentences)
+        # The classes keep a notebook from reading dollar signs in a name as a formula.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore" style="max-width:44em">{paragraphs}</div>'
+        )
+
     def _check_decisions(self) -> None:
         check_is_fitted(self, "classes_")
         if "_reasons" not in vars(self):
@@ -154,12 +171,23 @@ class Decisions(CandidateClassifier):
         self._check_decisions()
         return Answers(self.label_distributions_, self.unsupported_, self._strays)
 
-    def _accepted(self, answers: Answers, max_error: float) -> Flags:
+    def _least_errors(self, X: Any = None, batch: Any = None) -> Floats:
+        """Return the least ``max_error`` at which each row is accepted, or infinity."""
+        answers = self._own_or_new(X, batch)
+        if X is not None:
+            return _running_errors(self._sureness(answers))
+        answers = answers._replace(unsupported=answers.unsupported | (self.label_doubt_ > DOUBTFUL))
+        errors = np.where(self._pool.exact & ~answers.unsupported, 0, np.inf)
+        for rows in self._blank_and_ambiguous():
+            errors[rows] = _running_errors(self._sureness(answers.take(rows)))
+        return errors
+
+    def _sureness(self, answers: Answers) -> Floats:
         # If the tests allow that it is no better than a die, so may its surest rows be.
         found = self.assessment_
         low, chance = (found.general_interval or found.interval)[0], 1 / len(self.classes_)
         is_trusted = ~answers.unsupported & (low > (1 - found.unsupported_share) * chance)
-        return _surest(answers.chances.max(axis=1) * (1 - answers.strays) * is_trusted, max_error)
+        return answers.chances.max(axis=1) * (1 - answers.strays) * is_trusted
 
     def _blank_and_ambiguous(self) -> tuple[Flags, Flags]:
         blank = np.zeros_like(self._pool.exact)
@@ -176,11 +204,14 @@ class Decisions(CandidateClassifier):
         return order
 
 
-def _surest(sureness: Floats, max_error: float) -> Flags:
-    """Equally sure rows go together. One that is likelier wrong than right never does."""
-    values, counts = np.unique(-sureness[sureness > 0.5], return_counts=True)
-    within = np.cumsum(counts * (1 + values)) <= max_error * np.cumsum(counts)
-    return sureness >= -values[within].max(initial=-np.inf)
+def _running_errors(sureness: Floats) -> Floats:
+    """Return the mean chance of error of each row and all that are at least as sure.
+
+    A row that is likelier wrong than right gets infinity.
+    """
+    errors, places, counts = np.unique(1 - sureness, return_inverse=True, return_counts=True)
+    means = np.cumsum(counts * errors) / np.cumsum(counts)
+    return np.where(sureness > 0.5, means[places], np.inf)
 
 
 def label_sets(answers: Answers, coverage: float) -> Flags:

@@ -18,6 +18,7 @@ from fewlabel._auto.training import TrainingSet
 from fewlabel._base.types import Flags, Floats
 
 DOUBTFUL = 0.5
+_HARMLESS = 0.005  # So small a share of the labels changes too little to be worth a second fit.
 _SUSPECT, _UNLIKELY = 0.15, 0.15  # A suspect's least doubt, and the most chance of its own class.
 # To be left out for good takes more. An odd label is often all that shows a part of its class.
 _WRONG, _FEWEST_LEFT = 0.6, 4
@@ -42,7 +43,7 @@ def fit_doubting(
     else:
         doubt = label_doubt(data, fit)
     suspects = _sparing(data, (doubt > _SUSPECT) & (_own_chance(data, fit) < _UNLIKELY), 1)
-    if len(members) == 1 or not suspects.any():
+    if len(members) == 1 or suspects.sum() <= _HARMLESS * len(data.labelled):
         return fit, doubt
     # Wrong labels hide each other, so all are judged again without the suspects.
     fit = _without(suspects, data, members, first)

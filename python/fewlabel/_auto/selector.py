@@ -1,7 +1,6 @@
 """The default selector."""
 
 from collections.abc import Callable
-from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, Self
@@ -11,7 +10,6 @@ import pandas as pd
 from sklearn.utils import Tags, check_random_state
 
 from fewlabel._auto.batches import coinciding
-from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._auto.findings.base import FindingWarning
 from fewlabel._auto.findings.batch_design import ConfoundedBatches
 from fewlabel._auto.findings.registry import OF_SCREENING
@@ -169,20 +167,3 @@ class StableSelector(CandidateSelector):
 
 def _list_features(search: Callable[..., Ints], resample: tuple[Ints, Floats, Ints]) -> Ints:
     return search(*resample)
-
-
-def fit_together(
-    classifier: AutoClassifier, X: Any, y: Any, groups: Any, batch: Any
-) -> StableSelector:
-    """Fit a default classifier, and return the selector that ``fit`` would give with its settings.
-
-    The stages that they share are fitted once.
-    """
-    table, labels = classifier._checked(X, y, groups, batch)
-    selector = StableSelector(preprocessor=classifier.preprocessor, verbose=classifier.verbose)
-    for name in vars(classifier).keys() & {"n_features_in_", "feature_names_in_"}:
-        setattr(selector, name, getattr(classifier, name))
-    with classifier._learning(table, labels) as (learned, random):
-        selector._chosen = selector._choose(learned, deepcopy(random))
-        classifier._keep_scores(classifier._conclude(learned, labels, random), labels)
-    return selector

@@ -77,6 +77,7 @@ class StackFit:
         candidates, shares = data.labels.candidates[data.tested], self.shares[: data.n_tested]
         weights, is_wide = self.test_weights, data.is_wide if BASELINE in self.influence else None
         worth = data.test_worth(shares) * weights * np.mean(weights) / np.mean(np.square(weights))
+        worth *= data.is_fair_test
         return gather_evidence(logits, self.nested, candidates, shares, worth, is_wide)
 
 

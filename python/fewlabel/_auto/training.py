@@ -41,6 +41,12 @@ class TrainingSet:
         return self.labelled[: self.n_tested]
 
     @property
+    def is_fair_test(self) -> Flags:
+        """For each tested row. A targeted one was labelled with an earlier fit in view."""
+        targeted = self.labels.targeted
+        return np.ones(self.n_tested, bool) if targeted is None else ~targeted[self.tested]
+
+    @property
     def is_wide(self) -> bool:
         return self.rows.table.shape[1] >= WIDE
 

@@ -15,7 +15,7 @@ from scipy import sparse
 from sklearn.utils import column_or_1d
 
 from fewlabel._base.frames import as_pandas
-from fewlabel._base.types import Flags, Floats, Ints
+from fewlabel._base.types import Flags, Ints
 
 BLANK_MARKERS = (-1, "-1", "?")
 SEPARATOR = "|"
@@ -44,10 +44,10 @@ class Labels:
     candidates: Flags
     groups: Ints | None = None  # A number for each subject, whose rows share a fold.
     batch: NDArray[np.str_] | None = None  # The name of each row's batch.
-    weights: Floats | None = None
+    targeted: Flags | None = None  # The rows that were labelled because of an earlier fit.
 
     def take(self, rows: Ints) -> "Labels":
-        by_row = self.groups, self.batch, self.weights
+        by_row = self.groups, self.batch, self.targeted
         taken: list[Any] = [None if values is None else values[rows] for values in by_row]
         return Labels(self.classes, self.candidates[rows], *taken)
 

@@ -2,58 +2,111 @@
 
 import shlex
 from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-from sklearn.datasets import load_wine
+import pandas as pd
+from sklearn.datasets import load_digits, load_wine
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
-from fewlabel._base.labels import parse_labels
+from fewlabel._base.labels import as_labels, parse_labels
+from fewlabel._base.validation import check_count
 from fewlabel._cli.label import OUTPUTS, check_method, label_file
 from fewlabel._cli.main import build_parser
 from fewlabel._cli.messages import say
 from fewlabel._io.output import check_folder, csv_text, write_files
 from fewlabel.evaluation import blur_labels, hide_labels
 
-_TABLE = "demo-wine.csv"
+_LABELS_OF_A_DIGIT = 3
+
+
+@dataclass(frozen=True)
+class _Demo:
+    description: str
+    id_column: str
+    target: str
+    load: Callable[[], Any]
+    weaken: Callable[[Any, int], Any]  # Takes the true labels and a seed.
+
+
+def _hidden_or_blurred(truth: Any, seed: int) -> Any:
+    return blur_labels(hide_labels(truth, 0.75, random_state=seed), 0.35, random_state=seed)
+
+
+def _few_of_each_class(truth: Any, seed: int) -> Any:
+    kept = pd.Series(truth).groupby(truth).sample(_LABELS_OF_A_DIGIT, random_state=seed)
+    return as_labels(kept.reindex(range(len(truth))))
+
+
+_DEMOS = {
+    "wine": _Demo(
+        "The UCI wine table (Forina and others), with most of its labels hidden or blurred.",
+        "wine",
+        "cultivar",
+        load_wine,
+        _hidden_or_blurred,
+    ),
+    "digits": _Demo(
+        "The UCI handwritten digits (Alpaydin and Kaynak), with all but "
+        f"{_LABELS_OF_A_DIGIT} labels of each digit hidden.",
+        "image",
+        "digit",
+        load_digits,
+        _few_of_each_class,
+    ),
+}
 
 
 def run(options: Namespace) -> None:
     check_method(options)
+    check_count("--seed", options.seed, least=0)
+    file = f"demo-{options.table}.csv"
     if options.out is None:
         with TemporaryDirectory() as folder:
-            _demonstrate(Path(folder), options.method, options.variant)
+            _demonstrate(Path(folder, file), options)
         say("Add --out DIR to keep the table, the results and the report.")
         return
-    check_folder(options.out, [_TABLE, *OUTPUTS], [])
-    command = shlex.join(["fewlabel", *_demonstrate(options.out, options.method, options.variant)])
+    check_folder(options.out, [file, *OUTPUTS], [])
+    command = shlex.join(["fewlabel", *_demonstrate(options.out / file, options)])
     say(f"Open {options.out / 'report.html'}. This makes the results again:\n  {command}")
 
 
-def _demonstrate(folder: Path, method: str, variant: str | None) -> list[str]:
+def _demonstrate(file: Path, asked: Namespace) -> list[str]:
     """Return the arguments of the ``label`` command that it ran."""
-    wine = load_wine()
-    truth = wine.target_names[wine.target]
-    weak = blur_labels(hide_labels(truth, 0.75, random_state=0), 0.35, random_state=0)
+    demo, method = _DEMOS[asked.table], asked.method
+    table = demo.load()
+    truth = table.target_names[table.target].astype(str)
+    weak, prefix = demo.weaken(truth, asked.seed), demo.id_column[0].upper()
     rows = [
-        [f"W{number:03}", "|".join(sorted(label or ())), *values]
-        for number, (label, values) in enumerate(zip(weak, wine.data.tolist(), strict=True), 1)
+        [f"{prefix}{number:0{len(str(len(truth)))}}", "|".join(sorted(label or ())), *values]
+        for number, (label, values) in enumerate(zip(weak, table.data.tolist(), strict=True), 1)
     ]
-    write_files(folder, {_TABLE: csv_text(["wine", "cultivar", *wine.feature_names], rows)})
-    say("The UCI wine table (Forina and others), with most of its labels hidden or blurred.")
-    arguments = ["label", "--target=cultivar", "--id=wine", f"--method={method}", f"--out={folder}"]
-    arguments += [f"--variant={variant}"] if variant else []
-    arguments += ["--", str(folder / _TABLE)]
+    header = [demo.id_column, demo.target, *table.feature_names]
+    write_files(file.parent, {file.name: csv_text(header, rows)})
+    say(demo.description)
+    arguments = ["label", f"--target={demo.target}", f"--id={demo.id_column}"]
+    arguments += [f"--method={method}", f"--out={file.parent}"]
+    arguments += [f"--variant={asked.variant}"] if asked.variant else []
+    arguments += ["--", str(file)]
     options = build_parser().parse_args(arguments, Namespace(arguments=arguments))
-    right = label_file(options).transduction_ == truth
+    model = label_file(options)
+    right = model.transduction_ == truth
 
-    labels, scaled = parse_labels(weak), scale(wine.data)
-    baseline = LogisticRegression().fit(scaled[labels.exact], truth[labels.exact])
-    baseline_accuracy = baseline.score(scaled[labels.blank], truth[labels.blank])
+    # Pixels share a unit, and logistic regression does better if they keep it.
+    values = scale(table.data) if asked.table == "wine" else table.data / table.data.std()
+    labels = parse_labels(weak)
+    baseline = LogisticRegression().fit(values[labels.exact], truth[labels.exact])
+    baseline_accuracy = baseline.score(values[labels.blank], truth[labels.blank])
     print(f"Accuracy of {method} against the hidden truth")
     print(f"  blank rows:     {right[labels.blank].mean():.1%}")
-    print(f"  ambiguous rows: {right[labels.ambiguous].mean():.1%}")
+    if (accepted := model.accept() & labels.blank).any():
+        print(f"  accepted ones:  {right[accepted].mean():.1%}")
+    if labels.ambiguous.any():
+        print(f"  ambiguous rows: {right[labels.ambiguous].mean():.1%}")
     print(
         f"Logistic regression on the exact labels gets {baseline_accuracy:.1%} of the blank rows."
     )

@@ -9,12 +9,14 @@ import numpy as np
 
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._auto.findings.base import FindingWarning
-from fewlabel._auto.selector import fit_together
+from fewlabel._auto.joint_fit import fit_together
+from fewlabel._auto.selector import StableSelector
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.types import Flags
 from fewlabel._base.wording import counted
 from fewlabel._cli.labels_csv import decision_columns, labels_sheet, yes_or_no
 from fewlabel._cli.messages import in_own_words, say, warnings_said, with_overruling
+from fewlabel._cli.next_round import next_round
 from fewlabel._cli.priors import read_priors
 from fewlabel._cli.rankings import RANKINGS, ranking_of
 from fewlabel._cli.reading import describe_batches, describe_cells, input_paths, read_input
@@ -27,7 +29,7 @@ from fewlabel._report.page import Run, report_html
 
 OUTPUTS = ["labels.csv", "features.csv", "model.npz", "report.html"]
 _WORKBOOK = "fewlabel.xlsx"
-_SUGGESTIONS = 10
+_SUGGESTIONS, _SUGGESTIONS_IN_CSV = 30, 10
 _TUNED = "The tuned variant takes logs where the values call for them, and then reads their ranks."
 
 
@@ -73,13 +75,12 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
     model = method.assessed(
         preprocessor, options.variant, priors=priors, verbose=sys.stderr.isatty()
     )
+    selector = None if method.ranking else StableSelector(verbose=model.verbose)
     # The findings are said below, with the rows' ids.
     with warnings.catch_warnings(action="ignore", category=FindingWarning):
-        if method.ranking is None:
-            ranking = ranking_of(fit_together(model, table.X, table.y, table.groups, table.batch))
-        else:
-            model.fit(table.X, table.y, groups=table.groups, batch=table.batch)
-            ranking = RANKINGS[method.ranking](model, table)
+        design = table.groups, table.batch, table.targeted
+        data = fit_together(model, selector, table.X, table.y, *design)
+        ranking = ranking_of(selector) if selector else RANKINGS[str(method.ranking)](model, table)
     unsaid = []
     for finding in model.findings_:
         text = in_own_words(finding.describe(table.ids))
@@ -101,15 +102,16 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
         source=options.file.name,
         command=["fewlabel", *options.arguments],
         method=options.method,
-        X=table.X,
+        feature_names=list(table.X.columns),
         ids=table.ids,
         labels=labels,
         model=model,
+        data=data,
+        next_round=next_round(options, table),
         features=ranking.features,
         feature_column=ranking.measure,
         stability=ranking.stability,
         beats_guessing=ranking.beats_guessing,
-        has_batches=len(set(table.batch or ())) > 1,
         suggestions=suggestions,
         notes=[*describe_cells(table.X), *describe_batches(table), preprocessing],
         warnings=warned,
@@ -136,7 +138,7 @@ def _labels_sheet(
     table: Table, labels: Labels, model: AutoClassifier, suggestions: list[int], accepted: Flags
 ) -> Sheet:
     """The columns of labels.csv, and of the workbook's first sheet."""
-    places = {row: place for place, row in enumerate(suggestions, 1)}
+    places = {row: place for place, row in enumerate(suggestions[:_SUGGESTIONS_IN_CSV], 1)}
     notes: dict[str, Any] = {
         "kind": np.select([labels.exact, labels.blank], ["exact", "blank"], "ambiguous"),
         "unsupported": yes_or_no(model.unsupported_),

@@ -103,6 +103,15 @@ def build_parser() -> argparse.ArgumentParser:
 
     demo = command("demo", "hide most labels of a real table, recover them, and print the accuracy")
     demo.add_argument("--out", type=Path, metavar="DIR", help="keep the table and results here")
+    demo.add_argument(
+        "--table",
+        choices=["wine", "digits"],
+        default="wine",
+        help="178 wines, or 1,797 handwritten digits (default: %(default)s)",
+    )
+    demo.add_argument(
+        "--seed", type=int, default=0, metavar="N", help="which labels are kept (default: 0)"
+    )
     _add_method(demo)
 
     label = command("label", "label a table's rows; write the labels, features, model and report")

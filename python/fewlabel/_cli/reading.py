@@ -89,7 +89,16 @@ def _describe_labels(table: Table, request: Request) -> str:
     return (
         f"Labels{f' from {path}' if path else ''}: {labels.exact.sum():,} exact, "
         f"{labels.ambiguous.sum():,} ambiguous, {labels.blank.sum():,} blank, "
-        f"in {len(labels.classes):,} classes ({classes})."
+        f"in {len(labels.classes):,} classes ({classes}).{_describe_targeted(table)}"
+    )
+
+
+def _describe_targeted(table: Table) -> str:
+    if table.targeted is None or not table.targeted.any():
+        return ""
+    return (
+        f" {counted(table.targeted.sum(), 'label')} came from suggested or picked rows: fewlabel "
+        "learns from those, but does not use them to estimate its accuracy."
     )
 
 

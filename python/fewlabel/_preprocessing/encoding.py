@@ -15,7 +15,7 @@ from sklearn.utils.validation import validate_data
 
 from fewlabel._base.frames import as_pandas, is_outside_memory, unpacked, warn_of_order
 from fewlabel._base.labels import Labels
-from fewlabel._base.types import Floats, Ints, Matrix
+from fewlabel._base.types import Flags, Floats, Ints, Matrix
 from fewlabel._base.validation import refuse_dates_and_lists
 from fewlabel._base.wording import counted
 from fewlabel._preprocessing.matrix import stored, with_stored
@@ -152,11 +152,28 @@ def category_names(column: pd.Series) -> pd.Series:
     return column.astype(object).map(name, na_action="ignore")
 
 
-def with_design(labels: Labels, X: Any, y: Any, groups: Any, batch: Any) -> Labels:
-    """Add each row's subject and batch to its labels."""
-    warn_of_order(X, y=y, groups=groups, batch=batch)
+def with_design(
+    labels: Labels, X: Any, y: Any, groups: Any, batch: Any, targeted: Any = None
+) -> Labels:
+    """Add each row's subject and batch to its labels, and whether it was targeted."""
+    warn_of_order(X, y=y, groups=groups, batch=batch, targeted=targeted)
     n_rows = len(labels.candidates)
-    return replace(labels, groups=subject_codes(groups, n_rows), batch=batch_names(batch, n_rows))
+    return replace(
+        labels,
+        groups=subject_codes(groups, n_rows),
+        batch=batch_names(batch, n_rows),
+        targeted=None if targeted is None else _row_mask(targeted, n_rows),
+    )
+
+
+def _row_mask(targeted: Any, n_rows: int) -> Flags:
+    mask = np.asarray(as_pandas(targeted))
+    if mask.dtype != bool or mask.shape != (n_rows,):
+        raise ValueError(
+            f"targeted must be True or False for each of the {n_rows:,} rows of X. To mark "
+            "positions, pass np.isin(np.arange(len(y)), positions)."
+        )
+    return mask
 
 
 def subject_codes(groups: Any, n_rows: int) -> Ints | None:

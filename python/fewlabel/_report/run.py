@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import pandas as pd
-
 from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._auto.training import TrainingSet
 from fewlabel._base.labels import Labels
 
 
@@ -18,22 +17,35 @@ class Feature(NamedTuple):
 
 
 @dataclass(frozen=True)
+class NextRound:
+    """The file of labels that the page offers for download, and the command that takes it."""
+
+    header: Sequence[str]  # For a row's number, id, label and way of choosing, then ``carried``.
+    separator: str
+    given: Sequence[str]  # Each row's label so far.
+    chosen: Sequence[str] | None  # How, if an earlier report's file said so.
+    carried: Sequence[Sequence[str]]  # Batches and subjects, which the table itself may lack.
+    arguments: Sequence[str]  # Those of ``fewlabel label``, but for --labels and --max-error.
+
+
+@dataclass(frozen=True)
 class Run:
     """What one run of ``fewlabel label`` read and found."""
 
     source: str  # The input file's name.
     command: Sequence[str]  # The arguments that reproduce the run, beginning with "fewlabel".
     method: str
-    X: pd.DataFrame
+    feature_names: Sequence[str]
     ids: Sequence[str]
     labels: Labels
-    model: AutoClassifier  # Fitted to X and labels.
+    model: AutoClassifier  # Fitted to those labels.
+    data: TrainingSet  # What it learned from.
+    next_round: NextRound
     features: Sequence[Feature]  # Best first.
     feature_column: str  # "frequency", "weight", "priority" or "explained_variance".
     stability: float | None
     suggestions: Sequence[int]  # The positions of the rows to label next.
     beats_guessing: bool = True  # Whether the labels that the features explain clearly do.
-    has_batches: bool = False
     notes: Sequence[str] = ()  # Sentences on categories, missing cells, batches and preprocessing.
     warnings: Sequence[str] = ()
     findings: Sequence[str] = ()  # Those that are not among the warnings.

@@ -46,11 +46,11 @@ def confidence_histogram(model: CandidateClassifier, y: Any, *, ax: Axes | None 
     if labels.exact.all():
         raise ValueError("Every row of y has an exact label, so there is no confidence to draw.")
     ax = axes_or_new(ax)
-    draw_confidence(ax, model, labels)
+    _draw_confidence(ax, model, labels)
     return ax
 
 
-def draw_confidence(ax: Axes, model: CandidateClassifier, labels: Labels) -> None:
+def _draw_confidence(ax: Axes, model: CandidateClassifier, labels: Labels) -> None:
     confidence = model.label_distributions_.max(axis=1)
     edges, below = np.arange(_N_BINS + 1) / _N_BINS, np.zeros(_N_BINS)
     kinds = ("blank", labels.blank, COLORS[0]), ("ambiguous", labels.ambiguous, COLORS[4])

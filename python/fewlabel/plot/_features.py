@@ -10,9 +10,10 @@ from fewlabel._auto.selector import StableSelector
 from fewlabel._base.estimators import CandidateSelector
 from fewlabel._base.types import Ints
 from fewlabel._base.validation import check_count
+from fewlabel._base.wording import shortened
 from fewlabel._roughset.reduct import NeighborhoodReduct
 from fewlabel.plot._checks import check_model
-from fewlabel.plot._style import AS_TYPED, COLORS, axes_or_new, shortened
+from fewlabel.plot._style import AS_TYPED, COLORS, axes_or_new
 
 _MOST_NAMED_STEPS = 30
 
@@ -47,8 +48,8 @@ def feature_frequencies(
     check_model(selector, StableSelector, "StableSelector")
     check_count("max_features", max_features)
     columns = selector.selected_[:max_features]
-    ax = axes_or_new(ax, (6.4, height_of_bars(len(columns))))
-    draw_bars(ax, _names(selector, columns), selector.frequencies_[columns].tolist())
+    ax = axes_or_new(ax, (6.4, 0.8 + 0.2 * len(columns)))
+    _draw_bars(ax, _names(selector, columns), selector.frequencies_[columns].tolist())
     ax.set(xlim=(0, 1), xlabel="Frequency")
     if len(columns) < len(selector.selected_):
         ax.set_title(f"The first {len(columns):,} of {len(selector.selected_):,} features")
@@ -94,12 +95,7 @@ def loss_curve(reduct: NeighborhoodReduct, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def height_of_bars(n_bars: int) -> float:
-    """Return the height in inches of a figure with so many bars."""
-    return 0.8 + 0.2 * n_bars
-
-
-def draw_bars(ax: Axes, names: Sequence[str], shares: Sequence[float]) -> None:
+def _draw_bars(ax: Axes, names: Sequence[str], shares: Sequence[float]) -> None:
     places = np.arange(len(names))
     ax.barh(places, shares, 0.7, color=COLORS[0])
     ax.set_yticks(places, [shortened(name) for name in names], **AS_TYPED)

@@ -11,10 +11,11 @@ from sklearn.base import BaseEstimator
 from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.types import Flags, Floats, Ints
+from fewlabel._base.wording import shortened
 from fewlabel._preprocessing.encoding import as_table
 from fewlabel.plot._checks import check_classifier
 from fewlabel.plot._projection import mapped_values, principal_plane
-from fewlabel.plot._style import AS_TYPED, N_SYMBOLS, axes_or_new, class_symbol, shortened
+from fewlabel.plot._style import AS_TYPED, N_SYMBOLS, axes_or_new, class_symbol
 
 _MOST_ROWS_OF_A_KIND = 1000
 _LEGEND_ROWS = 18
@@ -58,14 +59,14 @@ def row_map(model: CandidateClassifier, X: Any, y: Any, *, ax: Axes | None = Non
     """
     labels = parse_labels(y)
     check_classifier(model, labels)
-    table = training_table(model, X)
+    table = _training_table(model, X)
     n_columns = ceil((len(labels.classes) + len(_KINDS)) / _LEGEND_ROWS)
     ax = axes_or_new(ax, (5.5 + 2 * n_columns, 4.8))
-    draw_map(ax, model, table, labels)
+    _draw_map(ax, model, table, labels)
 
     classes = [_marks(_NOWHERE, *class_symbol(code)) for code in range(len(labels.classes))]
     legend = ax.legend(
-        handles=[*classes, *kind_handles(labels)],
+        handles=[*classes, *_kind_handles(labels)],
         ncols=n_columns,
         loc="upper left",
         bbox_to_anchor=(1, 1),
@@ -77,7 +78,7 @@ def row_map(model: CandidateClassifier, X: Any, y: Any, *, ax: Axes | None = Non
     return ax
 
 
-def training_table(model: CandidateClassifier, X: Any) -> Any:
+def _training_table(model: CandidateClassifier, X: Any) -> Any:
     """Return X as a table, if it has the shape that ``model`` was fitted to."""
     table = as_table(X, BaseEstimator(), reset=True)
     if table.shape != (len(model.transduction_), model.n_features_in_):
@@ -89,7 +90,7 @@ def training_table(model: CandidateClassifier, X: Any) -> Any:
     return table
 
 
-def draw_map(ax: Axes, model: CandidateClassifier, table: Any, labels: Labels) -> None:
+def _draw_map(ax: Axes, model: CandidateClassifier, table: Any, labels: Labels) -> None:
     symbols = model.label_distributions_.argmax(axis=1) % N_SYMBOLS
     groups = _groups_to_draw(symbols, labels)
     rows = np.sort(np.concatenate(list(groups.values())))
@@ -111,7 +112,7 @@ def draw_map(ax: Axes, model: CandidateClassifier, table: Any, labels: Labels) -
     ax.set(ylabel=names[1], xticks=[], yticks=[])
 
 
-def kind_handles(labels: Labels) -> list[Line2D]:
+def _kind_handles(labels: Labels) -> list[Line2D]:
     """Return a legend entry for each kind of label that occurs."""
     return [
         _marks(_NOWHERE, "gray", "o", label=f"{kind} label", **_KINDS[kind])

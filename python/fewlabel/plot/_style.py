@@ -1,7 +1,6 @@
 """The look that all figures share."""
 
 from typing import Any
-from unicodedata import east_asian_width
 
 from matplotlib.axes import Axes
 
@@ -26,14 +25,3 @@ def axes_or_new(ax: Axes | None, size: tuple[float, float] | None = None) -> Axe
     ax = pyplot.figure(figsize=size, layout="constrained").add_subplot()
     ax.spines[["top", "right"]].set_visible(False)
     return ax
-
-
-def shortened(name: object, width: int = 24) -> str:
-    """Return one line about ``width`` letters wide. Its end stays, as names often differ there."""
-    text = "".join(letter if letter.isprintable() else " " for letter in str(name))
-    if any(east_asian_width(letter) in "WF" for letter in text):
-        width = width * 3 // 5
-    if len(text) <= width:
-        return text
-    tail = width // 3
-    return f"{text[: width - tail - 1]}…{text[-tail:]}"

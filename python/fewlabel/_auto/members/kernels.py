@@ -103,8 +103,8 @@ class KernelRidge(Member):
             points, others = self._points[rows[n_tested:]], targets[n_tested:]
             pieces = blocks(len(points), len(self._dual))
             more = ((self._basis(points[block], threads), others[block]) for block in pieces)
-            own = self._design[self._place[self.data.tested]], targets[:n_tested]
-            self._last = self._ridge.solve_with_more(self._dual, own, more, self._penalty)
+            parts = self._dual, targets[:n_tested], more, len(points), self._penalty
+            self._last = self._ridge.solve_with_more(*parts)
             self._last_targets = targets
         return self._last
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from scipy.special import softmax
 
 from fewlabel._base.types import Floats, Ints
@@ -81,25 +80,36 @@ class Ridge:
     def solve_with_more(
         self,
         dual: Floats,
-        own: tuple[Any, Floats],
+        targets: Floats,
         more: Iterable[tuple[Any, Floats]],
+        n_more: int,
         penalty: float,
     ) -> tuple[Floats, Floats]:
         """Fit more rows than the kernel holds, with functions in its span (Nystrom's method).
 
-        ``own`` and each of ``more`` are a basis with its targets. Returns the weights of the basis,
-        and the left-out scores of the kernel's own rows.
+        Each of ``more`` is a basis with its targets. Returns the weights of the basis, and the
+        left-out scores of the kernel's own rows.
         """
         kept = self._values > 1e-8 * self._values[-1]
-        axes = dual @ (self._vectors[:, kept] / np.sqrt(self._values[kept]))
-        basis, targets = own
-        products, moments = basis.T @ basis, basis.T @ targets
-        for other_basis, other_targets in more:
-            products += other_basis.T @ other_basis
-            moments += other_basis.T @ other_targets
-        products = products.toarray() if sparse.issparse(products) else products
-        inverse = np.linalg.inv(axes.T @ products @ axes + penalty * np.eye(kept.sum()))
-        weights = inverse @ (axes.T @ moments)
-        features = basis @ axes
-        leverages = np.einsum("ij,ij->i", features @ inverse, features)[:, None]
-        return axes @ weights, (features @ weights - leverages * targets) / (1 - leverages)
+        vectors, values = self._vectors[:, kept], self._values[kept]
+        own, whitening = vectors * np.sqrt(values), vectors / np.sqrt(values)
+        diagonal, moments = values + penalty, own.T @ targets
+        if n_more < len(values):  # Woodbury's identity then leaves a smaller matrix to invert.
+            bases, others = zip(*more, strict=True)
+            features = np.vstack([basis @ dual for basis in bases]) @ whitening
+            moments += features.T @ np.vstack(others)
+            scaled = features / diagonal
+            inverse = np.linalg.inv(np.eye(n_more) + scaled @ features.T)
+            weights = moments / diagonal[:, None] - scaled.T @ (inverse @ (scaled @ moments))
+            links = own @ scaled.T
+            leverages = own**2 @ (1 / diagonal) - np.einsum("ij,ij->i", links @ inverse, links)
+        else:
+            products: Any = 0
+            axes = dual @ whitening
+            for basis, other in more:
+                products += basis.T @ basis
+                moments += axes.T @ (basis.T @ other)
+            inverse = np.linalg.inv(axes.T @ (products @ axes) + np.diag(diagonal))
+            weights, leverages = inverse @ moments, np.einsum("ij,ij->i", own @ inverse, own)
+        left_out = (own @ weights - leverages[:, None] * targets) / (1 - leverages[:, None])
+        return dual @ (whitening @ weights), left_out

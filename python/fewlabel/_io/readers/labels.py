@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Set
 from functools import cache
 
 import numpy as np
@@ -20,10 +21,15 @@ _COMMON = 5  # Beside a class with this many labels, one with a single label may
 _OTHER_SEPARATOR = re.compile(r"(\s*(?:[|/,;+&\uff5c\uff0c\u3001]|\b(?i:or)\b)\s*)")
 
 
+def blank_markers(unlabeled: str | None) -> Set[str]:
+    """In lower case."""
+    return MISSING | {"-1"} if unlabeled is None else {"", "#n/a", tidied(unlabeled).lower()}
+
+
 def read_labels(labels: LabelCells, request: Request) -> NDArray[np.object_]:
     cells, place, separator = labels.cells, labels.place, request.separator
     unlabeled = labels.unlabeled if request.unlabeled is None else request.unlabeled
-    blanks = MISSING | {"-1"} if unlabeled is None else {"", "#n/a", tidied(unlabeled).lower()}
+    blanks = blank_markers(unlabeled)
     # The separator "or" must not cut "normal".
     mark = (
         rf"\b{separator}\b" if separator.isascii() and separator.isalpha() else re.escape(separator)

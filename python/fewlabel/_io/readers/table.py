@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from fewlabel._base.types import Flags
 from fewlabel._base.wording import listed
 from fewlabel._io.readers.cells import folded, formula_error, is_error
 from fewlabel._io.readers.features import read_features
@@ -16,6 +17,12 @@ from fewlabel._io.readers.formats import read_source
 from fewlabel._io.readers.groupings import check_role, read_grouping
 from fewlabel._io.readers.label_file import label_path, read_label_file, with_sheet_columns
 from fewlabel._io.readers.labels import read_labels
+from fewlabel._io.readers.report_labels import (
+    TARGETED,
+    open_report_labels,
+    read_report_labels,
+    warn_of_unused_labels,
+)
 from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.source import Column, Source, numbered
 from fewlabel._io.readers.suspects import warn, warn_of_repeated_ids
@@ -31,6 +38,12 @@ class Table:
     given: list[str] | None
     batch: list[str] | None = None
     groups: list[str] | None = None
+    chosen: list[str] | None = None
+    _label_column: str | None = None
+
+    @property
+    def targeted(self) -> Flags | None:
+        return None if self.chosen is None else np.isin(self.chosen, TARGETED)
 
     def __repr__(self) -> str:
         labels = "no labels" if self.y is None else "labels"
@@ -123,6 +136,10 @@ def read_table(
             The batches as the file spells them, for ``fit(batch=)``.
         groups : list of str, or None
             The subjects as the file spells them, for ``fit(groups=)``.
+        chosen : list of str, or None
+            How each row came to be labelled, if ``labels`` was downloaded from a report.
+        targeted : ndarray of bool, or None
+            The rows among those that are no fair test, for ``fit(targeted=)``.
 
     Raises
     ------
@@ -190,7 +207,18 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
     ids = source.ids if id_column is None else _read_ids(id_column)
     cells = {role: column.read() for role, column in groupings.items()}
     labels = source.labels if target is None else target.read()
-    if path is not None:
+    sheet = None if path is None else open_report_labels(path, request)
+    chosen = None
+    if sheet is not None:
+        labels, listed_cells = read_report_labels(sheet, ids or numbered(len(source)), request)
+        chosen, cells = listed_cells.pop("chosen").cells, listed_cells | cells
+        # The file's column is named after the table's, which must not become a feature.
+        if labels.name and source.has(labels.name):
+            target = source.locate(labels.name)
+            warn_of_unused_labels(
+                target.read(), labels, chosen, ids or numbered(len(source)), request
+            )
+    elif path is not None:
         labels, listed_cells = read_label_file(path, ids, source)
         cells |= listed_cells
     for role, name in request.groupings.items():
@@ -207,16 +235,17 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
     taken = {column.at for column in columns if column.source is source}
     taken.update(() if source.id_at is None else [source.id_at])
     # A column named like a second file's labels would give the answers away.
-    if labels is not None and labels.name and not source.is_numbered and source.find(labels.name):
-        taken.update(source.find(labels.name))
-        if folded(labels.name) not in map(folded, request.drop):
-            warn(f"Column {labels.name!r} of {request.path} is ignored: the labels are in {path}.")
+    label_name = target.name if target else labels.name if labels else None
+    if target is None and label_name and not source.is_numbered and source.find(label_name):
+        taken.update(source.find(label_name))
+        if folded(label_name) not in map(folded, request.drop):
+            warn(f"Column {label_name!r} of {request.path} is ignored: the labels are in {path}.")
     names = {role: read_grouping(role, column) for role, column in cells.items()}
     X = read_features(source, taken, ids)
     if id_column is None or id_column != groupings.get("group"):
         warn_of_repeated_ids(ids, request)
     given = None if labels is None else labels.cells
-    return Table(X, y, ids, given, names.get("batch"), names.get("group"))
+    return Table(X, y, ids, given, names.get("batch"), names.get("group"), chosen, label_name)
 
 
 def _roles(

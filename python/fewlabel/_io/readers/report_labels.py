@@ -1,0 +1,123 @@
+"""Reads the file of labels that the report's Download button writes.
+
+Its columns are the row's number, its id, its label, how it was chosen, and any batch and subject.
+"""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from fewlabel._base.wording import counted, listed
+from fewlabel._io.readers.cells import folded, tidied
+from fewlabel._io.readers.formats import read_source
+from fewlabel._io.readers.labels import blank_markers
+from fewlabel._io.readers.request import Request, extension
+from fewlabel._io.readers.source import LabelCells, Source
+from fewlabel._io.readers.suspects import warn
+
+ROW, CHOSEN = "fewlabel_row", "fewlabel_chosen"
+# A corrected label stays a test: leaving out just the rows that the model doubted would flatter it.
+FAIR, TARGETED = ["given", "corrected", "audit"], ["suggested", "group", "picked"]
+# The report puts an apostrophe before text that a spreadsheet would run.
+_ESCAPE = re.compile(r"\A'(?='*[=+\-@])")
+
+
+def open_report_labels(path: Path, request: Request) -> Source | None:
+    """Return the file, if it is of this kind."""
+    if extension(path) in (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"):
+        own = Request(path, CHOSEN, ROW, encoding=request.encoding, is_for_labels=True)
+        with suppress(ValueError):  # Reading it as a sample sheet will name any real fault.
+            if (sheet := read_source(own)).find(CHOSEN):
+                sheet.header[:] = map(_unescaped, sheet.header)
+                return sheet
+    return None
+
+
+def read_report_labels(
+    sheet: Source, ids: list[str], request: Request
+) -> tuple[LabelCells, dict[str, LabelCells]]:
+    """Return the labels, and by role how they were chosen and any batches and subjects."""
+    row_at, chosen_at = sheet.column(ROW), sheet.column(CHOSEN)
+    if chosen_at != row_at + 3:
+        raise ValueError(
+            f"In {sheet.request.path}, the columns of ids and of labels must stand between "
+            f"{ROW!r} and {CHOSEN!r}, in that order. Move any other column to the end."
+        )
+    lines = _matching_lines(sheet, row_at, ids, request)
+
+    def column(at: int) -> LabelCells:
+        cells = list(map(_unescaped, sheet.texts(at)))
+        return LabelCells(
+            ["" if line is None else cells[line] for line in lines],
+            lambda row: f"the row of {sheet.request.path} for the id {ids[row]!r}",
+            name=sheet.header[at],
+        )
+
+    labels, chosen = replace(column(row_at + 2), unlabeled=""), column(chosen_at)
+    for row, way in enumerate(chosen.cells):
+        if way and folded(way) not in FAIR + TARGETED:
+            raise ValueError(
+                f"{CHOSEN!r} is {way!r} on {chosen.place(row)}. It must be one of "
+                f"{listed(FAIR + TARGETED, 6)}."
+            )
+    # Whoever types a label into the file has seen the report too.
+    ways = zip(labels.cells, chosen.cells, strict=True)
+    chosen = replace(chosen, cells=[label and (folded(way) or "picked") for label, way in ways])
+    found = {role: sheet.find(name) for role, name in request.groupings.items()}
+    return labels, {"chosen": chosen} | {role: column(at[-1]) for role, at in found.items() if at}
+
+
+def _matching_lines(
+    sheet: Source, row_at: int, ids: list[str], request: Request
+) -> Sequence[int | None]:
+    """Return the file's line for each row of the table: by id, or by number where ids repeat."""
+    path, keys = sheet.request.path, list(map(tidied, ids))
+    names = [tidied(_unescaped(cell)) for cell in sheet.texts(row_at + 1)]
+    by_id = len(set(keys)) == len(keys)
+    if not by_id:
+        keys = [f"{key} (row {number})" for number, key in enumerate(keys, 1)]
+        numbers = zip(names, sheet.texts(row_at), strict=True)
+        names = [f"{name} (row {tidied(number)})" for name, number in numbers]
+    lines: dict[str, int] = {}
+    for line, name in enumerate(names):
+        if lines.setdefault(name, line) != line:
+            raise ValueError(f"{path} lists {name!r} twice. Keep one of the two lines.")
+    known, labels = set(keys), sheet.texts(row_at + 2)
+    if strangers := [name for name in names if name not in known and labels[lines[name]]]:
+        raise ValueError(
+            f"{path} labels {counted(len(strangers), 'row')} that {request.path} lacks: "
+            f"{listed(strangers)}. Give the table and the `id_column` that the report was made "
+            "from, or delete those lines. If a spreadsheet has changed the ids, download it again."
+        )
+    return [lines.get(key) for key in keys]
+
+
+def warn_of_unused_labels(
+    own: LabelCells, labels: LabelCells, chosen: list[str], ids: list[str], request: Request
+) -> None:
+    """The table's ``own`` labels may have been edited since the report was made."""
+
+    def classes(cell: str) -> set[str]:
+        return set(map(tidied, cell.split(request.separator)))
+
+    marker = own.unlabeled if request.unlabeled is None else request.unlabeled
+    blanks = blank_markers(marker)
+    rows = [
+        row
+        for row, (old, new) in enumerate(zip(own.cells, labels.cells, strict=True))
+        if chosen[row] in ("", "given")
+        and tidied(old).lower() not in blanks
+        and classes(old) != classes(new)
+    ]
+    if rows:
+        warn(
+            f"For {counted(len(rows), 'row')} ({listed([ids[row] for row in rows])}), "
+            f"{request.path} has another label than {request.labels}, whose labels are used. If "
+            "you have edited the table since the report was made, make those edits in that file."
+        )
+
+
+def _unescaped(cell: str) -> str:
+    return _ESCAPE.sub("", cell)

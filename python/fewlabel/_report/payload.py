@@ -1,0 +1,100 @@
+"""The data that the page's scripts read. It is compressed, so no name can end the script."""
+
+import json
+import shlex
+import zlib
+from base64 import b64encode
+from collections.abc import Sequence
+from hashlib import sha256
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fewlabel._auto.audit import exact_bounds
+from fewlabel._base.types import Floats, Ints
+from fewlabel._report.markers import Markers
+from fewlabel._report.palette import CLASS_COLORS
+from fewlabel._report.run import Run
+
+_LIKELIEST = 5
+_SLIDER = np.arange(1, 61) / 200
+
+
+def payload(
+    run: Run, rows: Ints, places: Floats, markers: Markers, queues: dict[str, Ints]
+) -> dict[str, Any]:
+    """``rows`` are those that are shown in detail."""
+    model, later, batch = run.model, run.next_round, run.data.labels.batch
+    errors = np.union1d(_SLIDER, [run.max_error])
+    steps = np.searchsorted(errors, model._least_errors())
+    n_audited = len(queues["audit"])
+    by_row = {
+        "ids": list(run.ids),
+        "given": _coded(later.given),
+        "chosen": _coded(later.chosen or ["given" if label else "" for label in later.given]),
+        "carried": list(map(_coded, later.carried)),
+    }
+    facts = {
+        **by_row,
+        "header": list(later.header),
+        "separator": later.separator,
+        "arguments": shlex.join(later.arguments).encode(errors="replace").decode(),
+        "classes": list(map(str, model.classes_)),
+        "colors": CLASS_COLORS,
+        "batch": None if batch is None else _coded(batch[rows]),
+        "markers": markers.names,
+        "phrases": model._explainer.phrases,
+        "queues": {name: queue.tolist() for name, queue in queues.items()},
+        "auditBounds": exact_bounds(
+            max(run.labels.blank.sum(), 1), n_audited, np.arange(n_audited + 1)
+        ).tolist(),
+        "errors": errors.tolist(),
+        "errorStep": int(np.searchsorted(errors, run.max_error)),
+        "accepted": np.bincount(steps[run.labels.blank], minlength=len(errors)).cumsum().tolist(),
+    }
+    return {
+        # The browser keeps work under this name, so it belongs to these rows and labels.
+        "key": sha256(json.dumps([run.source, by_row]).encode()).hexdigest()[:32],
+        "facts": _packed(json.dumps(facts, separators=(",", ":")).encode()),
+        "arrays": {
+            name: [
+                values.dtype.name,
+                _packed(values.astype(values.dtype.newbyteorder("<")).tobytes()),
+            ]
+            for name, values in _arrays(run, rows, places, markers, steps).items()
+        },
+    }
+
+
+def _arrays(run: Run, rows: Ints, places: Floats, markers: Markers, steps: Ints) -> dict[str, Any]:
+    """Each has one or several values for every shown row."""
+    model, reasons = run.model, run.model._reasons.take(rows)
+    chances = model.label_distributions_[rows]
+    likeliest = np.argsort(-chances, axis=1, kind="stable")[:, :_LIKELIEST]
+    return {
+        "rows": rows.astype(np.int32),
+        "places": _fixed_point(places),
+        "likeliest": likeliest.astype(np.uint16),
+        "chances": _fixed_point(np.take_along_axis(chances, likeliest, axis=1), 1000),
+        "doubt": _fixed_point(model.label_doubt_[rows], 1000),
+        "isBlank": run.labels.blank[rows].astype(np.uint8),
+        "unsupported": model.unsupported_[rows].astype(np.uint8),
+        "groups": model.new_groups_[rows].astype(np.int32),
+        "steps": steps[rows].astype(np.uint8),
+        "shades": (63 * markers.shades()).round().astype(np.uint8),
+        **vars(reasons),
+    }
+
+
+def _fixed_point(shares: Floats, one: int = 10_000) -> Any:
+    return (one * shares).round().astype(np.uint16)
+
+
+def _coded(cells: Sequence[str] | Any) -> dict[str, list[Any]]:
+    codes, names = pd.factorize(np.asarray(cells, dtype=object), sort=True)
+    return {"names": names.tolist(), "codes": codes.tolist()}
+
+
+def _packed(content: bytes) -> str:
+    return b64encode(zlib.compress(content, 4)).decode()
