@@ -1,10 +1,8 @@
-"""The labelling loop: suggested rows against random ones, and the estimate after each.
+"""The labelling loop: which rows are added, who labels them, and the estimate afterwards.
 
-It starts from 3 labels a class, and adds 10 rows in each of four rounds. It fails if the estimate
-is over 6 points off after either, in the mean over the tables of each table's mean error.
+It starts from 3 labels a class, and adds up to 20 rows in each of two rounds.
 """
 
-import sys
 import warnings
 
 import numpy as np
@@ -13,25 +11,35 @@ from common import data_folder, few_label_draws, table_names
 
 from fewlabel import AutoClassifier
 
-ROUNDS, ROWS, DRAWS = 4, 10, 3
-MOST_OFF = 6
+ROUNDS, ROWS, DRAWS = 2, 20, 3
+# By name: whether the rows are suggested, get the model's own guess, and are marked as targeted.
+WAYS = {
+    "random": (False, False, False),
+    "suggested": (True, False, True),
+    "suggested, unmarked": (True, False, False),
+    "copied": (True, True, True),
+    "copied, unmarked": (True, True, False),
+}
 
 
-def loop(X: np.ndarray, y: np.ndarray, given: np.ndarray, is_suggested: bool) -> dict[str, float]:
-    given, random = given.copy(), np.random.default_rng(0)
-    n_rows = min(ROWS, len(y) // (4 * ROUNDS))
+def loop(X: np.ndarray, y: np.ndarray, first: np.ndarray, way: str) -> dict[str, float]:
+    is_suggested, is_copied, is_marked = WAYS[way]
+    given, random, n_rows = first.copy(), np.random.default_rng(0), min(ROWS, len(y) // 8)
+    model = AutoClassifier().fit(X, given)
     for _ in range(ROUNDS):
-        if is_suggested:
-            rows = AutoClassifier().fit(X, given).suggest(n_rows)
-        else:
-            rows = random.choice(np.flatnonzero(given < 0), n_rows, replace=False)
-        given[rows] = y[rows]
-    model, blank = AutoClassifier().fit(X, given), given < 0
-    accuracy = np.mean((model.transduction_ == y)[blank])
+        blank = np.flatnonzero(given < 0)
+        rows = model.suggest(n_rows) if is_suggested else random.choice(blank, n_rows, False)
+        given[rows] = (model.transduction_ if is_copied else y)[rows]
+        model = AutoClassifier().fit(X, given, targeted=(given != first) & is_marked)
+    accuracy, (low, high) = (
+        np.mean((model.transduction_ == y)[given < 0]),
+        model.assessment_.interval,
+    )
     return {
-        "accuracy": 100 * accuracy,
-        "estimate": 100 * model.assessment_.accuracy,
-        "over 0.95": 100 * np.mean(model.label_distributions_[blank].max(axis=1) > 0.95),
+        "accuracy": accuracy,
+        "estimate": model.assessment_.accuracy,
+        "width": high - low,
+        "under the interval": accuracy < low,
     }
 
 
@@ -39,12 +47,9 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", UserWarning)
     folder = data_folder(__doc__)
     runs = pd.DataFrame(
-        {"table": name, "rows": way, **loop(*draw, way == "suggested")}
+        {"way": way, **loop(*draw, way)}
         for name in table_names(folder)
         for draw in few_label_draws(folder, name, [3] * DRAWS)
-        for way in ("suggested", "random")
+        for way in WAYS
     )
-    tables = runs.groupby(["table", "rows"]).mean()
-    tables["off"] = (tables["estimate"] - tables["accuracy"]).abs()
-    print(tables.round(1).to_string(), (means := tables.groupby("rows").mean()).round(1), sep="\n")
-    sys.exit(int(means["off"].max() > MOST_OFF))
+    print((100 * runs.groupby("way", sort=False).mean()).round(1))

@@ -12,6 +12,7 @@ import doctest
 import re
 import shlex
 import subprocess
+import warnings
 from pathlib import Path
 from textwrap import dedent
 
@@ -31,7 +32,7 @@ PUBLIC = {
     for module in (fl, fl.baselines, fl.evaluation, fl.plot)
     for name in module.__all__
 }
-BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^ *```([\w{}-]*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 SHARE = re.compile(r"(?<![\w.])([01]\.\d+|\d+(?:\.\d+)?%)(?![\w%]|\.\d)")
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
@@ -121,6 +122,8 @@ def has_examples(page):
 @pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=name_of)
 def test_examples_hold(page, folder, capsys):
     names = {}
+    if page.stem == "tutorial-cells":  # It is about this warning.
+        warnings.filterwarnings("ignore", "About .* rows form a group with no label")
     for block in BLOCK.finditer(read(page)):
         kind, text = block[1], dedent(block[2])
         if kind == "python":

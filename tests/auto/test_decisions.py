@@ -11,7 +11,7 @@ from scipy.stats import hypergeom
 
 import fewlabel as fl
 from fewlabel._auto.audit import exact_bounds
-from fewlabel._auto.decisions import Answers, _surest, label_sets
+from fewlabel._auto.decisions import Answers, _running_errors, label_sets
 
 NAMES = np.array(["a", "b", "c"])
 
@@ -61,7 +61,7 @@ def test_the_surest_rows_are_the_most_that_a_threshold_allows(values, limit):
     sureness, limit = np.array(values, dtype=float), limit + 1e-7
     masks = [sureness >= least for least in (0.6, 0.9, 0.96, 0.99, 2)]
     expected = next(mask for mask in masks if np.sum(1 - sureness[mask]) <= limit * mask.sum())
-    assert_array_equal(_surest(sureness, limit), expected)
+    assert_array_equal(_running_errors(sureness) <= limit, expected)
 
 
 @for_all(st.integers(0, 999), st.floats(0.3, 0.99))

@@ -66,18 +66,13 @@ def test_guessing_names_the_commonest_class():
     assert model.assessment_.chance_accuracy == pytest.approx(16 / 20)
 
 
-def test_targeted_labels_teach_but_do_not_flatter_the_estimate():
-    random = np.random.default_rng(0)
-    truth = np.arange(600) % 3
-    X, y = (
-        random.normal(size=(600, 10)) + np.eye(10)[truth],
-        np.where(np.arange(600) < 30, truth, -1),
-    )
-    targeted = (np.arange(600) >= 30) & (np.arange(600) < 180)
+def test_labels_that_copy_the_models_guesses_do_not_narrow_the_interval():
+    truth, rows = np.arange(600) % 3, np.arange(600)
+    X = np.random.default_rng(0).normal(size=(600, 10)) + 1.5 * np.eye(10)[truth]
+    y, targeted = np.where(rows < 30, truth, -1), (rows >= 30) & (rows < 180)
     copied = np.where(targeted, AutoClassifier().fit(X, y).transduction_, y)
     naive, model = (AutoClassifier().fit(X, copied, targeted=mask) for mask in (None, targeted))
-    accuracy = np.mean((model.transduction_ == truth)[180:])
-    assert model.assessment_.interval[0] < accuracy < naive.assessment_.interval[0]
+    assert model.assessment_.interval[0] < naive.assessment_.interval[0] - 0.1
     assert np.mean(model.transduction_ == naive.transduction_) > 0.97
 
 

@@ -175,19 +175,19 @@ class Decisions(CandidateClassifier):
         """Return the least ``max_error`` at which each row is accepted, or infinity."""
         answers = self._own_or_new(X, batch)
         if X is not None:
-            return _running_errors(self._sureness(answers))
+            return self._errors_of(answers)
         answers = answers._replace(unsupported=answers.unsupported | (self.label_doubt_ > DOUBTFUL))
         errors = np.where(self._pool.exact & ~answers.unsupported, 0, np.inf)
         for rows in self._blank_and_ambiguous():
-            errors[rows] = _running_errors(self._sureness(answers.take(rows)))
+            errors[rows] = self._errors_of(answers.take(rows))
         return errors
 
-    def _sureness(self, answers: Answers) -> Floats:
+    def _errors_of(self, answers: Answers) -> Floats:
         # If the tests allow that it is no better than a die, so may its surest rows be.
         found = self.assessment_
         low, chance = (found.general_interval or found.interval)[0], 1 / len(self.classes_)
         is_trusted = ~answers.unsupported & (low > (1 - found.unsupported_share) * chance)
-        return answers.chances.max(axis=1) * (1 - answers.strays) * is_trusted
+        return _running_errors(answers.chances.max(axis=1) * (1 - answers.strays) * is_trusted)
 
     def _blank_and_ambiguous(self) -> tuple[Flags, Flags]:
         blank = np.zeros_like(self._pool.exact)

@@ -71,7 +71,7 @@ def _predictions(model: Any, table: Table, X: Any, max_error: float) -> Sheet:
                 stacklevel=1,
             )
         notes = {"unsupported": yes_or_no(far)}
-        accepted, sets = model._accepted(answers, max_error), label_sets(answers, COVERAGE)
+        accepted, sets = model._errors_of(answers) <= max_error, label_sets(answers, COVERAGE)
         decisions = decision_columns(model.classes_, accepted, sets)
         return labels_sheet({"id": table.ids}, model.classes_, shares, notes, decisions)
     if hasattr(model, "predict_proba"):

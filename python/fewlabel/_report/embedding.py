@@ -2,7 +2,7 @@
 
 import numpy as np
 from openTSNE import TSNEEmbedding
-from openTSNE.affinity import Uniform
+from openTSNE.affinity import PerplexityBasedNN
 from openTSNE.initialization import rescale
 from openTSNE.nearest_neighbors import PrecomputedNeighbors
 
@@ -13,8 +13,8 @@ from fewlabel._base.distances import nearest_others, squared_lengths
 from fewlabel._base.types import Floats, Ints
 
 _FEWEST_ROWS, _MOST_ROWS = 20, 4000  # For t-SNE itself.
-_NEIGHBORS = 15
-_STAGES = (40, 6.0), (120, 1.2)  # Iterations, and the exaggeration that draws clusters together.
+_NEIGHBORS = 36
+_STAGES = (40, 6.0), (160, 1.0)  # Iterations, and the exaggeration that draws clusters together.
 _ANCHORS, _REACH = 6, 0.04  # For the other rows. The reach is a share of the map's width.
 
 
@@ -40,11 +40,11 @@ def _tsne(points: Floats, threads: int) -> Floats:
         return start
     # Equal rows must start apart, or no force would part them.
     start = start + np.random.default_rng(0).normal(0, 0.01 * start.std() + 1e-9, start.shape)
-    k = min(_NEIGHBORS, len(points) // 8)
+    k = min(_NEIGHBORS, len(points) // 2)
     neighbors = PrecomputedNeighbors(*nearest_others(points, np.arange(len(points)), k, threads))
     embedding = TSNEEmbedding(
         rescale(start),
-        Uniform(knn_index=neighbors, symmetrize="mean"),
+        PerplexityBasedNN(knn_index=neighbors, perplexity=k / 3),
         negative_gradient_method="bh",
         theta=0.8,
         n_jobs=1,  # So that the map is the same on any number of threads.
@@ -62,6 +62,7 @@ def _unit_square(places: Floats) -> Floats:
 def _among(anchors: Floats) -> Floats:
     """Average the anchors that lie together, so that no row lands in a gap between clusters."""
     gaps = np.linalg.norm(anchors - np.median(anchors, axis=1, keepdims=True), axis=2)
-    is_near = gaps <= gaps.min(axis=1, keepdims=True) + _REACH
+    middle = anchors[np.arange(len(anchors)), gaps.argmin(axis=1), None]
+    is_near = np.linalg.norm(anchors - middle, axis=2) <= _REACH
     weights = is_near * np.random.default_rng(0).exponential(size=gaps.shape)
     return np.einsum("ra,rad->rd", weights / weights.sum(axis=1, keepdims=True), anchors)

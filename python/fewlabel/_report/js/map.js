@@ -67,18 +67,20 @@ class RowMap {
     this.mapper = new Bokeh.LinearColorMapper({ palette: [FAINT], low: -0.5, high: 0.5 });
     const fill_color = { field: "code", transform: this.mapper };
     this.dots = layer("scatter", { code: [] }, { size, fill_color, line_color: null });
-    const ring = { fill_color: null, line_color: "black" };
-    this.rings = layer("scatter", {}, { ...ring, size: size + 2, line_alpha: 0.8 });
-    const plate = { background_fill_color: "white", background_fill_alpha: 0.8, padding: 2 };
+    // What is on the overlay can change without all the dots being drawn again.
+    const ring = { fill_color: null, line_color: "black", level: "overlay" };
+    this.rings = layer("scatter", {}, { ...ring, size: Math.max(size, 4) + 3, line_width: 1.3 });
+    const plate = { background_fill_color: "white", background_fill_alpha: 0.8, padding: 2, level: "overlay" };
     const font = { text_align: "center", text_baseline: "middle", text_color: "black", text_font_size: "13px" };
     this.numbers = layer("text", { text: [] }, { text: { field: "text" }, text_font_style: "bold", ...plate, ...font });
     this.cursor = layer("scatter", {}, { ...ring, marker: "circle_cross", size: 26, line_width: 2 });
     this.recolor(null);
     this.ringLabelled();
-    plot.on_event("tap", ({ x, y }) => {
+    const pick = ({ x, y }) => {
       const dot = this.dotNear(x, y);
       if (dot >= 0) onPick(this.data.rows[dot]);
-    });
+    };
+    for (const name of ["tap", "doubletap"]) plot.on_event(name, pick);
     const view = await Bokeh.Plotting.show(plot, byId("plot"));
     await view.ready;
   }
