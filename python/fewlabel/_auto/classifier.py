@@ -157,7 +157,7 @@ class AutoClassifier(Decisions):
         return chances
 
     def predict(self, X: Any, *, batch: Any = None) -> NDArray[Any]:
-        """Return the likeliest class of each new row. For the training rows see transduction_."""
+        """Return the likeliest class of each new row. Training rows have ``transduction_``."""
         best = self.predict_proba(X, batch=batch).argmax(axis=1)
         return self.classes_[best]
 

@@ -57,7 +57,7 @@ class StableSelector(CandidateSelector):
     ----------
     selected_ : ndarray of int
         The chosen columns, best first.
-    frequencies_ : ndarray of shape (n_features_in_,)
+    frequencies_ : ndarray of shape (n_columns,)
         The share of the resamples that listed each column.
     markers_ : DataFrame
         A row for each chosen ``feature``, best first: its ``frequency``, the ``class`` that it

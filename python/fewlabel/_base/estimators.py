@@ -101,7 +101,7 @@ class CandidateClassifier(ClassifierMixin, VersionedEstimator, ABC):
         )
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """Return the likeliest class of each new row. For the training rows see transduction_."""
+        """Return the likeliest class of each new row. Training rows have ``transduction_``."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
