@@ -158,13 +158,13 @@ def test_folds_spread_classes_and_keep_groups_together():
     assert all(len(set(groups[fold])) == 2 for fold in folds)
 
 
-def test_groups_batch_and_weights_travel_with_the_labels():
+def test_groups_batch_and_targets_travel_with_the_labels():
     rows = np.arange(4)
-    labels = Labels(np.arange(2), np.eye(2, dtype=bool)[rows % 2], rows, rows // 2, rows / 2)
+    labels = Labels(np.arange(2), np.eye(2, dtype=bool)[rows % 2], rows, rows // 2, rows > 1)
     part = labels.keeping([0, 1]).take([3, 1])
     assert part.blank.tolist() == [True, False]
-    assert np.array([part.groups, part.batch, part.weights]).tolist() == [
+    assert np.array([part.groups, part.batch, part.targeted]).tolist() == [
         [3, 1],
         [1, 0],
-        [1.5, 0.5],
+        [1, 0],
     ]

@@ -156,7 +156,7 @@ def test_warnings_reach_the_report(tmp_path):
 
 def test_two_labels_are_not_called_steady(tmp_path):
     assert label(tmp_path, frame=FRAME.assign(dx=["a", "b"] + [None] * 88)) == 0
-    assert "steady" not in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Its stability" not in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_the_digits_demo_keeps_three_labels_of_each_digit_by_its_seed(tmp_path, capsys):

@@ -42,7 +42,7 @@ def test_the_labels_and_the_report_hold_the_decisions(folder):
     page, first = (folder / "report.html").read_text(), table["id"][table["label_next"] == 1].item()
     assert "row &#39;0000&#39; is labelled &#39;T&#39; but looks like &#39;B&#39;" in page
     assert page.count(f"label row &#39;{first}&#39;") == 1
-    assert "If you allow 3% of them" in page
+    assert ">3%</span> of them to be wrong" in page
 
 
 def test_new_rows_get_decisions(folder, capsys):

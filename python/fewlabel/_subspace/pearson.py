@@ -47,7 +47,7 @@ class PearsonSelector(GuardedSelector):
 
     Attributes
     ----------
-    scores_ : ndarray of shape (n_features,)
+    scores_ : ndarray of shape (n_columns,)
         The constraint scores: squared differences over same-class pairs, divided by the same over
         different-class pairs. Lower is better; infinite if all labelled rows are equal.
     selected_ : ndarray of int

@@ -41,7 +41,7 @@ class BaggingConstraintScore(ExactLabelSelector):
 
     Attributes
     ----------
-    mean_ranks_ : ndarray of shape (n_features,)
+    mean_ranks_ : ndarray of shape (n_columns,)
         Each column's mean rank, from 1 for the best. It is infinite for a constant column.
     subsets_ : ndarray of shape (n_bags, n_chosen)
         The columns that each bag would choose, best first.

@@ -51,7 +51,7 @@ class GroupedMutualInfo(ExactLabelSelector):
     ----------
     leaders_ : ndarray of shape (n_groups,)
         The column that leads each group, most relevant first.
-    groups_ : ndarray of shape (n_features,)
+    groups_ : ndarray of shape (n_columns,)
         Each column's group, as a position in ``leaders_``, or -1 if it is in none.
     hits_ : ndarray of shape (n_groups,)
         The trials in which each leader beat every shuffled copy.

@@ -44,7 +44,7 @@ class PGVNS(ExactLabelSelector):
     ----------
     merit_ : float
         The merit of the chosen features.
-    groups_ : ndarray of shape (n_features,)
+    groups_ : ndarray of shape (n_columns,)
         The column that claimed each column, or -1 if it says nothing about the class.
 
     Examples

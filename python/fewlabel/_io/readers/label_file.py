@@ -10,6 +10,7 @@ from fewlabel._io.readers.cells import looks_numeric, tidied
 from fewlabel._io.readers.formats import read_source
 from fewlabel._io.readers.genepattern import read_cls
 from fewlabel._io.readers.groupings import WORDS, check_role
+from fewlabel._io.readers.report_labels import CHOSEN, read_report_labels
 from fewlabel._io.readers.request import Request, extension
 from fewlabel._io.readers.source import Column, LabelCells, Source, numbered
 from fewlabel._io.readers.suspects import warn
@@ -40,20 +41,23 @@ def with_sheet_columns(request: Request) -> Request:
 def read_label_file(
     path: Path, ids: list[str] | None, table: Source
 ) -> tuple[LabelCells, dict[str, LabelCells]]:
-    """Return the labels, and the batches and subjects that this file has and the table lacks."""
+    """Return the labels, and by role any batches, subjects and ways of choosing in this file."""
     request = table.request
     if extension(path) == ".cls":
         return read_cls(path, len(table), request), {}
-    if ids is None:
-        raise ValueError(
-            f"The labels in {path} are matched by id. Name the id column with `id_column`, or "
-            "give a CLS file, which is matched by order."
-        )
+    has_ids, ids = ids is not None, ids or numbered(len(table))
     keys = list(map(tidied, ids))
     stems = [match[1] if (match := _ALIGNMENT.fullmatch(key)) else key for key in keys]
     stems = stems if len(set(stems)) == len(set(keys)) else keys
     known = {*keys, *stems} - {""}
     sheet = _read_pairs(path, known, request)
+    if sheet.find(CHOSEN):
+        return read_report_labels(sheet, ids, request)
+    if not has_ids:
+        raise ValueError(
+            f"The labels in {path} are matched by id. Name the id column with `id_column`, or "
+            "give a CLS file, which is matched by order."
+        )
     if (name := request.id_column) and not (table.has(name) or sheet.find(name)):
         raise ValueError(f"No column of {request.path} or {path} is named {name!r}.")
     groupings = {

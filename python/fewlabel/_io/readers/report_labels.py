@@ -5,15 +5,12 @@ Its columns are the row's number, its id, its label, how it was chosen, and any 
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from fewlabel._base.wording import counted, listed
 from fewlabel._io.readers.cells import folded, tidied
-from fewlabel._io.readers.formats import read_source
 from fewlabel._io.readers.labels import blank_markers
-from fewlabel._io.readers.request import Request, extension
+from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.source import LabelCells, Source
 from fewlabel._io.readers.suspects import warn
 
@@ -24,21 +21,11 @@ FAIR, TARGETED = ["given", "corrected", "audit"], ["suggested", "group", "picked
 _ESCAPE = re.compile(r"\A'(?='*[=+\-@])")
 
 
-def open_report_labels(path: Path, request: Request) -> Source | None:
-    """Return the file, if it is of this kind."""
-    if extension(path) in (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"):
-        own = Request(path, CHOSEN, ROW, encoding=request.encoding, is_for_labels=True)
-        with suppress(ValueError):  # Reading it as a sample sheet will name any real fault.
-            if (sheet := read_source(own)).find(CHOSEN):
-                sheet.header[:] = map(_unescaped, sheet.header)
-                return sheet
-    return None
-
-
 def read_report_labels(
     sheet: Source, ids: list[str], request: Request
 ) -> tuple[LabelCells, dict[str, LabelCells]]:
     """Return the labels, and by role how they were chosen and any batches and subjects."""
+    header = list(map(_unescaped, sheet.header))
     row_at, chosen_at = sheet.column(ROW), sheet.column(CHOSEN)
     if chosen_at != row_at + 3:
         raise ValueError(
@@ -52,7 +39,7 @@ def read_report_labels(
         return LabelCells(
             ["" if line is None else cells[line] for line in lines],
             lambda row: f"the row of {sheet.request.path} for the id {ids[row]!r}",
-            name=sheet.header[at],
+            name=header[at],
         )
 
     labels, chosen = replace(column(row_at + 2), unlabeled=""), column(chosen_at)
@@ -65,8 +52,10 @@ def read_report_labels(
     # Whoever types a label into the file has seen the report too.
     ways = zip(labels.cells, chosen.cells, strict=True)
     chosen = replace(chosen, cells=[label and (folded(way) or "picked") for label, way in ways])
-    found = {role: sheet.find(name) for role, name in request.groupings.items()}
-    return labels, {"chosen": chosen} | {role: column(at[-1]) for role, at in found.items() if at}
+    names = list(map(folded, header))
+    found = {role: folded(name) for role, name in request.groupings.items()}
+    carried = {role: column(names.index(name)) for role, name in found.items() if name in names}
+    return labels, {"chosen": chosen, **carried}
 
 
 def _matching_lines(

@@ -17,12 +17,7 @@ from fewlabel._io.readers.formats import read_source
 from fewlabel._io.readers.groupings import check_role, read_grouping
 from fewlabel._io.readers.label_file import label_path, read_label_file, with_sheet_columns
 from fewlabel._io.readers.labels import read_labels
-from fewlabel._io.readers.report_labels import (
-    TARGETED,
-    open_report_labels,
-    read_report_labels,
-    warn_of_unused_labels,
-)
+from fewlabel._io.readers.report_labels import TARGETED, warn_of_unused_labels
 from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.source import Column, Source, numbered
 from fewlabel._io.readers.suspects import warn, warn_of_repeated_ids
@@ -207,20 +202,11 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
     ids = source.ids if id_column is None else _read_ids(id_column)
     cells = {role: column.read() for role, column in groupings.items()}
     labels = source.labels if target is None else target.read()
-    sheet = None if path is None else open_report_labels(path, request)
     chosen = None
-    if sheet is not None:
-        labels, listed_cells = read_report_labels(sheet, ids or numbered(len(source)), request)
-        chosen, cells = listed_cells.pop("chosen").cells, listed_cells | cells
-        # The file's column is named after the table's, which must not become a feature.
-        if labels.name and source.has(labels.name):
-            target = source.locate(labels.name)
-            warn_of_unused_labels(
-                target.read(), labels, chosen, ids or numbered(len(source)), request
-            )
-    elif path is not None:
+    if path is not None:
         labels, listed_cells = read_label_file(path, ids, source)
-        cells |= listed_cells
+        chosen = listed_cells.pop("chosen").cells if "chosen" in listed_cells else None
+        cells = listed_cells | cells
     for role, name in request.groupings.items():
         if role not in cells:
             raise ValueError(
@@ -231,6 +217,10 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
         raise _no_labels(source)
     y = None if labels is None else read_labels(labels, request)
     ids = ids or numbered(len(source))
+    # A report names its column of labels after the table's, which must not become a feature.
+    if chosen and labels and labels.name and source.has(labels.name):
+        target = source.locate(labels.name)
+        warn_of_unused_labels(target.read(), labels, chosen, ids, request)
     columns = filter(None, (target, id_column, *groupings.values()))
     taken = {column.at for column in columns if column.source is source}
     taken.update(() if source.id_at is None else [source.id_at])
