@@ -110,6 +110,8 @@ def test_the_tables_own_labels_are_no_feature_and_later_edits_get_a_warning():
         ("1,000,a,given\n2,000,b,given\n", HEADER, "lists '000' twice"),
         ("1,000,a,by me\n", HEADER, "is 'by me' on the row of new.csv for the id '000'"),
         ("1,000,x,a,given\n", HEADER.replace("dx", "note,dx"), "Move any other column"),
+        ("1,000,a\n", "fewlabel_row,id,dx\n", "named 'fewlabel_chosen'"),
+        ("1,000,a,given\n", "Fewlabel Row,Id,Dx,Fewlabel Chosen\n", "Did you mean 'Fewlabel Row'"),
         ("000,a,given\n", HEADER.removeprefix("fewlabel_row,"), "named 'fewlabel_row'"),
     ],
 )

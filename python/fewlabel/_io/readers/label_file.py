@@ -10,7 +10,7 @@ from fewlabel._io.readers.cells import looks_numeric, tidied
 from fewlabel._io.readers.formats import read_source
 from fewlabel._io.readers.genepattern import read_cls
 from fewlabel._io.readers.groupings import WORDS, check_role
-from fewlabel._io.readers.report_labels import CHOSEN, read_report_labels
+from fewlabel._io.readers.report_labels import is_from_report, read_report_labels
 from fewlabel._io.readers.request import Request, extension
 from fewlabel._io.readers.source import Column, LabelCells, Source, numbered
 from fewlabel._io.readers.suspects import warn
@@ -51,7 +51,7 @@ def read_label_file(
     stems = stems if len(set(stems)) == len(set(keys)) else keys
     known = {*keys, *stems} - {""}
     sheet = _read_pairs(path, known, request)
-    if sheet.find(CHOSEN):
+    if is_from_report(sheet):
         return read_report_labels(sheet, ids, request)
     if not has_ids:
         raise ValueError(

@@ -21,6 +21,11 @@ FAIR, TARGETED = ["given", "corrected", "audit"], ["suggested", "group", "picked
 _ESCAPE = re.compile(r"\A'(?='*[=+\-@])")
 
 
+def is_from_report(sheet: Source) -> bool:
+    """One of its own columns is enough, so that the loss of the other gets an error."""
+    return any(folded(name).replace(" ", "_") in (ROW, CHOSEN) for name in sheet.header)
+
+
 def read_report_labels(
     sheet: Source, ids: list[str], request: Request
 ) -> tuple[LabelCells, dict[str, LabelCells]]:
