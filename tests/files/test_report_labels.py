@@ -3,6 +3,7 @@
 import csv
 import warnings
 from argparse import Namespace
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -62,6 +63,13 @@ def parsed(*arguments):
     return build_parser().parse_args(arguments, Namespace(arguments=arguments))
 
 
+def write_file(later, ids):
+    ways = ["given" if label else "" for label in later.given]
+    with Path("new.csv").open("w") as stream:
+        rows = zip(range(1, 25), ids, later.given, ways, *later.carried, strict=True)
+        csv.writer(stream).writerows([later.header, *rows])
+
+
 def read(lines, header=HEADER, frame=FRAME[GENES], **options):
     frame.to_csv("t.csv")
     Path("new.csv").write_text(header + lines)
@@ -76,10 +84,7 @@ def test_every_kind_of_table_comes_back_the_same(tmp_path, name):
     with warnings.catch_warnings(record=True, action="always") as earlier:
         first = read_input(options)
     later = next_round(options, first)
-    ways = ["given" if label else "" for label in later.given]
-    with Path("new.csv").open("w") as stream:
-        rows = zip(range(1, 25), first.ids, later.given, ways, *later.carried, strict=True)
-        csv.writer(stream).writerows([later.header, *rows])
+    write_file(later, first.ids)
     with warnings.catch_warnings(record=True, action="always") as now:
         second = read_input(parsed("label", "--labels", "new.csv", *later.arguments))
     assert len(now) <= len(earlier)
@@ -134,3 +139,25 @@ def test_the_next_command_keeps_the_options_and_takes_a_new_folder():
     options = parsed("label", "--out", "r-round2", "--max-error=1%", *kept, "--", "--out")
     arguments = next_round(options, read_input(options)).arguments
     assert arguments == ["--out=r-round4", *kept, "--", "--out"]
+
+
+@pytest.mark.parametrize(
+    ("change", "is_refused"),
+    [
+        (lambda table: table.drop("020"), True),
+        (lambda table: table.drop("023"), True),
+        (lambda table: table.sort_values("G0"), True),
+        (lambda table: pd.concat([table[:1] + 50, table]), True),
+        (lambda table: pd.concat([table, table[:1] + 50]), False),
+        (lambda table: table.drop(columns="G3"), False),
+    ],
+)
+def test_rows_without_ids_must_not_have_moved(change, is_refused):
+    FRAME[["dx", *GENES]].to_csv("t.csv", index=False)
+    options = parsed("label", "t.csv", "--out=out", "--target=dx")
+    write_file(next_round(options, table := read_input(options)), table.ids)
+    change(FRAME[GENES]).to_csv("t.csv", index=False)
+    with (
+        pytest.raises(ValueError, match="sorted, added or deleted") if is_refused else nullcontext()
+    ):
+        assert fl.read_table("t.csv", labels="new.csv").y[:24].tolist() == table.y.tolist()

@@ -66,6 +66,8 @@ def enter(page, key, words):
     page.keyboard.press(key)
     page.keyboard.insert_text(words)
     page.keyboard.press("Enter")
+    if "would be a new class" in text(page, "status"):
+        page.keyboard.press("Enter")
 
 
 def answer_truly(page, count):
@@ -101,6 +103,7 @@ def test_the_whole_loop(visit, page, study, capsys):
     page.keyboard.press("q")
     assert (text(page, "row-id"), text(page, "row-label")) == (WRONG, "Your label: T.")
     page.keyboard.press("1")
+    page.keyboard.press("2")  # One too many, at the end of the queue.
     page.keyboard.press("q")
     grouped = answer_truly(page, 3)
     page.keyboard.press("q")
@@ -109,7 +112,9 @@ def test_the_whole_loop(visit, page, study, capsys):
     enter(page, "/", picked)
     for key in ("s", "2", "3", "Enter"):
         page.keyboard.press(key)
+    assert page.is_visible("#pending")
     file, second = run_again(page, study)
+    assert page.is_hidden("#pending")
 
     chosen = file.set_index("cell")["fewlabel_chosen"]
     ways = {"suggested": suggested, "group": grouped, "audit": audited}
@@ -128,6 +133,7 @@ def test_the_whole_loop(visit, page, study, capsys):
     )
 
     later = visit(second)
+    assert later.locator("#classes button").all_text_contents() == ["1B", "2NK", "3T", "4mono"]
     assert "Another 7 labels came from" in text(later, "verdict")
     assert "checked 0 rows" in text(later, "changes")
     more = answer_truly(later, 1)
@@ -234,7 +240,12 @@ def test_the_audit_is_blind_and_agrees_with_confirm(page, model):
     assert answer_truly(page, 49) == list(TRUTH.index[rows[1:]])
     with pytest.warns(UserWarning, match="no class 'mono'"):
         low, high = model.confirm(rows, [None, *TRUTH.iloc[rows[1:]]]).interval
-    assert f"So {low:.0%} to {high:.0%} of all blank rows" in text(page, "purpose")
+    assert f"So {low:.0%} to {high:.0%} of all blank rows" in text(page, "audited")
+    assert "guess in view" not in text(page, "audited")
+    enter(page, "/", TRUTH.index[rows[0]])
+    page.keyboard.press("1")
+    page.get_by_text("Audit 50/50").click()
+    assert "You answered 1 with its guess in view" in text(page, "audited")
 
 
 def test_it_reads_and_prints_without_scripts(visit, page, study):
@@ -305,3 +316,45 @@ def test_a_number_of_two_digits_waits_for_enter(visit, make_run, tmp_path):
         for key in keys:
             page.keyboard.press(key)
         assert text(page, "status").endswith(f"is now {name}.")
+
+
+def test_slips_of_the_hand_label_nothing(page):
+    page.locator("#classes button").first.dblclick()
+    for key in ("Enter", " ", "t", "7", "Enter"):
+        page.keyboard.press(key)
+    assert text(page, "status") == "No class has the number 7."
+    page.fill("#typed-text", "umour")
+    page.keyboard.press("Enter")
+    page.click("#next")
+    assert page.input_value("#typed-text") == ""
+    assert "checked 1 row " in text(page, "changes")
+
+
+def test_rounds_on_tables_without_ids(visit, tmp_path, capsys):
+    for name, seed in (("one", 0), ("other", 1)):
+        X, codes = clusters(seed=seed)
+        given = [*np.array(list("bcd"))[codes[:15]], *["x"] * 75]
+        pd.DataFrame(X).assign(dx=given).to_csv(tmp_path / f"{name}.csv", index=False)
+        with chdir(tmp_path):
+            options = "--target dx --unlabeled x --priors b=1,c=1,d=1"
+            assert main(f"label {name}.csv {options} --out {name}".split()) == 0
+    page = visit(tmp_path / "one")
+    assert "--priors" in text(page, "next-command")
+    enter(page, "t", "X")
+    assert "cannot name a class" in text(page, "status")
+    page.fill("#typed-text", "")
+    page.keyboard.press("Escape")
+    enter(page, "t", "a")
+    enter(page, "/", "1")
+    page.keyboard.press("b")
+    assert "checked 0 rows" in text(visit(tmp_path / "other"), "changes")
+    capsys.readouterr()
+    file, second = run_again(page, tmp_path)
+    assert file["fewlabel_chosen"][0] == "cleared"
+    assert "another label" not in capsys.readouterr().err
+
+    enter(page, "/", "2")
+    page.keyboard.press("1")
+    later = visit(second)
+    assert "checked 1 row " in text(later, "changes")  # The one that was not downloaded.
+    assert later.locator("#classes button").all_text_contents() == ["1b", "2c", "3d", "4a"]

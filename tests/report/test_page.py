@@ -17,6 +17,7 @@ from fewlabel._auto.findings.unsupported_rows import UnsupportedRows
 from fewlabel._auto.joint_fit import fit_together
 from fewlabel._report.markers import Markers
 from fewlabel._report.page import report_html
+from fewlabel._report.palette import class_numbers
 from fewlabel._report.run import Feature
 from tables import clusters, few_of_each, weak_names
 
@@ -174,3 +175,17 @@ sys.stdout.buffer.write(report_html(pickle.load(sys.stdin.buffer)).encode())
 @pytest.mark.slow
 def test_a_file_name_that_is_not_unicode_can_be_written(run):
     assert b"caf?.csv" in report_html(replace(run, source="caf\udce9.csv")).encode()
+
+
+@pytest.mark.parametrize(
+    ("classes", "numbers"),
+    [
+        ("0 A B", [0, 1, 2]),
+        ("01 02 10", [1, 2, 10]),
+        ("-1 1", [2, 1]),
+        ("1-2 1.10", [1, 2]),
+        ("A new b", [1, 3, 2]),
+    ],
+)
+def test_every_class_gets_a_number_that_is_not_anothers_name(classes, numbers):
+    assert class_numbers(classes.split(), set(classes.split()) - {"new"}) == numbers

@@ -24,8 +24,6 @@ def fit_together(
     table, labels = classifier._checked(X, y, groups, batch, targeted)
     with classifier._learning(table, labels) as (learned, random):
         if selector is not None:
-            for name in vars(classifier).keys() & {"n_features_in_", "feature_names_in_"}:
-                setattr(selector, name, getattr(classifier, name))
-            selector._chosen = selector._choose(learned, deepcopy(random))
+            selector._fit_beside(classifier, learned, deepcopy(random))
         classifier._keep_scores(classifier._conclude(learned, labels, random), labels)
     return learned.data

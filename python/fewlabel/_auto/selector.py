@@ -113,6 +113,12 @@ class StableSelector(CandidateSelector):
         with learning(X, labels, self.preprocessor, None, random, threads, self.verbose) as learned:
             return self._choose(learned, random)
 
+    def _fit_beside(self, classifier: Any, learned: Learned, random: np.random.RandomState) -> None:
+        """Fit to the table that a classifier has checked and learned from."""
+        for name in vars(classifier).keys() & {"n_features_in_", "feature_names_in_"}:
+            setattr(self, name, getattr(classifier, name))
+        self._chosen = self._choose(learned, random)
+
     def _choose(self, learned: Learned, random: np.random.RandomState) -> Ints:
         stage, labels, threads = learned.stage, learned.data.labels, learned.data.threads
         self.preprocessing_, names = str(stage), stage.feature_names(self)

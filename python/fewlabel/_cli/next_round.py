@@ -3,20 +3,29 @@
 import re
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
-from fewlabel._io.readers.report_labels import CHOSEN, ROW
+import pandas as pd
+
+from fewlabel._base.labels import LIKE_BLANK
+from fewlabel._io.readers.labels import blank_markers
+from fewlabel._io.readers.report_labels import CHOSEN, FINGERPRINT, ROW, fingerprints
+from fewlabel._io.readers.source import numbered
 from fewlabel._io.readers.table import Table
 from fewlabel._report.run import NextRound
 
-_SET_BY_THE_PAGE = ("--labels", "--out", "--max-error")
+_SET_BY_THE_PAGE = ("--labels", "--out", "--max-error", "--priors")
 
 
 def next_round(options: Namespace, table: Table) -> NextRound:
     assert table.y is not None
     design = {options.batch: table.batch, options.group: table.groups}
     carried = {name: cells for name, cells in design.items() if cells is not None}
+    prints = fingerprints(table.X) if isinstance(table.X, pd.DataFrame) else []
+    if prints and (table.ids == numbered(len(prints)) or len(set(table.ids)) < len(prints)):
+        carried[FINGERPRINT] = prints
     return NextRound(
         header=[ROW, options.id or "id", table._label_column or "fewlabel_label", CHOSEN, *carried],
         separator=options.separator,
@@ -24,6 +33,10 @@ def next_round(options: Namespace, table: Table) -> NextRound:
         chosen=table.chosen,
         carried=list(carried.values()),
         arguments=[f"--out={_next_folder(options.out)}", *_kept(options.arguments[1:])],
+        priors=[f"--priors={shares}" for shares in options.priors or ()],
+        blanks=sorted({*blank_markers(None), *blank_markers(options.unlabeled), *LIKE_BLANK}),
+        replaces=None if table.chosen or not options.labels else options.labels.name,
+        table_key=sha256("".join(prints).encode()).hexdigest(),
     )
 
 

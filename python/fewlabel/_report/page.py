@@ -55,7 +55,7 @@ def report_html(run: Run) -> str:
         classes=list(zip(classes, *counts, strict=True)),
         marks=_marks(places, codes, run.labels.blank[rows]),
         centres=(centres := _centres(places, codes)),
-        numbers=(numbers := class_numbers(list(map(str, classes)))),
+        numbers=(numbers := class_numbers(list(map(str, classes)), _original_classes(run))),
         markers=markers,
         heat=markers.class_means(codes, len(classes)),
         scripts=page_scripts(),
@@ -77,6 +77,11 @@ def report_html(run: Run) -> str:
         },
     )
     return page.encode(errors="replace").decode()  # A file's name need not be valid Unicode.
+
+
+def _original_classes(run: Run) -> set[str]:
+    rows = np.isin(run.next_round.chosen or ["given"] * len(run.ids), "given") & ~run.labels.blank
+    return set(map(str, run.labels.classes[run.labels.candidates[rows].any(axis=0)]))
 
 
 def _marks(places: Floats, codes: Ints, blank: Flags) -> list[tuple[float, float, int, bool]]:

@@ -1,7 +1,7 @@
 """The page's colours, and the numbers that go with them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 # Okabe and Ito's first, which colour-blind readers can tell apart. The map numbers the classes too.
 CLASS_COLORS = (
@@ -17,13 +17,19 @@ def class_color(code: int) -> str:
     return CLASS_COLORS[code % len(CLASS_COLORS)]
 
 
-def class_numbers(classes: Sequence[str]) -> list[str]:
-    """Return what stands for each class on the map and the keyboard.
+def class_numbers(classes: Sequence[str], original: Set[str]) -> list[int]:
+    """Return the number that stands for each class on the map and the keyboard.
 
-    Where classes are themselves numbers, a second set of numbers would be mistaken for them.
+    A class that is itself a number keeps it. The ``original`` classes are counted before those
+    that earlier rounds added, so that their keys stay.
     """
-    own = [name if re.fullmatch(r"-?[0-9.]+", name) else "" for name in classes]
-    return own if any(own) else [str(number) for number in range(1, len(classes) + 1)]
+    numbers: dict[str, int] = {}
+    for name in classes:
+        if re.fullmatch("[0-9]{1,9}", name) and int(name) not in numbers.values():
+            numbers[name] = int(name)
+    for name in sorted(classes, key=lambda name: name not in original):
+        numbers.setdefault(name, max(numbers.values(), default=0) + 1)
+    return [numbers[name] for name in classes]
 
 
 def heat_color(deviations: float) -> str:

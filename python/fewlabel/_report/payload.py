@@ -29,17 +29,16 @@ def payload(
     errors = np.union1d(_SLIDER, [run.max_error])
     steps = np.searchsorted(errors, model._least_errors())
     n_audited = len(queues["audit"])
-    by_row = {
+    facts = {
         "ids": list(run.ids),
         "given": _coded(later.given),
         "chosen": _coded(later.chosen or ["given" if label else "" for label in later.given]),
         "carried": list(map(_coded, later.carried)),
-    }
-    facts = {
-        **by_row,
         "header": list(later.header),
         "separator": later.separator,
         "arguments": shlex.join(later.arguments).encode(errors="replace").decode(),
+        "priors": shlex.join(later.priors),
+        "blanks": list(later.blanks),
         "classes": list(map(str, model.classes_)),
         "colors": CLASS_COLORS,
         "batch": None if batch is None else _coded(batch[rows]),
@@ -53,9 +52,11 @@ def payload(
         "errorStep": int(np.searchsorted(errors, run.max_error)),
         "accepted": np.bincount(steps[run.labels.blank], minlength=len(errors)).cumsum().tolist(),
     }
+    # The browser keeps work under the table's key, so a later report of it finds that work too.
+    table = json.dumps([later.table_key, later.header[1:3], facts["ids"]])
     return {
-        # The browser keeps work under this name, so it belongs to these rows and labels.
-        "key": sha256(json.dumps([run.source, by_row]).encode()).hexdigest()[:32],
+        "key": sha256(table.encode()).hexdigest()[:32],
+        "givenKey": sha256(json.dumps([facts["given"], facts["chosen"]]).encode()).hexdigest()[:8],
         "facts": _packed(json.dumps(facts, separators=(",", ":")).encode()),
         "arrays": {
             name: [
@@ -83,7 +84,10 @@ def _arrays(run: Run, rows: Ints, places: Floats, markers: Markers, steps: Ints)
         "groups": model.new_groups_[rows].astype(np.int32),
         "steps": steps[rows].astype(np.uint8),
         "shades": (63 * markers.shades()).round().astype(np.uint8),
-        **vars(reasons),
+        "rivals": reasons.rivals,
+        "nearest": reasons.nearest,
+        "favouring": reasons.favouring,
+        "opposing": reasons.opposing,
     }
 
 

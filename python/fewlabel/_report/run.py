@@ -26,6 +26,10 @@ class NextRound:
     chosen: Sequence[str] | None  # How, if an earlier report's file said so.
     carried: Sequence[Sequence[str]]  # Batches and subjects, which the table itself may lack.
     arguments: Sequence[str]  # Those of ``fewlabel label``, but for --labels and --max-error.
+    priors: Sequence[str] = ()  # More arguments, which hold only while no class is added.
+    blanks: Sequence[str] = ()  # What a new class must not be called, in lower case.
+    replaces: str | None = None  # The sample sheet that the labels came from.
+    table_key: str = ""  # It differs between tables with the same ids.
 
 
 @dataclass(frozen=True)

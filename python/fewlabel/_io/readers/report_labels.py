@@ -1,11 +1,14 @@
 """Reads the file of labels that the report's Download button writes.
 
 Its columns are the row's number, its id, its label, how it was chosen, and any batch and subject.
+Where rows can only be matched by number, a fingerprint of each follows.
 """
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+
+import pandas as pd
 
 from fewlabel._base.wording import counted, listed
 from fewlabel._io.readers.cells import folded, tidied
@@ -14,9 +17,9 @@ from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.source import LabelCells, Source
 from fewlabel._io.readers.suspects import warn
 
-ROW, CHOSEN = "fewlabel_row", "fewlabel_chosen"
+ROW, CHOSEN, FINGERPRINT = "fewlabel_row", "fewlabel_chosen", "fewlabel_fingerprint"
 # A corrected label stays a test: leaving out just the rows that the model doubted would flatter it.
-FAIR, TARGETED = ["given", "corrected", "audit"], ["suggested", "group", "picked"]
+FAIR, TARGETED = ["given", "corrected", "audit", "cleared"], ["suggested", "group", "picked"]
 # The report puts an apostrophe before text that a spreadsheet would run.
 _ESCAPE = re.compile(r"\A'(?='*[=+\-@])")
 
@@ -52,15 +55,22 @@ def read_report_labels(
         if way and folded(way) not in FAIR + TARGETED:
             raise ValueError(
                 f"{CHOSEN!r} is {way!r} on {chosen.place(row)}. It must be one of "
-                f"{listed(FAIR + TARGETED, 6)}."
+                f"{listed(FAIR + TARGETED, 7)}."
             )
-    # Whoever types a label into the file has seen the report too.
-    ways = zip(labels.cells, chosen.cells, strict=True)
-    chosen = replace(chosen, cells=[label and (folded(way) or "picked") for label, way in ways])
+    ways = zip(labels.cells, map(folded, chosen.cells), strict=True)
+    chosen = replace(chosen, cells=[_way(label, way) for label, way in ways])
     names = list(map(folded, header))
     found = {role: folded(name) for role, name in request.groupings.items()}
+    found["fingerprint"] = FINGERPRINT
     carried = {role: column(names.index(name)) for role, name in found.items() if name in names}
     return labels, {"chosen": chosen, **carried}
+
+
+def _way(label: str, way: str) -> str:
+    if not label:
+        return way if way == "cleared" else ""
+    # Whoever types a label into the file has seen the report too.
+    return "picked" if way in ("", "cleared") else way
 
 
 def _matching_lines(
@@ -74,6 +84,8 @@ def _matching_lines(
         keys = [f"{key} (row {number})" for number, key in enumerate(keys, 1)]
         numbers = zip(names, sheet.texts(row_at), strict=True)
         names = [f"{name} (row {tidied(number)})" for name, number in numbers]
+    if sheet.find(FINGERPRINT) and len(sheet) > len(ids):
+        raise _rows_moved(request)
     lines: dict[str, int] = {}
     for line, name in enumerate(names):
         if lines.setdefault(name, line) != line:
@@ -111,6 +123,28 @@ def warn_of_unused_labels(
             f"{request.path} has another label than {request.labels}, whose labels are used. If "
             "you have edited the table since the report was made, make those edits in that file."
         )
+
+
+def fingerprints(X: pd.DataFrame) -> list[str]:
+    """Return a short word for each row that depends on its values."""
+    hashes = pd.util.hash_pandas_object(X.iloc[:, :: X.shape[1] // 200 + 1], index=False)
+    return [f"x{number % 16**8:08x}" for number in hashes.tolist()]
+
+
+def check_order(earlier: list[str], X: pd.DataFrame, request: Request) -> None:
+    """Refuse a table whose rows have moved. Edited values or dropped columns prove nothing."""
+    now = fingerprints(X)
+    known = set(now)
+    has_moved = any(old != new and old in known for old, new in zip(earlier, now, strict=True))
+    if has_moved:
+        raise _rows_moved(request)
+
+
+def _rows_moved(request: Request) -> ValueError:
+    return ValueError(
+        f"Rows of {request.path} were sorted, added or deleted since the report was made, and the "
+        f"labels in {request.labels} are matched by row number. Give the table as it was."
+    )
 
 
 def _unescaped(cell: str) -> str:

@@ -17,7 +17,7 @@ from fewlabel._io.readers.formats import read_source
 from fewlabel._io.readers.groupings import check_role, read_grouping
 from fewlabel._io.readers.label_file import label_path, read_label_file, with_sheet_columns
 from fewlabel._io.readers.labels import read_labels
-from fewlabel._io.readers.report_labels import TARGETED, warn_of_unused_labels
+from fewlabel._io.readers.report_labels import TARGETED, check_order, warn_of_unused_labels
 from fewlabel._io.readers.request import Request
 from fewlabel._io.readers.source import Column, Source, numbered
 from fewlabel._io.readers.suspects import warn, warn_of_repeated_ids
@@ -202,10 +202,11 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
     ids = source.ids if id_column is None else _read_ids(id_column)
     cells = {role: column.read() for role, column in groupings.items()}
     labels = source.labels if target is None else target.read()
-    chosen = None
+    chosen = earlier = None
     if path is not None:
         labels, listed_cells = read_label_file(path, ids, source)
         chosen = listed_cells.pop("chosen").cells if "chosen" in listed_cells else None
+        earlier = listed_cells.pop("fingerprint", None)
         cells = listed_cells | cells
     for role, name in request.groupings.items():
         if role not in cells:
@@ -232,6 +233,8 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
             warn(f"Column {label_name!r} of {request.path} is ignored: the labels are in {path}.")
     names = {role: read_grouping(role, column) for role, column in cells.items()}
     X = read_features(source, taken, ids)
+    if earlier and isinstance(X, pd.DataFrame):
+        check_order(earlier.cells, X, request)
     if id_column is None or id_column != groupings.get("group"):
         warn_of_repeated_ids(ids, request)
     given = None if labels is None else labels.cells

@@ -39,13 +39,9 @@ function classColor(data, code) {
   return data.colors[code % data.colors.length];
 }
 
-// As class_numbers in palette.py gives it, and for the classes that were added since.
-function classNumber(data, name, code) {
-  const isCounted = data.numbers.every((number, at) => number && number !== data.classes[at]);
-  return data.numbers[code] ?? (/^\d+$/.test(name) ? name : isCounted ? String(code + 1) : "");
-}
-
-function classSwatch(data, name, code) {
-  const number = classNumber(data, name, code);
-  return swatch(classColor(data, code), number === name ? "" : number);
+function classSwatch(data, name, code, number) {
+  return swatch(
+    classColor(data, code),
+    /^\d+$/.test(name) && +name === number ? "" : String(number),
+  );
 }

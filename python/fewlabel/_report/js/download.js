@@ -20,19 +20,31 @@ function labelsFile(data, work) {
 // would then take the earlier file.
 function fileName(data, work) {
   let hash = 0;
-  for (const letter of data.key + JSON.stringify(work.edits)) hash = (31 * hash + letter.codePointAt(0)) % 36 ** 5;
+  for (const letter of data.key + data.givenKey + JSON.stringify(work.edits))
+    hash = (31 * hash + letter.codePointAt(0)) % 36 ** 5;
   return `labels-${hash.toString(36).padStart(5, "0")}.csv`;
 }
 
 function showNextRound(data, work, errorStep) {
   const nChanged = work.latest.size;
-  byId("changes").textContent = `You have labelled or checked ${counted(nChanged, "row")} on this page.`;
+  byId("changes").textContent =
+    `You have labelled or checked ${counted(nChanged, "row")} on this page.`;
   byId("unsaved").hidden = work.isKept;
-  const options = `--labels ${fileName(data, work)} --max-error ${data.errors[errorStep]}`;
-  byId("next-command").textContent = `fewlabel label ${options} ${data.arguments}`;
+  byId("pending").hidden = !nChanged || work.stored.downloaded === fileName(data, work);
+  const keepsPriors = work.classes.length === data.classes.length;
+  byId("without-priors").hidden = keepsPriors || !data.priors;
+  const options = [
+    `--labels ${fileName(data, work)} --max-error ${data.errors[errorStep]}`,
+    keepsPriors && data.priors,
+  ];
+  byId("next-command").textContent = ["fewlabel label", ...options, data.arguments]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function download(data, work) {
   const href = URL.createObjectURL(new Blob([labelsFile(data, work)], { type: "text/csv" }));
-  element("a", { href, download: fileName(data, work) }).click();
+  work.stored.downloaded = fileName(data, work);
+  element("a", { href, download: work.stored.downloaded }).click();
+  work.save();
 }

@@ -15,7 +15,10 @@ async function start() {
   const refresh = () => showNextRound(data, work, errorStep());
   work.addEventListener("change", refresh);
   byId("download").onclick = () => download(data, work);
-  addEventListener("beforeunload", (event) => !work.isKept && work.edits.length && event.preventDefault());
+  addEventListener(
+    "beforeunload",
+    (event) => !work.isKept && work.edits.length && event.preventDefault(),
+  );
   slider?.addEventListener("input", () => {
     byId("allowed").textContent = slider.ariaValueText = errorText(data, errorStep());
     byId("n-accepted").textContent = thousands(data.accepted[errorStep()]);

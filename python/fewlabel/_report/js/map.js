@@ -7,11 +7,17 @@ const REACH = 14; // In pixels, from a click to its dot.
 
 // Each way to colour the dots gives their codes, a colour for each code, and names or a scale.
 function colorings(data, errorStep) {
-  const named = (names, codes) => ({ names, codes, colors: names.map((_, at) => classColor(data, at)) });
+  const named = (names, codes) => ({
+    names,
+    codes,
+    colors: names.map((_, at) => classColor(data, at)),
+  });
   const flagged = (names, codes) => ({ names, codes, colors: [FAINT, ...data.colors] });
   const scaled = (colors, ends, values, most) => {
     const last = colors.length - 1;
-    const codes = Float32Array.from(values, (value) => Math.min(Math.floor((value / most) * colors.length), last));
+    const codes = Float32Array.from(values, (value) =>
+      Math.min(Math.floor((value / most) * colors.length), last),
+    );
     return { colors, ends, codes };
   };
   const nGroups = data.groups.reduce((most, group) => Math.max(most, group + 1), 0);
@@ -20,9 +26,23 @@ function colorings(data, errorStep) {
   return [
     ["Label", () => ({ ...named(data.classes, firstOfEach(data, "likeliest")), isNumbered: true })],
     ["Confidence", () => scaled(SURENESS, ["0%", "100%"], firstOfEach(data, "chances"), 1000)],
-    ["Accepted", () => flagged(["Not accepted", "Accepted"], data.steps.map((step) => step <= errorStep()))],
+    [
+      "Accepted",
+      () =>
+        flagged(
+          ["Not accepted", "Accepted"],
+          data.steps.map((step) => step <= errorStep()),
+        ),
+    ],
     data.batch && ["Batch", () => named(data.batch.names, data.batch.codes)],
-    nGroups && ["Groups with no label", () => flagged(["In none", ...groupNames], data.groups.map((group) => group + 1))],
+    nGroups && [
+      "Groups with no label",
+      () =>
+        flagged(
+          ["In none", ...groupNames],
+          data.groups.map((group) => group + 1),
+        ),
+    ],
     ...data.markers.map((name, at) => [
       `Marker: ${name}`,
       () => scaled(SHADES, ["low", "high"], data.shades.subarray(at * nDots, (at + 1) * nDots), 63),
@@ -70,10 +90,28 @@ class RowMap {
     // What is on the overlay can change without all the dots being drawn again.
     const ring = { fill_color: null, line_color: "black", level: "overlay" };
     this.rings = layer("scatter", {}, { ...ring, size: Math.max(size, 4) + 3, line_width: 1.3 });
-    const plate = { background_fill_color: "white", background_fill_alpha: 0.8, padding: 2, level: "overlay" };
-    const font = { text_align: "center", text_baseline: "middle", text_color: "black", text_font_size: "13px" };
-    this.numbers = layer("text", { text: [] }, { text: { field: "text" }, text_font_style: "bold", ...plate, ...font });
-    this.cursor = layer("scatter", {}, { ...ring, marker: "circle_cross", size: 26, line_width: 2 });
+    const plate = {
+      background_fill_color: "white",
+      background_fill_alpha: 0.8,
+      padding: 2,
+      level: "overlay",
+    };
+    const font = {
+      text_align: "center",
+      text_baseline: "middle",
+      text_color: "black",
+      text_font_size: "13px",
+    };
+    this.numbers = layer(
+      "text",
+      { text: [] },
+      { text: { field: "text" }, text_font_style: "bold", ...plate, ...font },
+    );
+    this.cursor = layer(
+      "scatter",
+      {},
+      { ...ring, marker: "circle_cross", size: 26, line_width: 2 },
+    );
     this.recolor(null);
     this.ringLabelled();
     const pick = ({ x, y }) => {
@@ -105,7 +143,9 @@ class RowMap {
 
   // Zooms towards the marked row if that is in view.
   zoom(factor) {
-    const middle = [this.plot.x_range, this.plot.y_range].map(({ start, end }) => (start + end) / 2);
+    const middle = [this.plot.x_range, this.plot.y_range].map(
+      ({ start, end }) => (start + end) / 2,
+    );
     const marked = [this.cursor.data.x[0], this.cursor.data.y[0]];
     const isSeen = marked.every((at, axis) => Math.abs(at - middle[axis]) < this.width() / 2);
     const width = factor * this.width();
@@ -121,12 +161,14 @@ class RowMap {
     this.cursor.data = this.placesOf(row === null ? [] : [row]);
     const [[x], [y]] = [this.cursor.data.x, this.cursor.data.y];
     const isOutside = (at, { start, end }) => at < start || at > end;
-    if (isOutside(x, this.plot.x_range) || isOutside(y, this.plot.y_range)) this.look(x, y, this.width());
+    if (isOutside(x, this.plot.x_range) || isOutside(y, this.plot.y_range))
+      this.look(x, y, this.width());
   }
 
   ringLabelled() {
     const { data, work } = this;
-    const isLabelled = (row, dot) => (work.latest.has(row) ? work.names(row).length : !data.isBlank[dot]);
+    const isLabelled = (row, dot) =>
+      work.latest.has(row) ? work.names(row).length : !data.isBlank[dot];
     this.rings.data = this.placesOf([...data.rows.filter(isLabelled)]);
   }
 
@@ -134,12 +176,16 @@ class RowMap {
   recolor(isolated = this.isolated) {
     this.isolated = isolated;
     const way = this.ways[byId("coloring").selectedIndex][1]();
-    const palette = way.colors.map((color, code) => (isolated === null || code === isolated ? color : FAINT));
+    const palette = way.colors.map((color, code) =>
+      isolated === null || code === isolated ? color : FAINT,
+    );
     this.mapper.setv({ palette, high: palette.length - 0.5 });
     this.dots.data = { x: this.x, y: this.y, code: Float32Array.from(way.codes) };
-    const centres = this.data.centres.filter(([, , code]) => way.isNumbered && (isolated ?? code) === code);
+    const centres = this.data.centres.filter(
+      ([, , code]) => way.isNumbered && (isolated ?? code) === code,
+    );
     const [x, y, codes] = [0, 1, 2].map((at) => centres.map((centre) => centre[at]));
-    this.numbers.data = { x, y, text: codes.map((code) => this.data.numbers[code]) };
+    this.numbers.data = { x, y, text: codes.map((code) => String(this.data.numbers[code])) };
     refill(byId("legend"), way.names ? this.namedLegend(way) : this.scaleLegend(way));
   }
 
@@ -150,7 +196,9 @@ class RowMap {
       toggle(
         code === this.isolated,
         () => this.recolor(code === this.isolated ? null : code),
-        isNumbered ? classSwatch(this.data, name, code) : swatch(colors[code]),
+        isNumbered
+          ? classSwatch(this.data, name, code, this.data.numbers[code])
+          : swatch(colors[code]),
         `${name} `,
         element("small", {}, `(${thousands(counts[code])})`),
       ),
@@ -159,7 +207,10 @@ class RowMap {
 
   scaleLegend({ colors, ends }) {
     const steps = colors.map((color, at) => `${color} 0 ${(100 * (at + 1)) / colors.length}%`);
-    const scale = element("span", { className: "scale", style: `background:linear-gradient(90deg,${steps})` });
+    const scale = element("span", {
+      className: "scale",
+      style: `background:linear-gradient(90deg,${steps})`,
+    });
     return [ends[0], scale, ends[1]];
   }
 }

@@ -3,15 +3,23 @@
 function reasonsFor(data, work, row, errorStep, open) {
   const dot = data.dotOf[row];
   if (dot < 0) {
-    return [element("p", {}, "This row is not in the map's sample. 'fewlabel explain' gives its reasons.")];
+    return [
+      element(
+        "p",
+        {},
+        "This row is not in the map's sample. 'fewlabel explain' gives its reasons.",
+      ),
+    ];
   }
   const at = (name) => valuesAt(data, name, dot);
   const [codes, chances] = [at("likeliest"), at("chances")];
   const [label, rival] = [data.classes[codes[0]], data.classes[data.rivals[dot]]];
   const line = (title, ...parts) => element("p", {}, element("b", {}, `${title}: `), ...parts);
   const features = (name) =>
-    at(name).filter(Boolean).map((code) => data.phrases[Math.abs(code) - 1][+(code > 0)]).join(", ") ||
-    "no single feature stands out";
+    at(name)
+      .filter(Boolean)
+      .map((code) => data.phrases[Math.abs(code) - 1][+(code > 0)])
+      .join(", ") || "no single feature stands out";
   const neighbours = at("nearest").flatMap((other, place) => [
     place ? ", " : "",
     element("button", { className: "link", onclick: () => open(other) }, data.ids[other]),
@@ -48,8 +56,8 @@ function standing(data, work, dot, errorStep) {
   if (data.unsupported[dot]) return "It is unlike every labelled row, so this is a guess.";
   const doubt = `The chance that your label is wrong is ${chanceText(data.doubt[dot])}.`;
   if (work.givenNames(data.rows[dot]).length === 1) return `You gave it this label. ${doubt}`;
-  const verdict = data.steps[dot] <= errorStep ? "accepted" : "not accepted";
-  const accepted = `It is ${verdict} if you allow ${errorText(data, errorStep)} errors.`;
+  const verdict = data.steps[dot] <= errorStep ? "among" : "not among";
+  const accepted = `It is ${verdict} the accepted rows, of which ${errorText(data, errorStep)} in all may be wrong.`;
   return data.isBlank[dot] ? accepted : `${accepted} ${doubt}`;
 }
 
@@ -63,17 +71,33 @@ function auditSummary(data, work, errorStep) {
     const [dot, names] = [data.dotOf[row], work.names(row)];
     const isListed = names.includes(data.classes[valuesAt(data, "likeliest", dot)[0]]);
     const isOpen = !work.latest.has(row) || !names.length || (names.length > 1 && isListed);
-    return { isOpen, isRight: isListed && !isOpen, isAccepted: data.steps[dot] <= errorStep };
+    const isSwayed = !work.latest.get(row)?.isBlind;
+    return {
+      isOpen,
+      isSwayed,
+      isRight: isListed && !isOpen,
+      isAccepted: data.steps[dot] <= errorStep,
+    };
   });
   const answered = sample.filter(({ isOpen }) => !isOpen);
-  if (!answered.length) return "";
+  const [nOpen, nSwayed] = [
+    sample.length - answered.length,
+    answered.filter(({ isSwayed }) => isSwayed).length,
+  ];
+  if (nOpen >= answered.length)
+    return "The result appears here once you have answered most of these rows.";
   const nRight = (rows) => rows.filter(({ isRight }) => isRight).length;
-  const [accepted, nOpen] = [answered.filter(({ isAccepted }) => isAccepted), sample.length - answered.length];
+  const accepted = answered.filter(({ isAccepted }) => isAccepted);
   const [lows, highs] = data.auditBounds;
-  return (
-    `fewlabel was right on ${nRight(answered)} of the ${counted(answered.length, "row")} that you checked, ` +
-    `and on ${nRight(accepted)} of the ${accepted.length} accepted ones among them. So ` +
-    `${percent(lows[nRight(answered)])} to ${percent(highs[nRight(answered) + nOpen])} of all blank rows ` +
-    `are right (a 90% interval${nOpen ? `, which is wider while ${nOpen} of the sample lack an answer` : ""}).`
-  );
+  return [
+    `fewlabel was right on ${nRight(answered)} of the ${counted(answered.length, "row")} that you checked.`,
+    `So ${percent(lows[nRight(answered)])} to ${percent(highs[nRight(answered) + nOpen])} of all blank rows are right (a 90% interval).`,
+    nOpen && `The ${nOpen} without an answer make that wider.`,
+    accepted.length &&
+      `Of the ${accepted.length} accepted rows that you checked, it was right on ${nRight(accepted)}.`,
+    nSwayed &&
+      `You answered ${nSwayed} with its guess in view. If that swayed you, these figures are too high.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

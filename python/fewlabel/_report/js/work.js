@@ -1,4 +1,6 @@
-// The labels that the user gives on this page. The browser keeps them as a list of edits.
+// The labels that the user gives on this page. The browser keeps a list of edits for each table.
+// An edit holds only in reports that gave its row the label that it changed. So a later round
+// shows the work that was not in its file, and no other.
 
 class Work extends EventTarget {
   constructor(data) {
@@ -7,22 +9,23 @@ class Work extends EventTarget {
     this.storageKey = `fewlabel ${data.key}`;
     this.isKept = true;
     this.restore();
-    // The same report may be open in another tab.
+    // A report of the same table may be open in another tab.
     addEventListener("storage", ({ key }) => key === this.storageKey && this.restore());
   }
 
   restore() {
+    this.stored = { edits: [], downloaded: "" };
     try {
-      this.edits = JSON.parse(localStorage.getItem(this.storageKey)) ?? [];
+      Object.assign(this.stored, JSON.parse(localStorage.getItem(this.storageKey)));
     } catch {
-      [this.edits, this.isKept] = [[], false];
+      this.isKept = false;
     }
     this.changed();
   }
 
   save() {
     try {
-      localStorage.setItem(this.storageKey, JSON.stringify(this.edits));
+      localStorage.setItem(this.storageKey, JSON.stringify(this.stored));
       this.isKept = true;
     } catch {
       this.isKept = false;
@@ -31,10 +34,20 @@ class Work extends EventTarget {
   }
 
   changed() {
+    this.edits = this.stored.edits.filter(({ row, before }) => before === this.before(row));
     this.latest = new Map(this.edits.map((edit) => [edit.row, edit]));
     const named = [...this.latest.values()].flatMap((edit) => edit.names);
     this.classes = [...new Set([...this.data.classes, ...named])];
+    // Added classes are numbered by the rule of class_numbers in palette.py.
+    this.numbers = [...this.data.numbers];
+    for (const name of this.classes.slice(this.numbers.length)) {
+      this.numbers.push(/^\d+$/.test(name) ? +name : Math.max(...this.numbers) + 1);
+    }
     this.dispatchEvent(new Event("change"));
+  }
+
+  before(row) {
+    return `${decoded(this.data.chosen, row)}:${decoded(this.data.given, row)}`;
   }
 
   givenNames(row) {
@@ -47,24 +60,29 @@ class Work extends EventTarget {
   }
 
   // `queue` is where the user met the row, or null for the map and the search.
-  give(row, names, queue) {
-    this.edits.push({ row, names, chosen: names.length ? this.chosenFor(row, queue) : "", queue });
+  give(row, names, queue, isBlind) {
+    const chosen = names.length
+      ? this.chosenFor(row, queue)
+      : this.givenNames(row).length
+        ? "cleared"
+        : "";
+    this.stored.edits.push({ row, names, chosen, queue, isBlind, before: this.before(row) });
     this.save();
   }
 
   // Changing a label does not make its row a fairer test, or a less fair one.
   chosenFor(row, queue) {
-    const before = decoded(this.data.chosen, row);
-    const isSettling = this.givenNames(row).length > 1 && queue !== "doubtful";
-    if (before && !isSettling && this.givenNames(row).length < this.data.classes.length) {
-      return ["given", "audit"].includes(before) ? "corrected" : before;
-    }
-    const earlier = this.latest.get(row)?.chosen;
-    return earlier || (queue && queue !== "doubtful" ? queue : "picked");
+    const [before, nGiven] = [decoded(this.data.chosen, row), this.givenNames(row).length];
+    const isSettled = nGiven > 1 && (queue === "suggested" || nGiven === this.data.classes.length);
+    if (before && !isSettled)
+      return ["given", "audit", "cleared"].includes(before) ? "corrected" : before;
+    const first = this.edits.find((edit) => edit.row === row && edit.names.length);
+    return first?.chosen ?? (queue && queue !== "doubtful" ? queue : "picked");
   }
 
   undo() {
-    const edit = this.edits.pop();
+    const edit = this.edits.at(-1);
+    this.stored.edits = this.stored.edits.filter((other) => other !== edit);
     this.save();
     return edit;
   }
@@ -72,18 +90,23 @@ class Work extends EventTarget {
   // Returns the classes that a typed text names or numbers, spelt as the known ones are.
   parse(text) {
     const gist = (name) =>
-      name.normalize("NFKC").toLowerCase().replace(/\.$/, "").replace(/^[+0]*(\d+?)([.,]0+)?$/, "$1");
-    const numbered = this.classes.map((name, code) => [classNumber(this.data, name, code), name]);
-    const named = this.classes.map((name) => [gist(name), name]);
-    const known = new Map([...numbered.filter(([number]) => number), ...named]);
+      name
+        .normalize("NFKC")
+        .toLowerCase()
+        .replace(/\.$/, "")
+        .replace(/^[+0]*(\d+?)([.,]0+)?$/, "$1");
+    const numbered = this.classes.map((name, code) => [String(this.numbers[code]), name]);
+    const known = new Map([...numbered, ...this.classes.map((name) => [gist(name), name])]);
     const parts = text.split(this.data.separator).map((part) => part.trim().replace(/\s+/g, " "));
     const names = parts.map((part) => {
-      if (!known.has(gist(part))) {
-        if (/^(|\?|-1|#?n\/?a|nan|null|<na>|none|unknown|#.*[!?])$/.test(gist(part))) {
-          throw new Error(`"${part}" cannot name a class. If you cannot tell, skip the row.`);
-        }
-        known.set(gist(part), part.normalize("NFC"));
+      if (known.has(gist(part))) return known.get(gist(part));
+      if (/^\d+$/.test(part) && !this.classes.some((name) => /^\d+$/.test(name))) {
+        throw new Error(`No class has the number ${part}.`);
       }
+      if (this.data.blanks.includes(part.toLowerCase()) || /^#.*[!?]$/.test(part)) {
+        throw new Error(`"${part}" cannot name a class. If you cannot tell, skip the row.`);
+      }
+      known.set(gist(part), part.normalize("NFC"));
       return known.get(gist(part));
     });
     return [...new Set(names)];
