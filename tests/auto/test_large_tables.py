@@ -1,5 +1,6 @@
 """Tables that are read in blocks of rows."""
 
+import fcntl
 import os
 
 import anndata
@@ -184,3 +185,26 @@ def test_tasks_come_back_in_order_and_the_first_failure_ends_them(stop):
     with pytest.raises(stop):
         list(on_threads(task, range(1000), 2))
     assert max(begun) < 60
+
+
+def test_a_backed_table_that_cannot_be_read_gets_its_own_cause(backed):
+    cells = backed(sparse.csr_matrix(CELLS))
+    for table, cause in [(cells.X, "Pass the AnnData itself"), (cells[:], "a slice cannot")]:
+        with pytest.raises(ValueError, match=cause):
+            fit(table)
+    cells.file.close()
+    with pytest.raises(ValueError, match="its file is closed"):
+        fit(cells)
+    with pytest.raises(ValueError, match="not stored by rows"):
+        fit(backed(sparse.csc_matrix(CELLS)))
+
+
+def test_a_file_that_another_program_writes_is_not_called_damaged(backed):
+    cells = backed()
+    matrix = FileMatrix.of(cells.file["X"])
+    cells.file.close()
+    with matrix.path.open() as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        for read in (lambda: matrix[:5], lambda: fl.read_table(matrix.path)):
+            with pytest.raises(ValueError, match="open for writing in another program"):
+                read()

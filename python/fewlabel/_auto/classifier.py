@@ -72,6 +72,7 @@ class AutoClassifier(Decisions):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        The classes, sorted.
     transduction_ : ndarray of shape (n_rows,)
         A label for each training row.
     label_distributions_ : ndarray of shape (n_rows, n_classes)

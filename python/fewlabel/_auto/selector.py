@@ -45,9 +45,11 @@ class StableSelector(CandidateSelector):
         How many to choose; all columns that are not constant, if there are fewer. The default is
         30, or a third of the columns if that is less.
     n_resamples : int, default=50
+        How many times the list is made.
     preprocessor : {"auto", "counts", "compositions", "intensities", "none"}, default="auto"
         As for :class:`AutoClassifier`. It only serves to choose: ``transform`` keeps X's values.
     random_state : int, RandomState or None, default=0
+        Seeds the resamples.
     n_jobs : int, optional
         The most threads for the core. The default is all that are allowed.
     verbose : bool, default=False

@@ -13,6 +13,7 @@ from threading import Lock
 from typing import Any
 from uuid import uuid4
 
+import dask.config
 from dask.delayed import delayed
 from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
 from distributed.protocol import pickle
@@ -46,10 +47,12 @@ def results_from_cluster(
     _await_a_worker(client, patience)
     _check_versions(client)
     with _failures_explained(), _delivered(client, (task, shared, get_config())) as name:
-        if as_blocks:  # One graph, so that Dask drops each piece of an array once it is used.
-            futures = client.compute([delayed(_run_block)(item, name) for item in items])
-        else:
-            futures = client.map(_run, items, key=name, parcel_name=name, **options)
+        # Dask's advice on large graphs is for those who build them, so our users cannot follow it.
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+            if as_blocks:  # One graph, so that Dask drops each piece of an array once it is used.
+                futures = client.compute([delayed(_run_block)(item, name) for item in items])
+            else:
+                futures = client.map(_run, items, key=name, parcel_name=name, **options)
         try:
             for future in futures:
                 while not _ends_soon(future):

@@ -55,6 +55,10 @@ class FileMatrix:
         try:
             with h5py.File(self.path, "r") as root:
                 block = self._read(root[self.name], *rows.indices(self.shape[0])[:2])
+        except BlockingIOError as error:
+            raise locked_error(self.path) from error
+        except PermissionError:
+            raise
         except (OSError, KeyError, ValueError, IndexError) as error:
             raise ValueError(f"{self.path} is damaged ({error}). Copy or save it again.") from error
         return block if self.picked is None else block[:, self.picked]
@@ -80,6 +84,14 @@ class FileMatrix:
         return block
 
 
+def locked_error(path: Path) -> ValueError:
+    return ValueError(
+        f"{path} is open for writing in another program, such as a notebook. Close it there, or "
+        "open it there with backed='r'."
+    )
+
+
 def _stamp(path: Path) -> tuple[int, int]:
+    """Whole seconds, since machines that share a file may not agree on finer times."""
     status = path.stat()
     return status.st_size, int(status.st_mtime)

@@ -78,6 +78,8 @@ def unpacked(X: Any, may_stay_put: bool = False) -> tuple[Any, pd.DataFrame | No
             )
         if not (sparse.issparse(cells) or (may_stay_put and is_outside_memory(cells))):
             cells = pd.DataFrame(np.asarray(cells), X.obs_names, names, copy=False)
+    elif isinstance(X, _backed_matrices()):
+        raise ValueError("This is the X of a backed AnnData. Pass the AnnData itself.")
     elif isinstance(X := as_pandas(X), pd.DataFrame) and X.size:
         cells, names = _plain(X), X.columns
     else:
@@ -85,15 +87,27 @@ def unpacked(X: Any, may_stay_put: bool = False) -> tuple[Any, pd.DataFrame | No
     return cells, pd.DataFrame(np.empty((0, len(names))), columns=names)
 
 
+def _backed_matrices() -> tuple[type, ...]:
+    kinds = sys.modules.get("anndata.abc")
+    return (kinds.CSRDataset, kinds.CSCDataset) if kinds else ()
+
+
 def _matrix_of(adata: Any, may_stay_put: bool) -> Any:
     if adata.isbacked:
-        is_whole = may_stay_put and not adata.is_view and "X" in adata.file
-        if is_whole and (on_disk := FileMatrix.of(adata.file["X"])):
+        if not may_stay_put:
+            cause = (
+                "only the default's fit and predict read from there. Pass adata.to_memory(), or "
+                "for a selector's columns take adata[:, selector.get_support()].to_memory()"
+            )
+        elif adata.is_view:
+            cause = "a slice cannot be read from there. Pass its to_memory(), or save it as a file"
+        elif not adata.file.is_open:
+            cause = "its file is closed. Open it again with backed='r'"
+        elif "X" in adata.file and (on_disk := FileMatrix.of(adata.file["X"])):
             return on_disk
-        raise ValueError(
-            "The AnnData is backed, so its X is on disk. Pass adata.to_memory(). Only the default "
-            "reads from the disk, and only a whole X that is dense or in the CSR format."
-        )
+        else:
+            cause = "not stored by rows. Pass adata.to_memory(), or save it with X in CSR format"
+        raise ValueError(f"The AnnData is backed, so its X is on the disk, and {cause}.")
     if adata.X is None:
         raise ValueError("The AnnData has no X. Set it, as in adata.X = adata.layers['counts'].")
     return adata.X

@@ -31,7 +31,7 @@ def nogueira_stability(supports: Any) -> float:
 
 
 def jaccard_stability(supports: Any) -> float:
-    """Return the mean, over pairs of lists, of the features in both by the features in either.
+    """Return the average overlap between pairs of feature lists, as the Jaccard index.
 
     ``supports`` is as for :func:`nogueira_stability`. Long lists score well by chance.
     """

@@ -67,7 +67,8 @@ def _predictions(model: Any, table: Table, X: Any, max_error: float) -> Sheet:
         if far.any():
             warnings.warn(
                 f"The labels of {counted(far.sum(), 'row')} of {len(far):,} are guesses, marked as "
-                "unsupported: no labelled row is like them. Check their units, logs and gaps.",
+                "unsupported: no labelled row is like them. Check their units, logs and gaps. "
+                "They may also be of a class that you have not named.",
                 stacklevel=1,
             )
         notes = {"unsupported": yes_or_no(far)}

@@ -1,9 +1,11 @@
 """Opens an HDF5 file, through h5py, and checks what a part declares before it is read."""
 
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+from fewlabel._base.file_matrix import locked_error
 from fewlabel._io.readers import limits
 from fewlabel._io.readers.streams import InputFile, from_extra, reported_as_damage
 
@@ -18,8 +20,9 @@ def stored(file: InputFile) -> Path | BytesIO:
 
 def open_hdf5(content: Path | BytesIO, path: Path, kind: str) -> Any:
     h5py = from_extra("h5py", "anndata", path)
-    with reported_as_damage(path, kind):
+    with reported_as_damage(path, kind), suppress(BlockingIOError):
         return h5py.File(content, "r")
+    raise locked_error(path)
 
 
 def checked(group: Any, name: str, path: Path, is_loaded: bool = True) -> Any:
