@@ -18,7 +18,13 @@ def cluster(tmp_path_factory):
 @pytest.fixture
 def client(cluster):
     with Client(cluster, set_as_default=False) as client:
-        client.wait_for_workers(2, timeout=120)
+        try:
+            client.wait_for_workers(2, timeout=20)
+        except TimeoutError:  # Now and then, Dask fails to restart one that an earlier test killed.
+            cluster.scale(0)
+            cluster.sync(cluster._correct_state)
+            cluster.scale(2)
+            client.wait_for_workers(2, timeout=120)
         yield client
 
 

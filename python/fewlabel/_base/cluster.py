@@ -10,6 +10,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from importlib.metadata import PackageNotFoundError, version
 from threading import Lock
+from time import sleep
 from typing import Any
 from uuid import uuid4
 
@@ -23,6 +24,7 @@ import fewlabel
 from fewlabel._base.threads import on_one_thread
 
 _UNPACKING = Lock()
+_PAUSES = 0.2, 1, 3  # In seconds.
 _SECONDS_BETWEEN_LOOKS, _SECONDS_FOR_A_WORKER = 2, 60
 
 
@@ -119,9 +121,14 @@ def _delivered(client: Client, contents: Any) -> Iterator[str]:
     # Unpacked by the first task, or a missing module would keep new workers from starting.
     parcel.contents = pickle.dumps(contents)
     try:
-        try:
-            client.register_plugin(parcel, name)
-        except OSError:  # A worker died on the way, and the others may not have theirs yet.
+        # If a worker dies on the way, this fails until the scheduler has noticed.
+        for pause in _PAUSES:
+            try:
+                client.register_plugin(parcel, name)
+                break
+            except OSError:
+                sleep(pause)
+        else:
             client.register_plugin(parcel, name)
         yield name
     finally:
