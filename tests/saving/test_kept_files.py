@@ -8,6 +8,7 @@ import pytest
 import fewlabel as fl
 from saving.examples import EXAMPLES, FOLDER, answers
 
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 KEPT = sorted(FOLDER.glob("version*/*.npz"))
 
 

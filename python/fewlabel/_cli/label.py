@@ -119,6 +119,8 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
         max_error=options.max_error,
     )
     verdict = [[str(line)] for line in (model.assessment_, *warned, *unsaid, *report.notes)]
+    page = report_html(report)
+    del report, data  # A large table's coordinates must go before its sheets are made.
     sheets: dict[str, Sheet] = {
         "labels": _labels_sheet(table, labels, model, suggestions, accepted),
         "features": ranking.sheet(),
@@ -126,7 +128,7 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
     contents: dict[str, str | bytes] = {
         **{f"{name}.csv": csv_text(*sheet, options.excel) for name, sheet in sheets.items()},
         "model.npz": model_bytes(model),
-        "report.html": report_html(report),
+        "report.html": page,
     }
     if options.excel:
         contents[_WORKBOOK] = workbook_bytes({**sheets, "verdict": (["verdict"], verdict)})
