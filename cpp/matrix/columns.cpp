@@ -178,7 +178,7 @@ void column_shapes(const Context& context, MatrixView<const double> X, double* s
         means[a] += x * (1 / count);
         masses[a] += std::abs(x);
         nonzero[a] += x != 0 ? 1.0 : 0.0;
-        unflagged[a] += (x != 0) & (x != 1) ? 1.0 : 0.0;
+        unflagged[a] += ((x != 0) & (x != 1)) ? 1.0 : 0.0;
       }
     }
     for (Index row = 0; row < X.rows; ++row) {
