@@ -59,7 +59,7 @@ def visit(browser):
             contexts.append(browser.new_context(offline=True, **options))
         page = contexts[-1].new_page()
         page.set_default_timeout(20_000)
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))
         page.on("request", lambda asked: asked.url.startswith("http") and faults.append(asked.url))
         page.add_init_script(before)
