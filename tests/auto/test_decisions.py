@@ -195,7 +195,7 @@ def test_a_row_is_explained_in_the_users_names(model, tmp_path):
     why = model.explain([0, 1], new)
     assert why["label"].tolist() == ["b", "a"]
     assert [features[0] for features in why["for"]] == ["up in b high", "up in b low"]
-    pd.testing.assert_frame_equal(model.explain(500), model.explain(500, X), atol=1e-6)
+    pd.testing.assert_frame_equal(model.explain(500), model.explain(500, X), rtol=0, atol=1e-14)
 
 
 def test_a_feature_that_points_to_the_runner_up_is_against():
