@@ -17,6 +17,7 @@ def make_run():
         given = [
             "|".join(map(str, labels.classes[row])) * (not row.all()) for row in labels.candidates
         ]
+        chosen = ["given" if label else "" for label in given]
         header = ["fewlabel_row", "id", "class", "fewlabel_chosen"]
         fields = {
             "source": "my table.csv",
@@ -27,7 +28,7 @@ def make_run():
             "labels": labels,
             "model": model,
             "data": fit_together(model, None, np.asarray(X), y),
-            "next_round": NextRound(header, "|", given, None, [], ["my table.csv"]),
+            "next_round": NextRound(header, "|", given, chosen, [], ["my table.csv"]),
             "features": [Feature("TP53", 0.9, "a", "high"), Feature("MYC", 0.25, "b", "low")],
             "feature_column": "frequency",
             "stability": None,

@@ -19,7 +19,7 @@ from fewlabel._auto.calibration import are_harder, fit_temperature, margins_of
 from fewlabel._auto.members.expansion import Expansion, NeighborBasis
 from fewlabel._auto.stacking import StackFit
 from fewlabel._auto.training import TrainingSet
-from fewlabel._base.distances import squared_lengths
+from fewlabel._base.distances import directions, squared_lengths
 from fewlabel._base.threads import on_threads
 from fewlabel._base.types import Flags, Floats, Ints
 from fewlabel._graph.distance_graphs import knn_graph
@@ -78,7 +78,7 @@ def find_regions(data: TrainingSet, fit: StackFit) -> Regions:
     counts = np.c_[near.T @ shares, labels]
 
     plain = [axes[:, axes.any(axis=0)] for axes in (basis.nodes, ranks * denoising(ranks))]
-    angles = _directions if data.is_wide else np.asarray
+    angles = directions if data.is_wide else np.asarray
     firm = shares[nodes] ** _FIRMNESS / (shares[nodes] ** _FIRMNESS).sum(axis=1, keepdims=True)
     views = [plain[0], angles(plain[1]), *(angles(_within_classes(axes, firm)) for axes in plain)]
     by_members = np.hstack([own[places] / (own.std() + 1e-12) for own in fit.landmark_scores])
@@ -141,10 +141,6 @@ def _worth(data: TrainingSet) -> Floats:
     own = groups[data.labelled]
     labelled, sizes = np.bincount(own)[own], np.bincount(groups)[own]
     return 1 / (1 + (labelled - 1) * labelled / sizes)
-
-
-def _directions(points: Floats) -> Floats:
-    return points / np.sqrt(squared_lengths(points) + 1e-12)[:, None]
 
 
 def _within_classes(points: Floats, shares: Floats) -> Floats:

@@ -11,6 +11,10 @@ def squared_lengths(rows: Floats) -> Floats:
     return np.einsum("ij,ij->i", rows, rows)
 
 
+def directions(rows: Floats) -> Floats:
+    return rows / np.sqrt(squared_lengths(rows) + 1e-12)[:, None]
+
+
 def squared_distances(rows: Floats) -> Floats:
     centred = rows - rows.mean(axis=0)  # Or an offset would cancel the distances' digits.
     lengths = squared_lengths(centred)

@@ -31,6 +31,7 @@ class _Demo:
     target: str
     load: Callable[[], Any]
     weaken: Callable[[Any, int], Any]  # Takes the true labels and a seed.
+    scale: Callable[[Any], Any]  # For logistic regression.
 
 
 def _hidden_or_blurred(truth: Any, seed: int) -> Any:
@@ -42,6 +43,11 @@ def _few_of_each_class(truth: Any, seed: int) -> Any:
     return as_labels(kept.reindex(range(len(truth))))
 
 
+def _scaled_alike(X: Any) -> Any:
+    """Pixels share a unit, and logistic regression does better if they keep it."""
+    return X / X.std()
+
+
 _DEMOS = {
     "wine": _Demo(
         "The UCI wine table (Forina and others), with most of its labels hidden or blurred.",
@@ -49,6 +55,7 @@ _DEMOS = {
         "cultivar",
         load_wine,
         _hidden_or_blurred,
+        scale,
     ),
     "digits": _Demo(
         "The UCI handwritten digits (Alpaydin and Kaynak), with all but "
@@ -57,6 +64,7 @@ _DEMOS = {
         "digit",
         load_digits,
         _few_of_each_class,
+        _scaled_alike,
     ),
 }
 
@@ -96,9 +104,7 @@ def _demonstrate(file: Path, asked: Namespace) -> list[str]:
     model = label_file(options)
     right = model.transduction_ == truth
 
-    # Pixels share a unit, and logistic regression does better if they keep it.
-    values = scale(table.data) if asked.table == "wine" else table.data / table.data.std()
-    labels = parse_labels(weak)
+    labels, values = parse_labels(weak), demo.scale(table.data)
     baseline = LogisticRegression().fit(values[labels.exact], truth[labels.exact])
     baseline_accuracy = baseline.score(values[labels.blank], truth[labels.blank])
     print(f"Accuracy of {method} against the hidden truth")

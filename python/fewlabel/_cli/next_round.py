@@ -30,7 +30,7 @@ def next_round(options: Namespace, table: Table) -> NextRound:
         header=[ROW, options.id or "id", table._label_column or "fewlabel_label", CHOSEN, *carried],
         separator=options.separator,
         given=[options.separator.join(sorted(label or ())) for label in table.y],
-        chosen=table.chosen,
+        chosen=table.chosen or ["given" if label else "" for label in table.y],
         carried=list(carried.values()),
         arguments=[f"--out={_next_folder(options.out)}", *_kept(options.arguments[1:])],
         priors=[f"--priors={shares}" for shares in options.priors or ()],

@@ -9,7 +9,7 @@ from openTSNE.nearest_neighbors import PrecomputedNeighbors
 from fewlabel import _core
 from fewlabel._auto.axis_weights import denoising
 from fewlabel._auto.training import TrainingSet
-from fewlabel._base.distances import nearest_others, squared_lengths
+from fewlabel._base.distances import directions, nearest_others
 from fewlabel._base.types import Floats, Ints
 
 _FEWEST_ROWS, _MOST_ROWS = 20, 4000  # For t-SNE itself.
@@ -24,7 +24,7 @@ def embed(data: TrainingSet, rows: Ints) -> Floats:
     is_landmark = np.isin(rows, data.landmarks)  # Those cover the rare types too.
     points = points * denoising(points[is_landmark])
     if data.is_wide:  # A row's length then mostly reflects its noise.
-        points /= np.sqrt(squared_lengths(points) + 1e-12)[:, None]
+        points = directions(points)
     drawn, others = np.split(np.argsort(~is_landmark, kind="stable"), [_MOST_ROWS])
     places = np.zeros((len(rows), 2))
     places[drawn] = _unit_square(_tsne(points[drawn], data.threads))

@@ -80,7 +80,7 @@ def report_html(run: Run) -> str:
 
 
 def _original_classes(run: Run) -> set[str]:
-    rows = np.isin(run.next_round.chosen or ["given"] * len(run.ids), "given") & ~run.labels.blank
+    rows = np.isin(run.next_round.chosen, "given") & ~run.labels.blank
     return set(map(str, run.labels.classes[run.labels.candidates[rows].any(axis=0)]))
 
 

@@ -32,7 +32,7 @@ def payload(
     facts = {
         "ids": list(run.ids),
         "given": _coded(later.given),
-        "chosen": _coded(later.chosen or ["given" if label else "" for label in later.given]),
+        "chosen": _coded(later.chosen),
         "carried": list(map(_coded, later.carried)),
         "header": list(later.header),
         "separator": later.separator,

@@ -13,7 +13,7 @@ _ROWS_OF_A_GROUP = 5
 
 def queues_of(run: Run) -> dict[str, Ints]:
     model = run.model
-    is_checked = np.isin(run.next_round.chosen or "", "corrected")
+    is_checked = np.isin(run.next_round.chosen, "corrected")
     doubtful = np.flatnonzero((model.label_doubt_ > DOUBTFUL) & ~is_checked)
     return {
         "suggested": np.array(run.suggestions, dtype=np.int64),

@@ -23,9 +23,9 @@ class NextRound:
     header: Sequence[str]  # For a row's number, id, label and way of choosing, then ``carried``.
     separator: str
     given: Sequence[str]  # Each row's label so far.
-    chosen: Sequence[str] | None  # How, if an earlier report's file said so.
+    chosen: Sequence[str]  # How each came to be labelled.
     carried: Sequence[Sequence[str]]  # Batches and subjects, which the table itself may lack.
-    arguments: Sequence[str]  # Those of ``fewlabel label``, but for --labels and --max-error.
+    arguments: Sequence[str]  # Those of ``fewlabel label``, but for those that the page sets.
     priors: Sequence[str] = ()  # More arguments, which hold only while no class is added.
     blanks: Sequence[str] = ()  # What a new class must not be called, in lower case.
     replaces: str | None = None  # The sample sheet that the labels came from.

@@ -12,7 +12,7 @@ from fewlabel._io.readers.genepattern import read_cls
 from fewlabel._io.readers.groupings import WORDS, check_role
 from fewlabel._io.readers.report_labels import is_from_report, read_report_labels
 from fewlabel._io.readers.request import Request, extension
-from fewlabel._io.readers.source import Column, LabelCells, Source, numbered
+from fewlabel._io.readers.source import Column, LabelCells, LabelFile, Source, numbered
 from fewlabel._io.readers.suspects import warn
 
 # Tools that count reads name each sample by its file.
@@ -38,13 +38,10 @@ def with_sheet_columns(request: Request) -> Request:
     return request
 
 
-def read_label_file(
-    path: Path, ids: list[str] | None, table: Source
-) -> tuple[LabelCells, dict[str, LabelCells]]:
-    """Return the labels, and by role any batches, subjects and ways of choosing in this file."""
+def read_label_file(path: Path, ids: list[str] | None, table: Source) -> LabelFile:
     request = table.request
     if extension(path) == ".cls":
-        return read_cls(path, len(table), request), {}
+        return LabelFile(read_cls(path, len(table), request))
     has_ids, ids = ids is not None, ids or numbered(len(table))
     keys = list(map(tidied, ids))
     stems = [match[1] if (match := _ALIGNMENT.fullmatch(key)) else key for key in keys]
@@ -97,7 +94,7 @@ def read_label_file(
                 matched(column, WORDS[role][1]),
                 lambda row: f"the row of {path} for the id {ids[row]!r}",
             )
-    return labels, cells
+    return LabelFile(labels, cells)
 
 
 def _check_ids(

@@ -14,7 +14,7 @@ from fewlabel._base.wording import counted, listed
 from fewlabel._io.readers.cells import folded, tidied
 from fewlabel._io.readers.labels import blank_markers
 from fewlabel._io.readers.request import Request
-from fewlabel._io.readers.source import LabelCells, Source
+from fewlabel._io.readers.source import LabelCells, LabelFile, Source
 from fewlabel._io.readers.suspects import warn
 
 ROW, CHOSEN, FINGERPRINT = "fewlabel_row", "fewlabel_chosen", "fewlabel_fingerprint"
@@ -29,10 +29,7 @@ def is_from_report(sheet: Source) -> bool:
     return any(folded(name).replace(" ", "_") in (ROW, CHOSEN) for name in sheet.header)
 
 
-def read_report_labels(
-    sheet: Source, ids: list[str], request: Request
-) -> tuple[LabelCells, dict[str, LabelCells]]:
-    """Return the labels, and by role how they were chosen and any batches and subjects."""
+def read_report_labels(sheet: Source, ids: list[str], request: Request) -> LabelFile:
     header = list(map(_unescaped, sheet.header))
     row_at, chosen_at = sheet.column(ROW), sheet.column(CHOSEN)
     if chosen_at != row_at + 3:
@@ -57,13 +54,12 @@ def read_report_labels(
                 f"{CHOSEN!r} is {way!r} on {chosen.place(row)}. It must be one of "
                 f"{listed(FAIR + TARGETED, 7)}."
             )
-    ways = zip(labels.cells, map(folded, chosen.cells), strict=True)
-    chosen = replace(chosen, cells=[_way(label, way) for label, way in ways])
+    ways = list(map(_way, labels.cells, map(folded, chosen.cells)))
     names = list(map(folded, header))
     found = {role: folded(name) for role, name in request.groupings.items()}
-    found["fingerprint"] = FINGERPRINT
-    carried = {role: column(names.index(name)) for role, name in found.items() if name in names}
-    return labels, {"chosen": chosen, **carried}
+    groupings = {role: column(names.index(name)) for role, name in found.items() if name in names}
+    prints = column(names.index(FINGERPRINT)).cells if FINGERPRINT in names else None
+    return LabelFile(labels, groupings, ways, prints)
 
 
 def _way(label: str, way: str) -> str:

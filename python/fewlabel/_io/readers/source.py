@@ -25,6 +25,17 @@ class LabelCells:
 
 
 @dataclass(frozen=True)
+class LabelFile:
+    """What a second file gives, in the order of the table's rows."""
+
+    labels: LabelCells
+    groupings: dict[str, LabelCells] = field(default_factory=dict)  # Batches and subjects, by role.
+    # Only a report's file has these.
+    chosen: list[str] | None = None
+    fingerprints: list[str] | None = None
+
+
+@dataclass(frozen=True)
 class Column:
     source: "Source"
     at: int

@@ -202,12 +202,11 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
     ids = source.ids if id_column is None else _read_ids(id_column)
     cells = {role: column.read() for role, column in groupings.items()}
     labels = source.labels if target is None else target.read()
-    chosen = earlier = None
+    chosen = fingerprints = None
     if path is not None:
-        labels, listed_cells = read_label_file(path, ids, source)
-        chosen = listed_cells.pop("chosen").cells if "chosen" in listed_cells else None
-        earlier = listed_cells.pop("fingerprint", None)
-        cells = listed_cells | cells
+        file = read_label_file(path, ids, source)
+        labels, chosen, fingerprints = file.labels, file.chosen, file.fingerprints
+        cells = file.groupings | cells
     for role, name in request.groupings.items():
         if role not in cells:
             raise ValueError(
@@ -233,8 +232,8 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
             warn(f"Column {label_name!r} of {request.path} is ignored: the labels are in {path}.")
     names = {role: read_grouping(role, column) for role, column in cells.items()}
     X = read_features(source, taken, ids)
-    if earlier and isinstance(X, pd.DataFrame):
-        check_order(earlier.cells, X, request)
+    if fingerprints and isinstance(X, pd.DataFrame):
+        check_order(fingerprints, X, request)
     if id_column is None or id_column != groupings.get("group"):
         warn_of_repeated_ids(ids, request)
     given = None if labels is None else labels.cells
