@@ -9,17 +9,14 @@ constexpr Index kRoundValues = 1 << 22;
 constexpr Index kTileRows = 256, kSliceColumns = 640;
 
 // Cuts the columns of B into panels of about equal width.
-template <class T>
 struct Panels {
-  static constexpr Index kStep = simd::kPanelBytes / sizeof(T);
-  static constexpr Index kWidest = kStep * simd::kMostPanelSteps;
-
-  Index count() const { return ceil_div(columns, kWidest); }
-  Index first(Index panel) const { return ceil_div(columns, kStep) * panel / count() * kStep; }
+  Index widest() const { return step * simd::kMostPanelSteps; }
+  Index count() const { return ceil_div(columns, widest()); }
+  Index first(Index panel) const { return ceil_div(columns, step) * panel / count() * step; }
   Index width(Index panel) const { return first(panel + 1) - first(panel); }
   Index used(Index panel) const { return std::min(width(panel), columns - first(panel)); }
 
-  Index columns;
+  Index columns, step;
 };
 
 }  // namespace
@@ -37,8 +34,8 @@ void product(const Context& context, Rows<T> X, MatrixView<const T> B, T* out) {
     }
     return;
   }
-  const Panels<T> panels{B.columns};
-  const Buffer<T> copy(B.rows * panels.kWidest);
+  const Panels panels{B.columns, kernels_for<T>(context).panel_step};
+  const Buffer<T> copy(B.rows * panels.widest());
   for (Index panel = 0; panel < panels.count(); ++panel) {
     const Index first = panels.first(panel), width = panels.width(panel), used = panels.used(panel);
     for (Index row = 0; row < B.rows; ++row) {
@@ -60,7 +57,7 @@ void product(const Context& context, Rows<T> X, MatrixView<const T> B, T* out) {
 template <class T>
 void transposed_product(const Context& context, Rows<T> X, MatrixView<const T> B, T* out) {
   require(X.is_sparse() && B.rows == X.rows, "B needs a row for each row of a sparse X");
-  const Panels<T> panels{B.columns};
+  const Panels panels{B.columns, kernels_for<T>(context).panel_step};
   if (B.columns == 0) return;
   const Index size = X.columns * panels.first(panels.count());
   const Buffer<T> sums(size);

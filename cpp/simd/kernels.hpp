@@ -203,8 +203,7 @@ struct AlgebraKernels {
                         float other_size, float cost, Size count);
 };
 
-// A row of a panel is from 1 to kMostPanelSteps steps of kPanelBytes long.
-constexpr int kPanelBytes = 32, kMostPanelSteps = 8;
+constexpr int kMostPanelSteps = 8;
 
 // Ascending values for each column, with an index to them.
 struct RankTable {
@@ -233,6 +232,7 @@ struct TableKernels {
   // The ranks of matrix::mid_ranks. `out` may be `values`.
   void (*mid_ranks)(const T* values, const std::int32_t* columns, Size count,
                     const RankTable& table, T* out);
+  Size panel_step;  // A panel's width is this many values, from 1 to kMostPanelSteps times.
   // out += the sum of values[at] * panel[indices[at]], for a panel of this width.
   void (*gather_rows)(const T* values, const std::int32_t* indices, Size count, const T* panel,
                       Size width, T* out);

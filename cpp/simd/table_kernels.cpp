@@ -122,13 +122,12 @@ void mid_ranks(const T* values, const std::int32_t* columns, Size count, const R
   rank_by_stretch<0>(values, columns, count, table, out);
 }
 
-// Short vectors waste less on the padding, and the loads from `panel` set the pace anyway.
-constexpr int kPieceBytes = kBytes < kPanelBytes ? kBytes : kPanelBytes;
+constexpr int kPanelBytes = kBytes < 32 ? 32 : kBytes;
 
 template <class T>
 struct Panel {
-  typedef T Piece __attribute__((vector_size(kPieceBytes)));
-  static constexpr int kStep = kPanelBytes / sizeof(T), kLanes = kPieceBytes / sizeof(T);
+  typedef T Piece __attribute__((vector_size(kBytes)));
+  static constexpr int kStep = kPanelBytes / sizeof(T), kLanes = kBytes / sizeof(T);
 
   template <int kSteps>
   static void gather(const T* values, const std::int32_t* indices, Size count, const T* panel,
@@ -180,6 +179,7 @@ constexpr TableKernels<T> kTable{widen_ranges<T>,
                                  undo_logs<T>,
                                  row_moments<T>,
                                  mid_ranks<T>,
+                                 Panel<T>::kStep,
                                  Panel<T>::template gather<kMostPanelSteps>,
                                  Panel<T>::template scatter<kMostPanelSteps>};
 

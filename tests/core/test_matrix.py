@@ -93,6 +93,16 @@ def test_products_are_those_of_numpy_on_any_thread_count(table, dtype):
         assert_array_equal(found, _core.product(form, B, transposed, 1))
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_products_are_exact_at_every_width_of_a_panel(dtype, instruction_set):
+    random = np.random.default_rng(0)
+    X = random.integers(3, size=(20, 20)).astype(dtype)
+    for width in range(1, 140):
+        B = random.integers(9, size=(20, width)).astype(dtype)
+        assert_array_equal(_core.product(sparse.csr_array(X), B, False, 2), X @ B)
+        assert_array_equal(_core.product(sparse.csr_array(X), B, True, 2), X.T @ B)
+
+
 @given(awkward_tables(), TYPES, st.booleans())
 def test_row_moments_are_plain_sums(table, dtype, is_logged):
     X = table[0].astype(dtype)
