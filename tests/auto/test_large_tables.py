@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import warnings
 
 import anndata
 import dask.array as da
@@ -55,6 +56,23 @@ def test_blocks_give_any_rows_in_any_order():
     blocks = RowBlocks(CELLS, True, 2).then(lambda X, rows: X.multiply(rows[:, None]).tocsr())
     rows = np.array([899, 0, 100, 99, 0, 555])
     assert_array_equal(blocks[rows].toarray(), COUNTS[rows] * rows[:, None])
+
+
+def test_sparse_blocks_are_not_copied():
+    def is_view(X, _):
+        return np.shares_memory(X.data, CELLS.data) and np.shares_memory(X.indices, CELLS.indices)
+
+    assert list(RowBlocks(CELLS, True, 2).map(is_view, "")) == [True] * 9
+
+
+@pytest.mark.parametrize("wild", [1.0, np.nan, 1e12])
+def test_a_table_in_blocks_is_never_written_to(wild):
+    X = CELLS.copy()
+    X.data[5000] = wild
+    before = X.copy()
+    with warnings.catch_warnings(action="ignore", category=FindingWarning):
+        fit(X).predict(X)
+    assert_equal((X.data, X.indices, X.indptr), (before.data, before.indices, before.indptr))
 
 
 def test_a_sample_teaches_as_much_as_all_rows(monkeypatch):

@@ -20,14 +20,20 @@ def blocks(n_rows: int, width: int, cells: int = _BLOCK_CELLS) -> list[slice]:
     return [slice(start, start + size) for start in range(0, n_rows, size)]
 
 
+def _sparse_view(values: Any, indices: Ints, starts: Ints, width: int) -> Matrix:
+    """SciPy's constructor would copy arrays that are a small part of a larger one."""
+    view = sparse.csr_array((len(starts) - 1, width), dtype=values.dtype)
+    view.data, view.indices, view.indptr = values, indices, starts
+    return view
+
+
 def row_range(X: Any, start: int, stop: int) -> Matrix:
-    """SciPy's own slicing would look at every value."""
+    """Return a view, so do not write. SciPy's own slicing would look at every value."""
     if not sparse.issparse(X):
         return X[start:stop]
     starts = X.indptr[start : stop + 1]
     cells = slice(starts[0], starts[-1])
-    shape = len(starts) - 1, X.shape[1]
-    return sparse.csr_array((X.data[cells], X.indices[cells], starts - starts[0]), shape)
+    return _sparse_view(X.data[cells], X.indices[cells], starts - starts[0], X.shape[1])
 
 
 def stacked(parts: list[Matrix]) -> Matrix:
@@ -63,9 +69,7 @@ def stored(X: Matrix) -> Any:
 
 
 def with_stored(X: Matrix, values: Any) -> Matrix:
-    return (
-        sparse.csr_array((values, X.indices, X.indptr), X.shape) if sparse.issparse(X) else values
-    )
+    return _sparse_view(values, X.indices, X.indptr, X.shape[1]) if sparse.issparse(X) else values
 
 
 def dense(X: Matrix) -> Floats:
