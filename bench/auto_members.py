@@ -5,7 +5,7 @@ import pandas as pd
 from common import data_folder, table_names
 from tune_auto import NAMES, Run, runs_on, whole_table
 
-from fewlabel._auto.weights import Rule, stack_weights
+from fewlabel._auto.stack.weights import Rule, stack_weights
 
 
 def accuracy(run: Run, without: str | None) -> float:

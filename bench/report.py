@@ -18,7 +18,7 @@ from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from fewlabel import AutoClassifier
-from fewlabel._auto.joint_fit import fit_together
+from fewlabel._auto.classifier import analyse
 from fewlabel._cli.main import main
 from fewlabel._report.embedding import embed
 
@@ -27,9 +27,9 @@ def print_separation(folder: Path) -> None:
     print("Rows whose neighbours on the map give their class: two principal axes, and t-SNE")
     for name in ("bladder_cells", "pollen", "rna_mixtures", "usps", "pendigits"):
         X, y = load(folder, name)
-        data = fit_together(AutoClassifier(), None, X, few_per_class(y, 5, 0))
+        space = analyse(AutoClassifier(), X, few_per_class(y, 5, 0)).prepared.space
         rows = np.random.default_rng(0).permutation(len(y))
-        maps = data.rows.coordinates["standard"][rows, :2], embed(data, rows)
+        maps = space.rows.coordinates["standard"][rows, :2], embed(space, rows)
         shares = (cross_val_score(KNeighborsClassifier(), at, y[rows], cv=KFold()) for at in maps)
         print(f"{name:14}", *(f"{share.mean():6.1%}" for share in shares), flush=True)
 

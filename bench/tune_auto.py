@@ -1,51 +1,43 @@
-"""Fits the constants of the default's stacking weights and of its assessment, and prints them.
+"""Fits the constants of the default's stacking weights, and prints them.
 
 Keep some tables out of the folder, and judge new constants on those with auto_accuracy.py.
 """
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from common import data_folder, load, table_names
 from scipy.optimize import minimize
 from scipy.special import softmax
-from scipy.stats import norm
 
-from fewlabel._auto import calibration, weights
-from fewlabel._auto.class_shares import with_class_shares
-from fewlabel._auto.doubt import fit_doubting
 from fewlabel._auto.members.base import centred
 from fewlabel._auto.members.logistic import BASELINE
-from fewlabel._auto.members.registry import MEMBERS, resolve_members
-from fewlabel._auto.training import TrainingSet, training_set
+from fewlabel._auto.members.registry import MEMBERS
+from fewlabel._auto.members.training import TrainingSet
+from fewlabel._auto.pipeline import Prepared, prepare
+from fewlabel._auto.stack import weights
 from fewlabel._base.labels import parse_labels
-from fewlabel._preprocessing.stage import Preprocessing
 
 NAMES = list(MEMBERS)
 N_ROWS = 200  # Blank rows judged in each run.
 PER_CLASS = [3, 10] * 8
 SHARPNESS = 5  # Of the smooth stand-in for accuracy.
-PULL = 0.01  # Of the assessment's effects towards 0.
-
-Outcome = tuple[calibration.Evidence, float, int]
 
 
 class Run:
     """Every member's scores on one draw of labels."""
 
-    def __init__(self, whole: TrainingSet, y: np.ndarray, per_class: int, seed: int):
+    def __init__(self, whole: Prepared, y: np.ndarray, per_class: int, seed: int):
         data, n_classes = draw(whole, y, per_class, seed), y.max() + 1
-        known, asked = data.labelled, data.landmarks[data.n_tested :][:N_ROWS]
+        known, asked = data.labelled, np.flatnonzero(data.labels.blank)[:N_ROWS]
         self.y, self.shares = y[asked], np.eye(n_classes)[y[known]]
         self.scores = np.zeros((len(NAMES), len(asked), n_classes))
         self.out_of_fold = np.zeros((len(NAMES), *self.shares.shape))
-        members = resolve_members(None, data)
-        for name, make in members.items():
-            member, at = make(data), NAMES.index(name)
+        for name, learner in whole.members.items():
+            member, at = learner.with_labels(data), NAMES.index(name)
             self.out_of_fold[at] = centred(member.out_of_fold(known, self.shares))
             self.scores[at] = centred(member.training_scores(member.fit(known, self.shares), asked))
-        self.used, self.is_wide = np.isin(NAMES, list(members)), data.is_wide
+        self.used, self.is_wide = np.isin(NAMES, list(whole.members)), whole.space.is_wide
         self.worth = data.test_worth(self.shares)
         tests = self.worth > 0
         self.errors = weights.log_errors(self.out_of_fold[:, tests], self.shares[tests])
@@ -79,40 +71,23 @@ class Run:
         return np.array(found)
 
 
-def whole_table(folder: Path, name: str) -> tuple[TrainingSet, np.ndarray]:
+def whole_table(folder: Path, name: str) -> tuple[Prepared, np.ndarray]:
     X, y = load(folder, name)
     rows = np.random.default_rng(1).permutation(len(y))[:800]
     X, y = X[rows], np.unique(y[rows], return_inverse=True)[1]
-    table = Preprocessing.fit(X, "auto", None, 1)[1]
-    return training_set(table, parse_labels(y), np.random.RandomState(0), 1), y
+    return prepare(X, parse_labels(y), "auto", None, np.random.RandomState(0), 1), y
 
 
-def draw(whole: TrainingSet, y: np.ndarray, per_class: int, seed: int) -> TrainingSet:
+def draw(whole: Prepared, y: np.ndarray, per_class: int, seed: int) -> TrainingSet:
     order = np.random.default_rng([seed, len(y)]).permutation(len(y))
     first = np.unique(y[order], return_index=True)[1]
     order = np.r_[order[first], np.delete(order, first)]
-    known, blank = np.split(order, [min(per_class * len(first), int(0.4 * len(y)))])
-    labels, known = parse_labels(y).keeping(known), np.sort(known)
-    landmarks = np.r_[known, blank]
-    return replace(whole, labels=labels, landmarks=landmarks, labelled=known, n_tested=len(known))
+    known = order[: min(per_class * len(first), int(0.4 * len(y)))]
+    return TrainingSet(whole.space, parse_labels(y).keeping(known))
 
 
-def runs_on(whole: TrainingSet, y: np.ndarray) -> list[Run]:
+def runs_on(whole: Prepared, y: np.ndarray) -> list[Run]:
     return [Run(whole, y, per_class, seed) for seed, per_class in enumerate(PER_CLASS)]
-
-
-def outcomes(whole: TrainingSet, y: np.ndarray) -> list[Outcome]:
-    """Return what the assessment knew, the accuracy and its rows. The last labels are shuffled."""
-    found = []
-    for seed, per_class in enumerate([*PER_CLASS, 30, 3, 10]):
-        truth = y if seed <= len(PER_CLASS) else np.roll(y, 1)
-        data = draw(whole, truth, per_class, seed)
-        members = {name: make(data) for name, make in resolve_members(None, data).items()}
-        blank = data.labels.blank
-        fit = with_class_shares(data, fit_doubting(data, members)[0], None, blank)
-        accuracy = np.mean(fit.logits[blank].argmax(axis=1) == truth[blank])
-        found.append((fit.evidence(data, fit.logits[blank]), accuracy, blank.sum()))
-    return found
 
 
 def rule_loss(constants: np.ndarray, tables: list[list[Run]]) -> tuple[float, np.ndarray]:
@@ -138,29 +113,7 @@ def fit_rule(tables: list[list[Run]]) -> None:
     print("PRIORS =", weights.PRIORS, "\nGROWTH =", weights.GROWTH, flush=True)
 
 
-def fit_assessment(known: list[Outcome]) -> None:
-    fits = []
-    for evidence, accuracy, n_rows in known:
-        means = evidence.accuracies
-        deviations = np.sqrt(means * (1 - means) / calibration.rows_worth(n_rows) + 1e-4)
-        fits.append(norm.pdf(accuracy, means, deviations))
-
-    def surprise(values: np.ndarray) -> float:
-        effects = values[1:].reshape(-1, 3)
-        beliefs = [evidence.belief(effects, values[0]) for evidence, _, _ in known]
-        modesty = PULL * np.sum(effects[1:] ** 2 * [1, 4, 0.25])
-        return modesty - np.log(np.einsum("ij,ij->i", beliefs, fits) + 1e-3).mean()
-
-    start = np.r_[calibration.WORTH_OF_A_TEST, np.ravel(list(calibration.EFFECTS.values()))]
-    best = minimize(surprise, start, method="L-BFGS-B", options={"maxiter": 20}).x.round(2)
-    effects = map(tuple, best[1:].reshape(-1, 3).tolist())
-    calibration.EFFECTS = dict(zip(calibration.EFFECTS, effects, strict=True))
-    calibration.WORTH_OF_A_TEST = float(best[0])
-    print("EFFECTS =", calibration.EFFECTS, "\nWORTH_OF_A_TEST =", best[0])
-
-
 if __name__ == "__main__":
     folder = data_folder(__doc__)
     tables = [whole_table(folder, name) for name in table_names(folder)]
     fit_rule([runs_on(*table) for table in tables])
-    fit_assessment([outcome for table in tables for outcome in outcomes(*table)])

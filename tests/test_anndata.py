@@ -52,7 +52,7 @@ def test_labels_in_another_order_than_the_cells_warn():
 def test_annotations_survive_a_file(tmp_path):
     adata = cells(np.zeros_like(X), layers={"counts": sparse.csr_matrix(X)})
     model = fl.annotate(adata, "kind", batch="run", layer="counts")
-    assert set(model._batches.shifts) == {"0", "1"}
+    assert set(model._stages.batches.shifts) == {"0", "1"}
     with pd.option_context("future.infer_string", False):
         adata.write_h5ad(tmp_path / "cells.h5ad")
     read = anndata.read_h5ad(tmp_path / "cells.h5ad")

@@ -200,7 +200,7 @@ def test_categories_pass_through_a_pipeline(library, output):
     table = mixed(lambda **columns: TABLES[library](pa.table(columns)))
     selector = fl.StableSelector(2, n_resamples=2).set_output(transform=output)
     pipeline = make_pipeline(selector, fl.AutoClassifier()).fit(table, GIVEN)
-    assert pipeline[-1]._preprocessing.encoding.categories == {0: ["0", "10", "5"]}
+    assert pipeline[-1]._stages.preprocessing.encoding.categories == {0: ["0", "10", "5"]}
     assert_array_equal(pipeline.predict(table), TRUTH)
 
 

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 del TYPE_CHECKING
 
 # Pickle imports this package before any module in it, so old module names are served from here.
-_import_module("fewlabel._io.models.format1.pickles")
+_import_module("fewlabel._io.models.pickles")
 
 # Names load on first use: importing scikit-learn takes a second, and `--help` should not wait.
 _HOMES = {

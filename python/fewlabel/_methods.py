@@ -13,7 +13,7 @@ VARIANTS = ("paper", "tuned")
 class Method:
     summary: str
     estimator: str  # Its public name.
-    ranking: str | None  # A key of the command line's ``RANKINGS``, or None for the selector's.
+    ranking: str  # A key of the command line's ``RANKINGS``.
     has_variants: bool = False
 
     def classifier(self, **settings: Any) -> Any:
@@ -35,7 +35,7 @@ class Method:
 
 
 METHODS = {
-    "auto": Method("a stack of several learners", "AutoClassifier", None),
+    "auto": Method("a stack of several learners", "AutoClassifier", "stability"),
     "multiview": Method(
         "a vote of five small feature sets", "MultiViewReductEnsemble", "reducts", has_variants=True
     ),

@@ -10,8 +10,8 @@ from sklearn.preprocessing import scale
 from sklearn.utils import shuffle
 
 from fewlabel import AutoClassifier
-from fewlabel._auto import training
 from fewlabel._auto.members.logistic import LabelledOnly
+from fewlabel._auto.space import landmarks
 from fewlabel.evaluation import blur_labels
 from tables import clusters, few_of_each, weak_names
 
@@ -96,7 +96,7 @@ def test_blank_rows_reveal_curved_classes():
 
 @pytest.mark.parametrize("n_labels", [30, 1000])
 def test_a_sample_stands_for_a_long_table(monkeypatch, n_labels):
-    monkeypatch.setattr(training, "MAX_LANDMARKS", 400)
+    monkeypatch.setattr(landmarks, "MAX_LANDMARKS", 400)
     table, truth = shuffle(*load_digits(return_X_y=True), random_state=0)
     given = blur_labels(first(truth, n_labels), 0.2, random_state=0)
     model = AutoClassifier().fit(table, given)
@@ -109,7 +109,7 @@ def test_a_sample_stands_for_a_long_table(monkeypatch, n_labels):
 
 
 def test_a_rare_class_reaches_the_sample(monkeypatch):
-    monkeypatch.setattr(training, "MAX_LANDMARKS", 40)
+    monkeypatch.setattr(landmarks, "MAX_LANDMARKS", 40)
     table, codes = clusters(900)
     given = np.where(codes == 2, -1, codes)
     given[[2, 5]] = 2

@@ -4,14 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import sklearn
-from hypothesis import given as for_all
-from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import hypergeom
 
 import fewlabel as fl
-from fewlabel._auto.audit import exact_bounds
-from fewlabel._auto.decisions import Answers, _running_errors, label_sets
+from fewlabel._auto.trust.audit import exact_bounds
 
 NAMES = np.array(["a", "b", "c"])
 
@@ -52,26 +49,6 @@ def test_nothing_is_accepted_from_noise():
     noise = np.random.default_rng(0).standard_cauchy((300, 6)).clip(-8, 8)
     model = fl.AutoClassifier().fit(noise, np.where(np.arange(300) < 40, np.arange(300) % 2, -1))
     assert not model.accept(0.2)[40:].any()
-
-
-@for_all(
-    st.lists(st.sampled_from([0, 0.4, 0.6, 0.9, 0.96, 0.99]), max_size=12), st.floats(0.01, 0.5)
-)
-def test_the_surest_rows_are_the_most_that_a_threshold_allows(values, limit):
-    sureness, limit = np.array(values, dtype=float), limit + 1e-7
-    masks = [sureness >= least for least in (0.6, 0.9, 0.96, 0.99, 2)]
-    expected = next(mask for mask in masks if np.sum(1 - sureness[mask]) <= limit * mask.sum())
-    assert_array_equal(_running_errors(sureness) <= limit, expected)
-
-
-@for_all(st.integers(0, 999), st.floats(0.3, 0.99))
-def test_sets_are_the_smallest_that_cover(seed, coverage):
-    chances = np.random.default_rng(seed).dirichlet(np.ones(4), 9)
-    sets = label_sets(Answers(chances, np.zeros(9, bool), np.zeros(9)), coverage)
-    expected = chances == chances.max(axis=1, keepdims=True)
-    while chances[expected].sum() < 9 * coverage:
-        expected.flat[np.where(expected, -1, chances).argmax()] = True
-    assert_array_equal(sets, expected)
 
 
 def test_label_sets_cover_and_are_labels(model):

@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_digits, load_wine
 
 import fewlabel as fl
-from fewlabel._auto import training
 from fewlabel._auto.findings.base import FindingWarning
+from fewlabel._auto.space import landmarks
 from tables import cell_counts, few_of_each
 
 WINE, CULTIVAR = load_wine(return_X_y=True)
@@ -43,7 +43,7 @@ def typed_cells(n_rows, seed=0):
 
 @pytest.mark.parametrize("n_landmarks", [2000, 150])
 def test_a_type_that_nobody_labelled_is_found_and_suggested_first(monkeypatch, n_landmarks):
-    monkeypatch.setattr(training, "MAX_LANDMARKS", n_landmarks)
+    monkeypatch.setattr(landmarks, "MAX_LANDMARKS", n_landmarks)
     X, kinds = typed_cells(400)
     given = np.where(kinds == 3, -1, few_of_each(kinds, 10))
     model = fitted(X, given)
@@ -83,7 +83,7 @@ def test_two_wrong_labels_among_36_are_named_and_drag_nothing():
 
 
 def test_a_wrong_label_beyond_the_landmarks_is_doubted(monkeypatch):
-    monkeypatch.setattr(training, "MAX_LANDMARKS", 100)
+    monkeypatch.setattr(landmarks, "MAX_LANDMARKS", 100)
     X, kinds = typed_cells(400)
     given = np.where(np.arange(400) % 21 == 0, (kinds + 1) % 4, kinds)
     doubt = fl.AutoClassifier().fit(X, given).label_doubt_
@@ -110,7 +110,7 @@ def test_aliquots_do_not_vouch_for_each_other(is_told):
 
 
 def test_subjects_stay_together_beyond_the_landmarks(monkeypatch):
-    monkeypatch.setattr(training, "MAX_LANDMARKS", 100)
+    monkeypatch.setattr(landmarks, "MAX_LANDMARKS", 100)
     random, patients = np.random.default_rng(0), np.arange(100).repeat(4)
     X, kinds = random.normal(size=(100, 30))[patients], random.integers(2, size=100)[patients]
     model = fitted(X + 0.1 * random.normal(size=X.shape), kinds, groups=patients)

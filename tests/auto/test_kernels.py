@@ -8,13 +8,14 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge as ReferenceRidge
 from sklearn.preprocessing import scale
 
-from fewlabel._auto.forward import _PENALTY, forward_selection
 from fewlabel._auto.members import ridge
 from fewlabel._auto.members.kernels import KernelRidge
 from fewlabel._auto.members.registry import MEMBERS
-from fewlabel._auto.principal_axes import iterated_axes
-from fewlabel._auto.representation import Representation
-from fewlabel._auto.training import training_set
+from fewlabel._auto.members.training import training_set
+from fewlabel._auto.pipeline import prepare
+from fewlabel._auto.select.forward import _PENALTY, forward_selection
+from fewlabel._auto.space.principal_axes import iterated_axes
+from fewlabel._auto.space.representation import Representation
 from fewlabel._base.labels import parse_labels
 from fewlabel._preprocessing.matrix import Shifted
 from fewlabel._preprocessing.stage import Preprocessed
@@ -62,10 +63,9 @@ def test_subspace_iteration_keeps_its_axes_orthonormal_in_a_table_of_low_rank(ra
 def test_a_kernel_is_centred_and_follows_from_its_basis(name, shape):
     rows = rng.normal(size=shape)
     rows[3] = rows[7]
-    data = training_set(
-        whole(rows), parse_labels(np.arange(len(rows)) % 2), np.random.RandomState(0), 1
-    )
-    member = MEMBERS[name](data)
+    labels = parse_labels(np.arange(len(rows)) % 2)
+    prepared = prepare(rows, labels, "none", [name], np.random.RandomState(0), 1)
+    member = prepared.members[name].with_labels(training_set(prepared.space, labels))
     kernel = member._kernel
     assert_allclose(kernel.mean(axis=0), member._constant, atol=1e-9)
     assert_allclose(kernel.diagonal().mean(), 1 + member._constant)

@@ -15,8 +15,8 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import fewlabel as fl
-from fewlabel._auto import training
 from fewlabel._auto.findings.base import FindingWarning
+from fewlabel._auto.space import landmarks
 from fewlabel._base.file_matrix import FileMatrix
 from fewlabel._base.threads import on_threads
 from fewlabel._cli import reading
@@ -31,7 +31,7 @@ CELLS = sparse.csr_array(COUNTS)
 @pytest.fixture(autouse=True)
 def _large(monkeypatch):
     lower_limits(monkeypatch)
-    monkeypatch.setattr(training, "MAX_LANDMARKS", 300)
+    monkeypatch.setattr(landmarks, "MAX_LANDMARKS", 300)
 
 
 @pytest.fixture
@@ -96,7 +96,7 @@ def test_memory_a_file_and_a_dask_array_give_the_same_bits(backed, form):
 
 def test_a_row_beyond_the_landmarks_is_scored_as_a_new_row_would_be():
     model = fit(CELLS)
-    others = np.setdiff1d(np.arange(900), model._pool.rows)
+    others = np.setdiff1d(np.arange(900), model._training.pool.rows)
     assert_allclose(
         model.predict_proba(CELLS[others]), model.label_distributions_[others], atol=1e-3
     )

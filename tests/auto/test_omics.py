@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.datasets import load_digits
 
 from fewlabel import AutoClassifier, GraphPropagation, StableSelector
-from fewlabel._auto import training
+from fewlabel._auto.space import landmarks
 from fewlabel._preprocessing import matrix
 from fewlabel._preprocessing.stage import Preprocessing
 from tables import cell_counts, few_of_each
@@ -125,7 +125,7 @@ def test_float32_and_sparse_stay_so():
     "estimator", [AutoClassifier(), StableSelector(5, n_resamples=2)], ids=repr
 )
 def test_a_table_too_large_to_be_dense_is_fitted(monkeypatch, estimator):
-    monkeypatch.setattr(training, "MAX_LANDMARKS", 500)
+    monkeypatch.setattr(landmarks, "MAX_LANDMARKS", 500)
     counts, kinds = cell_counts(3000)
     X = sparse.hstack([counts, sparse.csr_array((3000, 200_000))], "csr", dtype=np.float32)
     tracemalloc.start()
@@ -145,7 +145,7 @@ def test_a_member_that_needs_a_dense_table_says_so(monkeypatch):
 
 @pytest.mark.slow
 def test_a_rare_type_keeps_its_place_among_many_cells(monkeypatch):
-    monkeypatch.setattr(training, "MAX_LANDMARKS", 400)
+    monkeypatch.setattr(landmarks, "MAX_LANDMARKS", 400)
     counts, kinds = cell_counts(12_000, shares=[0.6, 0.3, 0.095, 0.005])
     model = AutoClassifier().fit(sparse.csr_array(counts), few_of_each(kinds, 5))
     assert np.mean(model.transduction_[kinds == 3] == 3) > 0.8

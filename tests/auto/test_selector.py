@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from fewlabel import MultiViewReductEnsemble, StableSelector
-from fewlabel._auto.markers import with_every_class
+from fewlabel._auto.select.markers import with_every_class
 from tables import cell_counts, clusters, few_of_each, weak_names
 
 X, y = clusters()

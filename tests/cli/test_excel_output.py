@@ -55,7 +55,7 @@ def test_label_writes_a_workbook_in_which_text_stays_text(folder, capsys):
 
 @pytest.mark.parametrize("limit", ["MAX_ROWS", "MAX_COLUMNS", "MAX_LETTERS", "the library"])
 def test_what_excel_cannot_hold_is_refused_before_the_fit(folder, capsys, monkeypatch, limit):
-    monkeypatch.setattr("fewlabel._auto.classifier.AutoClassifier.fit", None)
+    monkeypatch.setattr("fewlabel._cli.label.analyse", None)
     if limit == "the library":
         monkeypatch.setitem(sys.modules, "xlsxwriter", None)
     else:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
-from fewlabel._auto.joint_fit import fit_together
+from fewlabel._auto.classifier import analyse
 from fewlabel._base.labels import parse_labels
 from fewlabel._report.run import Feature, NextRound, Run
 
@@ -25,9 +25,9 @@ def make_run():
             "method": "graph",
             "feature_names": ["TP53", "MYC", *map(str, range(2, np.shape(X)[1]))],
             "ids": [f"{row:03}" for row in range(len(X))],
-            "labels": labels,
             "model": model,
-            "data": fit_together(model, None, np.asarray(X), y),
+            "analysis": analyse(model, np.asarray(X), y),
+            "results": model.results(max_error=changes.get("max_error", 0.05)),
             "next_round": NextRound(header, "|", given, chosen, [], ["my table.csv"]),
             "features": [Feature("TP53", 0.9, "a", "high"), Feature("MYC", 0.25, "b", "low")],
             "feature_column": "frequency",

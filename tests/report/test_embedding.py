@@ -6,14 +6,14 @@ from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 import fewlabel as fl
-from fewlabel._auto.joint_fit import fit_together
+from fewlabel._auto.classifier import analyse
 from fewlabel._report import embedding
 from tables import cell_counts, clusters, few_of_each
 
 
 def places_of(X, y, batch=None):
-    data = fit_together(fl.AutoClassifier(members=["logistic regression"]), None, X, y, None, batch)
-    return embedding.embed(data, np.arange(len(X)))
+    analysis = analyse(fl.AutoClassifier(members=["logistic regression"]), X, y, None, batch)
+    return embedding.embed(analysis.prepared.space, np.arange(len(X)))
 
 
 def told_by_neighbors(places, classes):

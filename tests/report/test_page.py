@@ -13,8 +13,8 @@ import sklearn
 from sklearn.preprocessing import scale
 
 import fewlabel as fl
+from fewlabel._auto.classifier import analyse
 from fewlabel._auto.findings.unsupported_rows import UnsupportedRows
-from fewlabel._auto.joint_fit import fit_together
 from fewlabel._report.markers import Markers
 from fewlabel._report.page import report_html
 from fewlabel._report.palette import class_numbers
@@ -137,9 +137,9 @@ def test_a_categorical_marker_is_its_named_category(run):
     table = pd.DataFrame(X).add_prefix("g")
     table.insert(0, "site", np.where(np.arange(90) % 4, "north: far", "south"))
     model = fl.AutoClassifier()
-    data = fit_together(model, None, table, GIVEN)
+    analysis = analyse(model, table, GIVEN)
     features = [Feature("g2", 1, "a", "high"), Feature("site", 1, "a", "low: north: far")]
-    run = replace(run, model=model, data=data, features=features, feature_names=list(table))
+    run = replace(run, model=model, analysis=analysis, features=features, feature_names=list(table))
     markers = Markers.of(run, rows := np.array([7, 0, 4, 2]))
     assert markers.names == ["g2", "site: north: far"]
     assert markers.values.tolist() == np.c_[X[rows, 2], [1, 0, 0, 1]].tolist()

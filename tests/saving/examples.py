@@ -14,7 +14,7 @@ from sklearn.base import clone
 
 import fewlabel as fl
 from fewlabel import baselines
-from fewlabel._base.estimators import FORMAT_VERSION
+from fewlabel._base.versions import FORMAT_VERSION
 from tables import clusters
 
 FOLDER = Path(__file__).parent

@@ -9,10 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
-from fewlabel._base.estimators import FORMAT_VERSION
+from fewlabel._auto.model import Stages, TrainingRows
+from fewlabel._base.versions import FORMAT_VERSION
+from fewlabel._io.models import default
+from fewlabel._io.models.annotations import field_types
 from fewlabel._io.models.attributes import ATTRIBUTES
-from fewlabel._io.models.objects import field_types
 from fewlabel._io.models.registry import KINDS, class_of
+from fewlabel._io.models.sections import Each, Either
 
 RECORD = Path(__file__).with_suffix(".txt")
 
@@ -28,14 +31,34 @@ def spelled(annotation):
     return f"{name}[{', '.join(map(spelled, arguments))}]" if arguments else name
 
 
+def stored_names(path, form):
+    if isinstance(form, Each):
+        yield from stored_names(f"{path}/*", form.form)
+    elif isinstance(form, Either):
+        for name, one in form.forms.items():
+            yield from stored_names(f"{path}({name})", one)
+    else:
+        for name, (field, inner) in form.names.items():
+            value = f"{path}/{name}: {spelled(field_types(form.cls)[field])}"
+            yield from [value] if inner is None else stored_names(f"{path}/{name}", inner)
+
+
 def layout():
     lines = []
     for kind in KINDS:
         cls = class_of(kind)
         types = ATTRIBUTES.get(kind, {}) if issubclass(cls, BaseEstimator) else field_types(cls)
-        lines += [kind, *(f"{kind}.{name}: {spelled(held)}" for name, held in types.items())]
+        lines += [
+            kind,
+            *(
+                f"{kind}.{name}: {spelled(held)}"
+                for name, held in types.items()
+                if held not in (Stages, TrainingRows)
+            ),
+        ]
         if kind in ATTRIBUTES:
             lines += [f"{kind}({p.name}={p.default!r})" for p in signature(cls).parameters.values()]
+    lines += [*stored_names("prediction", default.PREDICTION), *stored_names("rows", default.ROWS)]
     return [f"Format {FORMAT_VERSION}", *sorted(lines)]
 
 

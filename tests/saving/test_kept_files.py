@@ -32,6 +32,8 @@ def test_a_kept_file_gives_the_answers_that_it_gave_when_saved(file, reloaded):
     if file.stem in ("progressive", "tri") and parse_version(sklearn.__version__).release < (1, 9):
         pytest.skip("An older scikit-learn need not read the RidgeClassifier of a newer one.")
     record = json.loads(file.with_suffix(".json").read_text())
+    if file.stem in ("auto", "lone") and file.parent.name < "version3":
+        del record["answers"]["predict_proba"]  # An unsupported row is flattened in another way.
     for model in fl.load(file), reloaded(fl.load(file)):
         assert_close(answers(model, pd.DataFrame(**record["rows"])), record["answers"])
 

@@ -7,8 +7,6 @@ from numpy.typing import NDArray
 
 import fewlabel as fl
 from fewlabel._auto.findings.base import Finding
-from fewlabel._auto.members.base import Predictor
-from fewlabel._auto.members.kernels import Basis
 from fewlabel._base.types import Floats, Ints
 from fewlabel._io.models import registry
 from fewlabel._io.models.document import decode, encode
@@ -18,15 +16,14 @@ from saving.layout import RECORD, layout
 
 def test_the_layout_is_the_recorded_one():
     assert layout() == RECORD.read_text().splitlines(), (
-        "What a file holds has changed. See 'Changing the format' in docs/model-format.md, "
+        "What a file holds has changed. See 'Changing the model format' in docs/contributing.md, "
         "then run: PYTHONPATH=tests python -m saving.layout"
     )
 
 
-@pytest.mark.parametrize("base", [Basis, Finding, Predictor])
-def test_every_part_of_the_default_is_registered(base):
+def test_every_finding_is_registered():
     assert fl.AutoClassifier  # Importing it defines them all.
-    own = [cls for cls in base.__subclasses__() if cls.__module__.startswith("fewlabel.")]
+    own = [cls for cls in Finding.__subclasses__() if cls.__module__.startswith("fewlabel.")]
     assert [cls for cls in own if not (cls.__abstractmethods__ or registry.kind_of(cls))] == []
 
 
@@ -55,7 +52,7 @@ def stage(monkeypatch):
 
 def test_one_line_registers_a_dataclass(stage):
     document, arrays = encode(stage)
-    loaded = decode(document, arrays, 2)
+    loaded = decode(document, arrays, 3)
     assert sorted(array.dtype.name for array in arrays.values()) == ["float32", "int64", "int64"]
     assert loaded.axes is loaded.same["axes"]
     assert loaded.radius == np.inf
@@ -65,7 +62,7 @@ def test_one_line_registers_a_dataclass(stage):
 def test_annotations_are_checked_and_defaults_fill_gaps(stage):
     document, arrays = encode(stage)
     del document["Stage"]["rows"]
-    assert decode(document, arrays, 2).rows is None
+    assert decode(document, arrays, 3).rows is None
     document["Stage"]["rows"] = {"tuple": [document["Stage"]["axes"]]}
     with pytest.raises(ValueError, match=r"Stage\.rows: it should hold int64, not float32"):
-        decode(document, arrays, 2)
+        decode(document, arrays, 3)

@@ -13,7 +13,7 @@ import pytest
 from numpy.lib import format as npy
 
 import fewlabel as fl
-from fewlabel._base.estimators import FORMAT_VERSION
+from fewlabel._base.versions import FORMAT_VERSION
 from fewlabel._io.models import container
 from fewlabel._io.models.api import model_bytes
 from fewlabel._io.models.document import decode

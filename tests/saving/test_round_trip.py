@@ -102,9 +102,9 @@ def test_models_that_hold_others(model, reloaded):
     assert_array_equal(loaded.predict_proba(NEW), model.predict_proba(NEW))
 
 
-def test_a_lone_member_still_lends_its_attributes(reloaded):
+def test_a_lone_member_keeps_its_results(reloaded):
     loaded = reloaded(fitted("lone"))
-    assert loaded.reducts_ is loaded.members_["MultiViewReductEnsemble"].reducts_
+    assert len(loaded.members_["MultiViewReductEnsemble"].reducts_) == 5
 
 
 def test_machines_that_share_a_kernel_matrix(reloaded):

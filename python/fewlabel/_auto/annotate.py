@@ -1,6 +1,6 @@
 """The default classifier in scanpy's manner: it reads an AnnData, and writes into it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,15 +10,8 @@ from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._base.frames import is_anndata
 from fewlabel._base.wording import listed
 
-_OBS: dict[str, Callable[[AutoClassifier], Any]] = {
-    "fewlabel_label": lambda model: pd.Categorical(model.transduction_, _classes(model)),
-    "fewlabel_confidence": lambda model: model.label_distributions_.max(axis=1),
-    "fewlabel_unsupported": lambda model: model.unsupported_,
-    "fewlabel_accepted": lambda model: model.accept(),
-    "fewlabel_doubt": lambda model: model.label_doubt_,
-    "fewlabel_novelty": lambda model: model.novelty_,
-    "fewlabel_new_group": lambda model: model.new_groups_,
-}
+_PREFIX = "fewlabel_"
+_OBS = "label", "confidence", "unsupported", "accepted", "doubt", "novelty", "new_group"
 
 
 def annotate(
@@ -72,7 +65,7 @@ def annotate(
     given = {role: name for role, name in asked.items() if name is not None or role == "key"}
     for role, name in given.items():
         _check_name(role, name, "a column of adata.obs", adata.obs.columns)
-        if name in _OBS:
+        if name in [_PREFIX + column for column in _OBS]:
             raise ValueError(f"The results would replace {name!r}. Copy it to another column.")
     columns = {role: adata.obs[name] for role, name in given.items()}
     table = adata
@@ -81,8 +74,13 @@ def annotate(
         table = type(adata)(adata.layers[layer], obs=adata.obs[[]], var=adata.var[[]])
     model = AutoClassifier().fit(table, columns.pop("key"), **columns)
 
-    for name, values_of in _OBS.items():
-        adata.obs[name] = values_of(model)
+    results = model.results().assign(
+        label=pd.Categorical(model.transduction_, _classes(model)),
+        novelty=model.novelty_,
+        new_group=model.new_groups_,
+    )
+    for column in _OBS:
+        adata.obs[_PREFIX + column] = results[column].values
     # No DataFrame, since a class such as "NK/T" cannot name a column in an .h5ad file.
     adata.obsm["fewlabel_probabilities"] = model.label_distributions_.copy()
     adata.uns["fewlabel"] = {

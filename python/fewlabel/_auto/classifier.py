@@ -1,40 +1,33 @@
-"""The default classifier: it fits each stage in turn, and takes new rows the same way."""
+"""The default classifier."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+import warnings
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import softmax
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from fewlabel._auto.batches import of_one_class
-from fewlabel._auto.class_shares import known_priors, with_class_shares
-from fewlabel._auto.decisions import Answers, Decisions
-from fewlabel._auto.doubt import DOUBTFUL
-from fewlabel._auto.estimate import assess
-from fewlabel._auto.explanation import Explainer, Reasons
 from fewlabel._auto.findings.base import FindingWarning, FitResults
-from fewlabel._auto.findings.batch_design import OneClassBatches
 from fewlabel._auto.findings.registry import FINDINGS
-from fewlabel._auto.label_bias import find_bias
-from fewlabel._auto.learning import Learned, learning
-from fewlabel._auto.members.adapter import FittedClassifier
 from fewlabel._auto.members.registry import resolve_members
-from fewlabel._auto.novelty import CLEARLY_UNNAMED, find_regions
-from fewlabel._auto.representation import Rows
-from fewlabel._auto.stacking import among_candidates
-from fewlabel._auto.suggestions import Pool
-from fewlabel._auto.support import Judgement, Support
-from fewlabel._base.estimators import CandidateClassifier, refuse_overflow
-from fewlabel._base.frames import warn_of_order
+from fewlabel._auto.model import UNCORRECTED, NewRows, Stages, TrainingRows
+from fewlabel._auto.notebook import VerdictInNotebook
+from fewlabel._auto.pipeline import Analysis, analysis_of
+from fewlabel._auto.results import N_SUGGESTED, new_results, training_results, training_sets
+from fewlabel._auto.trust.assessment import Assessment
+from fewlabel._auto.trust.audit import check_sample, checked_codes, confirmed, warn_of_positions
+from fewlabel._auto.trust.decisions import COVERAGE, MAX_ERROR, label_sets
+from fewlabel._auto.trust.estimate import FitFacts, assess
+from fewlabel._base.estimators import CandidateClassifier
+from fewlabel._base.frames import row_index, warn_of_order
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.runtime import thread_count, warn_of_fit
-from fewlabel._base.threads import ONE_BLAS_THREAD
-from fewlabel._base.types import Flags, Floats, Seed
+from fewlabel._base.types import Flags, Floats, Ints, Seed
+from fewlabel._base.validation import check_count, check_number, row_positions
+from fewlabel._graph.base import class_priors
 from fewlabel._preprocessing.encoding import as_table, batch_names, with_design
 from fewlabel._preprocessing.stage import check_preprocessor
 
@@ -42,7 +35,7 @@ _MANY_ROWS = 10
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class AutoClassifier(Decisions):
+class AutoClassifier(CandidateClassifier, VerdictInNotebook):
     """The default classifier: it needs no tuning, and says how far to trust it.
 
     Logistic regression on the labelled rows is stacked with learners that also use the blank rows.
@@ -81,10 +74,10 @@ class AutoClassifier(Decisions):
         ``accuracy`` expected on the blank rows, its 90% ``interval``, ``baseline_accuracy`` and the
         members' ``weights``, and ``by_class()``. Print it for a verdict in words.
     unsupported_ : ndarray of bool, shape (n_rows,)
-        The blank rows that are in a new group, lie far from every label, or lack far more cells
-        than the labelled rows do. Their probabilities are flattened.
+        The blank rows that lie in a region without a label, far from every label, or lack far more
+        cells than the labelled rows do. Their probabilities are flattened.
     novelty_ : ndarray of shape (n_rows,)
-        From 0 to 1, higher where a blank row may belong to no named class.
+        The chance that a blank row is of no named class, or beyond the labels' reach.
     new_groups_ : ndarray of int, shape (n_rows,)
         0, 1, ... for each group of such rows, the largest first; -1 elsewhere.
     label_doubt_ : ndarray of shape (n_rows,)
@@ -136,7 +129,8 @@ class AutoClassifier(Decisions):
             The rows that you labelled because an earlier fit suggested them, or with its answers
             in view. The model learns from them, but does not count them as tests of its accuracy.
         """
-        return self._fit_checked(*self._checked(X, y, groups, batch, targeted))
+        analyse(self, X, y, groups, batch, targeted, stacklevel=3)
+        return self
 
     def predict_proba(self, X: Any, *, batch: Any = None) -> Floats:
         """Return each new row's probability for each class, in the order of ``classes_``.
@@ -144,53 +138,145 @@ class AutoClassifier(Decisions):
         A ``batch`` that training never saw is aligned as a whole, so pass all its rows at once.
         Without one, each row takes the correction of the known batch that fits it best.
         """
-        chances, unsupported, _ = self._answers(X, batch)
-        if (
-            len(unsupported) >= _MANY_ROWS
-            and unsupported.mean() > 0.5 + self.assessment_.unsupported_share / 2
-        ):
-            warn_of_fit(
-                f"{unsupported.sum():,} of the {len(unsupported):,} rows are unlike every labelled "
-                "row, so their labels are guesses. Check that they have the units and logs of "
-                "the training rows, and few gaps. is_unsupported marks them.",
-                stacklevel=2,
-            )
-        return chances
+        return self._warned(new_rows(self, X, batch)).predictions.chances
 
     def predict(self, X: Any, *, batch: Any = None) -> NDArray[Any]:
         """Return the likeliest class of each new row. Training rows have ``transduction_``."""
-        best = self.predict_proba(X, batch=batch).argmax(axis=1)
-        return self.classes_[best]
+        found = self._warned(new_rows(self, X, batch, together=False))
+        return self.classes_[found.predictions.codes]
 
     def is_unsupported(self, X: Any, *, batch: Any = None) -> Flags:
         """Return for new rows what ``unsupported_`` holds for the training rows."""
-        return self._answers(X, batch).unsupported
+        return new_rows(self, X, batch).predictions.support.unsupported
+
+    def assess(self, X: Any, batch: Any = None) -> Assessment:
+        """Return the verdict for these new rows, as ``assessment_`` gives it for the blank ones.
+
+        Pass all rows at once: a class that training never saw shows only as a cluster of them.
+        """
+        return assessment_of(self, new_rows(self, X, batch))
+
+    def results(
+        self, X: Any = None, batch: Any = None, max_error: float = MAX_ERROR
+    ) -> pd.DataFrame:
+        """Return a table with a line for each training row, or for each new row in ``X``.
+
+        It has the columns of the command line's ``labels.csv``, and X's index in place of ``id``.
+        A saved model holds no index, so once loaded it numbers its training rows from 0.
+        """
+        self._check_acceptance(max_error, X, batch)
+        if X is not None:
+            table = new_results(self.classes_, new_rows(self, X, batch).predictions, max_error)
+        else:
+            table = training_results(
+                self._labels,
+                self.label_distributions_,
+                self.unsupported_,
+                accepted=self._training.least_errors <= max_error,
+                doubt=self.label_doubt_,
+                groups=self.new_groups_,
+                suggested=self.suggest(N_SUGGESTED),
+            )
+        index = vars(self).get("_index") if X is None else row_index(X)
+        return table if index is None else table.set_axis(index)
+
+    def accept(self, max_error: float = MAX_ERROR, X: Any = None, *, batch: Any = None) -> Flags:
+        """Mark the training rows, or the new rows in ``X``, whose labels can be taken unchecked.
+
+        In nine of ten runs that accept any, at most ``max_error`` of them are wrong. If it takes
+        few, the assessment's advice says what would earn more. Unsupported rows are never accepted.
+        Exact labels are, unless they are doubtful, and do not count in the share.
+        """
+        self._check_acceptance(max_error, X, batch)
+        if X is None:
+            return self._training.least_errors <= max_error
+        return new_rows(self, X, batch).predictions.least_errors() <= max_error
+
+    def label_sets(self, coverage: float = COVERAGE, X: Any = None, *, batch: Any = None) -> Flags:
+        """Return a boolean matrix of rows by classes, which is itself a valid ``y``.
+
+        The sets are as small as can be while holding the true class for about ``coverage`` of the
+        rows, if the model's confidence is right. An unsupported row gets every class.
+        """
+        check_number("coverage", coverage, above=0, below=1)
+        self._check_rows(X, batch)
+        if X is None:
+            own = self._labels, self.label_distributions_, self.unsupported_
+            return training_sets(*own, coverage)
+        found = new_rows(self, X, batch).predictions
+        return label_sets(found.chances, found.support.unsupported, coverage)
+
+    def suggest(self, n: int = 5) -> Ints:
+        """Return the positions of the ``n`` training rows most worth labelling next, best first.
+
+        One row of each group without a label comes first. The others are blank or ambiguous, stand
+        for many doubtful rows, and differ from each other. If fewer than ``n`` rows lack an exact
+        label, all of those come back.
+        """
+        check_is_fitted(self, "classes_")
+        check_count("n", n)
+        doubts = 1 - self.label_distributions_.max(axis=1)
+        return self._training.pool.suggest(doubts, self._labels.exact, n)
+
+    def audit(self, n: int = 50, *, max_error: float | None = None) -> Ints:
+        """Return the positions of ``n`` random blank rows. Check them, and call ``confirm``.
+
+        With ``max_error`` they are drawn from the rows that ``accept`` takes. The same model gives
+        the same sample. If there are fewer than ``n`` such rows, all come back.
+        """
+        check_count("n", n)
+        return self._population(max_error)[:n]
+
+    def confirm(self, rows: Any, labels: Any, *, max_error: float | None = None) -> Assessment:
+        """Return the assessment that a checked sample gives. The model does not change.
+
+        ``rows`` and ``max_error`` are those of ``audit``, and ``labels`` are the true classes. The
+        interval is exact, and needs only that those are right and that you chose the sample's size
+        beforehand. A row whose class you could not tell (``None``) widens it.
+        """
+        order, rows = self._population(max_error), row_positions(rows, len(self.transduction_))
+        check_sample(rows, order)
+        if isinstance(labels, pd.Series) and set(labels.index) == set(rows):
+            warn_of_positions(labels.index, rows)
+        truth = checked_codes(labels, list(map(str, self.classes_)), len(rows))
+        population = np.sort(order)
+        sample = np.searchsorted(population, rows)
+        chances = self.label_distributions_[population]
+        return confirmed(self.assessment_, self.classes_, chances, sample, truth)
+
+    def explain(self, rows: Any, X: Any = None, *, batch: Any = None) -> pd.DataFrame:
+        """Return why these rows, given by position, got their labels.
+
+        The table has each row's ``label`` and ``confidence``, the ``runner_up``, the positions of
+        the ``nearest`` labelled training rows and their ``nearest_labels``, and the features
+        ``for`` the label and ``against`` it, such as ``"CD79A high"``. Those are the features in
+        which the row is most like one of the two classes. They describe, and prove no cause.
+        """
+        self._check_rows(X, batch)
+        explainer, reasons = self._training.explainer, self._training.reasons
+        if explainer is None or reasons is None:
+            raise ValueError(
+                "This model was fitted by fewlabel 0.2.0, which kept too little of its training "
+                "rows for this. Fit it again."
+            )
+        chances = self.label_distributions_
+        if X is not None:
+            new, threads = new_rows(self, X, batch), thread_count(self.n_jobs)
+            chances, scores = new.predictions.chances, new.predictions.scores
+            reasons = explainer.reasons(new.rows, scores, new.predictions.codes, new.batch, threads)
+        rows = row_positions(rows, len(chances))
+        table = explainer.table(
+            reasons.take(rows), chances[rows], self.classes_, self.transduction_
+        )
+        return table.set_axis(pd.Index(rows, name="row"))
 
     @property
     def preprocessing_(self) -> str:
-        check_is_fitted(self, "classes_")
-        return str(self._preprocessing)
+        return str(stages_of(self).preprocessing)
 
     @property
     def members_(self) -> dict[str, Any]:
-        check_is_fitted(self, "classes_")
-        found = self._stack.predictors.items()
-        return {name: one.classifier for name, one in found if isinstance(one, FittedClassifier)}
-
-    def __getattr__(self, name: str) -> Any:
-        """Offer a lone method's results, such as ``reducts_``, if it saw X's own columns.
-
-        Programs read them from the model that ``fewlabel label --method`` saves.
-        """
-        stage = vars(self).get("_preprocessing")
-        is_plain = stage and not (
-            stage.transformer or stage.normalisation or stage.encoding.categories
-        )
-        if is_plain and not name.startswith("_") and not name.endswith("_in_"):
-            found = self._lent(name, self)
-            if found is not self and (name == "transform" or not callable(found)):
-                return found
-        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        return stages_of(self).stack.classifiers
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -202,113 +288,121 @@ class AutoClassifier(Decisions):
         check_preprocessor(self.preprocessor)
         thread_count(self.n_jobs)
 
-    def _checked(self, X: Any, y: Any, *design: Any) -> tuple[Any, Labels]:
-        self._check_parameters()
-        table = self._check_table(X, reset=True)
-        return table, with_design(parse_labels(y, table.shape[0]), X, y, *design)
-
-    def _check_table(self, X: Any, reset: bool) -> Any:
-        return as_table(X, self, reset)
-
     def _fit(self, X: Any, labels: Labels) -> Floats:
-        with self._learning(X, labels) as (learned, random):
-            return self._conclude(learned, labels, random)
+        return self._analyse(X, labels).verdict.chances
 
-    @contextmanager
-    def _learning(self, X: Any, labels: Labels) -> Iterator[tuple[Learned, np.random.RandomState]]:
-        self._known_priors(labels)  # So that bad ones are refused at once.
+    def _score_rows(self, X: Floats) -> Floats:
+        return self.predict_proba(X)
+
+    def _analyse(self, X: Any, labels: Labels) -> Analysis:
+        priors = None if self.priors is None else _known_priors(self.priors, labels)
         random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
         options = self.preprocessor, self.members, random, threads, self.verbose
-        with learning(X, labels, *options) as learned:
-            yield learned, random
+        with analysis_of(X, labels, priors, *options) as analysis:
+            names = analysis.prepared.preprocessing.feature_names(self)
+            self._stages, self._training = Stages.of(analysis), TrainingRows.of(analysis, names)
+            results = FitResults(analysis, names, self._training.pool.first)
+            self.findings_ = [found for kind in FINDINGS if (found := kind.find(results))]
+        verdict, support = analysis.verdict, analysis.support
+        self.assessment_, self.class_shares_ = verdict.assessment, verdict.class_shares
+        self.unsupported_, self.novelty_ = support.rows.unsupported, support.rows.unnamed
+        self.new_groups_, self.label_doubt_ = support.groups, verdict.doubt
+        self._keep_scores(verdict.chances, labels)
+        return analysis
 
-    def _known_priors(self, labels: Labels) -> Floats | None:
-        return None if self.priors is None else known_priors(self.priors, labels)
+    @property
+    def _labels(self) -> Labels:
+        return Labels(self.classes_, self._training.candidates)
 
-    def _conclude(self, learned: Learned, labels: Labels, random: np.random.RandomState) -> Floats:
-        stage, table, data, members = learned.stage, learned.table, learned.data, learned.members
-        trusted, priors, self.label_doubt_ = data.labels, self._known_priors(labels), learned.doubt
-        regions = find_regions(data, learned.fit)
-        fit = with_class_shares(
-            data, learned.fit, priors, trusted.blank & (regions.unnamed < CLEARLY_UNNAMED)
-        )
-        self._preprocessing, self._representation = stage, data.representation
-        self._batches, self._stack, self.class_shares_ = data.batches, fit.stack, fit.class_shares
-        self._support, judged = Support.fit(data, table, regions, stage.normalisation is not None)
-        judged = judged.among(trusted.blank, also=self._lent("unsupported_", False))
-        self.unsupported_, self.new_groups_ = judged.unsupported, regions.groups
-        self.novelty_ = np.maximum(regions.novelty, 1 - 1 / judged.remoteness**2)
-        usual = trusted.blank & ~judged.unsupported & ~judged.untested
-        bias = find_bias(data, fit, usual)
-        assessment, self._temperatures = assess(data, fit, judged, bool(bias))
-        self.assessment_ = replace(assessment, n_doubtful=int(np.sum(self.label_doubt_ > DOUBTFUL)))
+    def _warned(self, found: NewRows) -> NewRows:
+        unsupported = found.predictions.support.unsupported
+        usual = self.assessment_.unsupported_share
+        if len(unsupported) >= _MANY_ROWS and unsupported.mean() > 0.5 + usual / 2:
+            warn_of_fit(
+                f"{unsupported.sum():,} of the {len(unsupported):,} rows are unlike every labelled "
+                "row, so their labels are guesses. Check that they have the units and logs of "
+                "the training rows, and few gaps. is_unsupported marks them.",
+                stacklevel=3,
+            )
+        return found
 
-        logits = judged.flattened(fit.logits, self._temperatures)
-        noise = np.where(labels.ambiguous[:, None], fit.noise, 0)
-        if (own := self._lent("label_distributions_", None)) is not None:
-            factor = sum(fit.stack.weights.values()) / self._temperatures[0]
-            logits[labels.ambiguous] = factor * own[labels.ambiguous]
-            noise[:] = 0  # It has settled its ambiguous rows in its own way.
-        chances = among_candidates(logits, labels.candidates, noise)
-        features = stage.feature_names(self)
-        parts = stage, data, members, fit, priors is not None, chances, self.label_doubt_
-        results = FitResults(features, *parts, regions, judged, bias)
-        self._prepare_decisions(results, labels, random)
-        self.findings_ = [found for kind in FINDINGS if (found := kind.find(results))]
-        for finding in self.findings_:
-            if finding.warns:
-                warn_of_fit(str(finding), FindingWarning, stacklevel=5)
-        return chances
-
-    def _prepare_decisions(
-        self, results: FitResults, labels: Labels, random: np.random.RandomState
-    ) -> None:
-        data, chances = results.data, results.chances
-        points = data.rows.coordinates["ranks"][data.landmarks]
-        self._pool = Pool(data.landmarks, points, labels.exact, results.regions.typical)
-        self._strays = results.judged.stray.astype(np.float32)
-        self._audit_order = random.permutation(np.flatnonzero(labels.blank))
-        self._explainer = Explainer.fit(
-            data, chances, results.preprocessing.encoding, results.feature_names
-        )
-        asked = data.rows, results.fit.logits, chances.argmax(axis=1), labels.batch
-        self._reasons = self._explainer.reasons(*asked, data.threads, own=True)
-
-    def _lent(self, name: str, default: Any) -> Any:
-        """Return an attribute of the only member, if that is one of fewlabel's classifiers."""
-        predictors = list(self._stack.predictors.values()) if "_stack" in vars(self) else []
-        lone = getattr(predictors[0], "classifier", None) if len(predictors) == 1 else None
-        return getattr(lone, name, default) if isinstance(lone, CandidateClassifier) else default
-
-    def _walk(self, X: Any, batch: Any) -> tuple[Rows, Floats, Judgement, Any]:
-        """Take new rows through the stages. Return them, their logits, support and batches."""
+    def _check_rows(self, X: Any, batch: Any) -> None:
         check_is_fitted(self, "classes_")
-        warn_of_order(X, batch=batch)
-        X, threads = self._check_table(X, reset=False), thread_count(self.n_jobs)
-        batch, is_lean = batch_names(batch, X.shape[0]), not self._stack.has_foreign
-        with ONE_BLAS_THREAD if is_lean else nullcontext():
-            table = self._preprocessing.transform(X, threads, is_lean)
-            unaligned = self._representation.transform(table, threads)
-            rows = self._batches.apply(unaligned, batch, threads)
-            logits = self._stack.logits(rows, threads)
-            alike = [] if batch is None else of_one_class(batch, logits, self.class_shares_)
-            if new := [name for name in alike if name not in self._batches.shifts]:
-                warn_of_fit(str(OneClassBatches(new)), stacklevel=4)
-                rows = self._batches.apply(unaligned, batch, threads, skipped=new)
-                logits = self._stack.logits(rows, threads)
-            return rows, logits, self._support.judge(rows, batch, threads), batch
+        if X is None and batch is not None:
+            raise ValueError("batch belongs to new rows. Pass them as X, or leave it out.")
 
-    def _chances(self, logits: Floats, judged: Judgement) -> Floats:
-        return refuse_overflow(softmax(judged.flattened(logits, self._temperatures), axis=1))
+    def _check_acceptance(self, max_error: float, X: Any, batch: Any) -> None:
+        check_number("max_error", max_error, above=0, below=1)
+        self._check_rows(X, batch)
+        if self._stages.kept_no_tests:
+            warnings.warn(KEPT_NO_TESTS, stacklevel=3)
 
-    def _answers(self, X: Any, batch: Any) -> Answers:
-        _, logits, judged, _ = self._walk(X, batch)
-        return Answers(self._chances(logits, judged), judged.unsupported, judged.stray)
+    def _population(self, max_error: float | None) -> Ints:
+        order = training_rows_of(self).audit_order
+        if len(order) == 0:
+            raise ValueError("No training row was blank, so there is none to check.")
+        if max_error is not None and len(order := order[self.accept(max_error)[order]]) == 0:
+            raise ValueError(f"No blank row is accepted at an error of {max_error:g}. Allow more.")
+        return order
 
-    def _explained(self, X: Any, batch: Any) -> tuple[Floats, Reasons]:
-        rows, logits, judged, batch = self._walk(X, batch)
-        asked = rows, logits, logits.argmax(axis=1), batch, thread_count(self.n_jobs)
-        return self._chances(logits, judged), self._explainer.reasons(*asked)
 
-    def _score_rows(self, X: Any) -> Floats:
-        return self.predict_proba(X)
+# The rest is for the command line, the report and saving, which need more than users do.
+
+KEPT_NO_TESTS = (
+    "This model was fitted by an earlier release, which did not keep the tests that a promise "
+    "needs, so it accepts few rows or none. Fit it again to accept more."
+)
+
+
+def analyse(model: AutoClassifier, X: Any, y: Any, *design: Any, stacklevel: int = 2) -> Analysis:
+    """Fit the model, and return the record of all stages. ``design`` is as in ``with_design``."""
+    model._check_parameters()
+    table = as_table(X, model, reset=True)
+    labels = with_design(parse_labels(y, table.shape[0]), X, y, *design)
+    analysis, model._index = model._analyse(table, labels), row_index(X)
+    if len(analysis.prepared.space.batches.shifts) > 1 and not analysis.fit.stack.corrects_batches:
+        warn_of_fit(UNCORRECTED, stacklevel=stacklevel)
+    for finding in model.findings_:
+        if finding.warns:
+            warn_of_fit(str(finding), FindingWarning, stacklevel=stacklevel)
+    return analysis
+
+
+def new_rows(model: AutoClassifier, X: Any, batch: Any, together: bool = True) -> NewRows:
+    stages = stages_of(model)
+    warn_of_order(X, batch=batch)
+    table = as_table(X, model, reset=False)
+    batch = batch_names(batch, table.shape[0])
+    found = stages.walk(table, batch, thread_count(model.n_jobs), together)
+    for message in found.warnings:
+        warn_of_fit(message, stacklevel=3)
+    return found
+
+
+def assessment_of(model: AutoClassifier, rows: NewRows) -> Assessment:
+    found = assess(FitFacts.of(model.assessment_), model.classes_, rows.predictions)
+    return replace(found, of_new_rows=True)
+
+
+def stages_of(model: AutoClassifier) -> Stages:
+    check_is_fitted(model, "classes_")
+    return model._stages
+
+
+def training_rows_of(model: AutoClassifier) -> TrainingRows:
+    check_is_fitted(model, "classes_")
+    return model._training
+
+
+def private_state(stages: Stages, training: TrainingRows) -> dict[str, Any]:
+    """Return the attributes that, with the public ones, make a fitted model."""
+    return {"_stages": stages, "_training": training}
+
+
+def _known_priors(priors: Any, labels: Labels) -> Floats:
+    if hasattr(priors, "keys") and (unknown := set(priors.keys()) - set(labels.classes.tolist())):
+        raise ValueError(
+            f"priors names {min(unknown, key=str)!r}, which no label does. The classes are "
+            f"{labels.classes.tolist()}."
+        )
+    return class_priors(priors, labels)

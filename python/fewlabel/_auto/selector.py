@@ -1,34 +1,23 @@
 """The default selector."""
 
-from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
-from functools import partial
 from typing import Any, Self
 
-import numpy as np
-import pandas as pd
 from sklearn.utils import Tags, check_random_state
 
-from fewlabel._auto.batches import coinciding
 from fewlabel._auto.findings.base import FindingWarning
 from fewlabel._auto.findings.batch_design import ConfoundedBatches
 from fewlabel._auto.findings.registry import OF_SCREENING
-from fewlabel._auto.forward import forward_selection
-from fewlabel._auto.learning import Learned, learning
-from fewlabel._auto.markers import marked_classes, with_every_class
-from fewlabel._auto.resampling import Resampler
+from fewlabel._auto.pipeline import Analysis, analysis_of
+from fewlabel._auto.select.selection import N_RESAMPLES, select_features
+from fewlabel._auto.space.batches import coinciding
 from fewlabel._base.estimators import CandidateSelector
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.runtime import thread_count, warn_of_fit
-from fewlabel._base.stability import nogueira_stability
-from fewlabel._base.threads import on_threads
-from fewlabel._base.types import Floats, Ints, Seed
+from fewlabel._base.types import Ints, Seed
 from fewlabel._base.validation import check_choice, check_count
-from fewlabel._base.workers import run_tasks
 from fewlabel._preprocessing.encoding import as_table, with_design
-from fewlabel._preprocessing.stage import PREPROCESSORS, Preprocessing
-
-_VALUES_FOR_THREADS = 100_000
+from fewlabel._preprocessing.stage import PREPROCESSORS
 
 
 @dataclass(eq=False, repr=False)
@@ -86,7 +75,7 @@ class StableSelector(CandidateSelector):
 
     n_features: int | None = None
     _: KW_ONLY
-    n_resamples: int = 50
+    n_resamples: int = N_RESAMPLES
     preprocessor: str = "auto"
     random_state: Seed = 0
     n_jobs: int | None = None
@@ -112,66 +101,22 @@ class StableSelector(CandidateSelector):
 
     def _select(self, X: Any, labels: Labels) -> Ints:
         random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
-        with learning(X, labels, self.preprocessor, None, random, threads, self.verbose) as learned:
-            return self._choose(learned, random)
+        options = self.preprocessor, None, random, threads, self.verbose
+        with analysis_of(X, labels, None, *options) as analysis:
+            self._warn_of_table(analysis)
+            names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(X.shape[1])])
+            found = select_features(
+                analysis, names, self.n_features, self.n_resamples, self.verbose
+            )
+        self.selected_, self.frequencies_ = found.columns, found.frequencies
+        self.markers_, self.stability_ = found.markers, found.stability
+        self.preprocessing_ = str(analysis.prepared.preprocessing)
+        self.assessment_ = analysis.verdict.assessment
+        return found.columns
 
-    def _fit_beside(self, classifier: Any, learned: Learned, random: np.random.RandomState) -> None:
-        """Fit to the table that a classifier has checked and learned from."""
-        for name in vars(classifier).keys() & {"n_features_in_", "feature_names_in_"}:
-            setattr(self, name, getattr(classifier, name))
-        self._chosen = self._choose(learned, random)
-
-    def _choose(self, learned: Learned, random: np.random.RandomState) -> Ints:
-        stage, labels, threads = learned.stage, learned.data.labels, learned.data.threads
-        self.preprocessing_, names = str(stage), stage.feature_names(self)
+    def _warn_of_table(self, analysis: Analysis) -> None:
+        stage, sets = analysis.prepared.preprocessing, coinciding(analysis.labels)
         assert stage.screening is not None
-        for kind in OF_SCREENING:
-            if found := kind.of(stage.screening, names):
-                warn_of_fit(str(found), FindingWarning, stacklevel=5)
-        if sets := coinciding(labels):
-            warn_of_fit(str(ConfoundedBatches(sets)), FindingWarning, stacklevel=5)
-        resampler, width = Resampler(learned), len(names)
-        size = self.n_features or min(30, -(-width // 3))
-        # In a small table the threads would only wait for each other.
-        threads = threads if resampler.table.values.size > _VALUES_FOR_THREADS else 1
-        drawn = [resampler.draw(random) for _ in range(self.n_resamples)]
-        draws = list(on_threads(resampler.labelled, drawn, threads))
-        search = partial(
-            forward_selection, resampler.table, sources=resampler.sources, n_features=size
-        )
-        lists = run_tasks(
-            _list_features, search, draws, "Choosing features", self.verbose, threads=threads
-        )
-        places = np.zeros((self.n_resamples, width))  # 1 is first and 0 is absent.
-        for place, listed in zip(places, lists, strict=True):
-            place[listed] = np.linspace(1, 0, len(listed), endpoint=False)
-        self.frequencies_, self.assessment_ = (places > 0).mean(axis=0), resampler.assessment
-        steadiness = nogueira_stability(places[:, np.unique(resampler.sources)] > 0)
-        self.stability_ = steadiness if self.assessment_.beats_guessing else 0.0
-        chosen = np.lexsort((-places.sum(axis=0), -self.frequencies_))[: len(listed)]
-        return self._keep_markers(chosen, resampler, stage, labels)
-
-    def _keep_markers(
-        self, chosen: Ints, resampler: Resampler, stage: Preprocessing, labels: Labels
-    ) -> Ints:
-        links, width = resampler.links(), len(self.frequencies_)
-        # A categorical feature is represented by its clearest category.
-        clearest_last = np.argsort(links.max(axis=0), kind="stable")
-        column_of = np.zeros(width, dtype=int)
-        column_of[resampler.sources[clearest_last]] = clearest_last
-        links = links[:, column_of] * np.isin(np.arange(width), resampler.sources)
-        self.selected_ = chosen = with_every_class(chosen, links)
-        marked = marked_classes(links[:, chosen])
-        directions = np.where(links[marked, chosen] > 0, "high", "low").astype(object)
-        suffixes = np.array(stage.encoding.suffixes, dtype=object)
-        directions += suffixes[resampler.columns[column_of[chosen]]]
-        names = getattr(self, "feature_names_in_", np.array([f"x{at}" for at in range(width)]))
-        markers = names[chosen], self.frequencies_[chosen], labels.classes[marked], directions
-        self.markers_ = pd.DataFrame(
-            dict(zip(["feature", "frequency", "class", "direction"], markers, strict=True))
-        )
-        return chosen
-
-
-def _list_features(search: Callable[..., Ints], resample: tuple[Ints, Floats, Ints]) -> Ints:
-    return search(*resample)
+        found = [kind.of(stage.screening, stage.feature_names(self)) for kind in OF_SCREENING]
+        for finding in filter(None, [*found, ConfoundedBatches(sets) if sets else None]):
+            warn_of_fit(str(finding), FindingWarning, stacklevel=5)

@@ -18,8 +18,8 @@ from fewlabel._base.frames import unpacked, warn_of_order
 from fewlabel._base.labels import Labels, match_labels, parse_labels
 from fewlabel._base.types import Flags, Floats, Ints
 from fewlabel._base.validation import check_table
+from fewlabel._base.versions import FORMAT_VERSION, PICKLE_MIGRATIONS
 
-FORMAT_VERSION = 2  # Of the state in saved files and in pickles.
 _WORDS = ("categorical", "string", "mixed", "mixed-integer")  # As pandas infers a column's type.
 
 
@@ -52,7 +52,7 @@ def vote(ballots: list[Floats], tie_breaker: Floats) -> Floats:
 
 
 class VersionedEstimator(BaseEstimator):
-    """Its pickles carry the format's version, so that later releases can migrate them."""
+    """Its pickles carry the format's version: old ones are migrated, and newer ones refused."""
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "_format_version": FORMAT_VERSION}
@@ -60,9 +60,8 @@ class VersionedEstimator(BaseEstimator):
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = dict(state)
         if (version := state.pop("_format_version", 1)) != FORMAT_VERSION:
-            from fewlabel._io.models.migrations import migrated
-
-            state = migrated(type(self), state, version)
+            for migrate in PICKLE_MIGRATIONS:
+                state = migrate(type(self), state, version)
         super().__setstate__(state)
 
 
@@ -201,3 +200,18 @@ class CandidateSelector(SelectorMixin, VersionedEstimator, ABC):
     @abstractmethod
     def _select(self, X: Floats, labels: Labels) -> Ints:
         """Return the chosen columns, best first."""
+
+
+def check_parameters(estimator: CandidateClassifier | CandidateSelector) -> None:
+    estimator._check_parameters()
+
+
+def fit_unchecked(classifier: CandidateClassifier, X: Floats, labels: Labels) -> Any:
+    """Fit a part of an ensemble, which has checked and guarded the table already."""
+    return classifier._keep_scores(classifier._fit(X, labels), labels)
+
+
+def select_unchecked(selector: CandidateSelector, X: Floats, labels: Labels) -> Ints:
+    """Return the columns that a part of an ensemble chooses, best first."""
+    selector._check_parameters()
+    return selector._select(X, labels)

@@ -87,6 +87,13 @@ def unpacked(X: Any, may_stay_put: bool = False) -> tuple[Any, pd.DataFrame | No
     return cells, pd.DataFrame(np.empty((0, len(names))), columns=names)
 
 
+def row_index(X: Any) -> pd.Index | None:
+    """Return the names that pandas or AnnData has for the rows."""
+    if is_anndata(X):
+        return X.obs_names
+    return X.index if isinstance(X, pd.DataFrame) else None
+
+
 def _backed_matrices() -> tuple[type, ...]:
     kinds = sys.modules.get("anndata.abc")
     return (kinds.CSRDataset, kinds.CSCDataset) if kinds else ()

@@ -13,7 +13,7 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import validate_data
 
 from fewlabel._base.frames import unpacked
-from fewlabel._base.types import Floats
+from fewlabel._base.types import Floats, Ints
 
 ALL_CONSTANT = "Every column of X is constant, so there is no feature to choose."
 MAX_DENSE_CELLS = 250_000_000
@@ -158,3 +158,17 @@ def check_number(
     bounds = {"above": above, "of at least": least, "below": below, "at most": most}
     wanted = " and ".join(f"{word} {bound:g}" for word, bound in bounds.items() if isfinite(bound))
     raise ValueError(f"{name} must be a finite number {wanted}; got {value!r}.")
+
+
+def row_positions(rows: Any, n_rows: int) -> Ints:
+    found = np.atleast_1d(np.asarray(rows))
+    if found.dtype == bool and found.shape == (n_rows,):
+        return np.flatnonzero(found)
+    if found.size and (found.ndim > 1 or found.dtype.kind not in "iu"):
+        raise ValueError(
+            "rows must be positions, counted from 0, or a mask of all rows. To find the positions "
+            "of ids, use X.index.get_indexer(ids)."
+        )
+    if len(outside := found[(found < 0) | (found >= n_rows)]):
+        raise ValueError(f"There is no row {outside[0]}: positions run from 0 to {n_rows - 1:,}.")
+    return found.astype(np.int64)

@@ -1,43 +1,22 @@
-"""The table of labels that ``label`` and ``predict`` both write."""
+"""Spells the table of results for the files that ``label`` and ``predict`` write."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
-from fewlabel._base.labels import SEPARATOR
-from fewlabel._base.types import Flags, Floats
 from fewlabel._io.output import Sheet
 
-Columns = Mapping[str, Iterable[Any]]
+
+def labels_sheet(ids: Sequence[str], results: pd.DataFrame) -> Sheet:
+    columns = [_cells(str(name), column) for name, column in results.items()]
+    return ["id", *results.columns], list(zip(ids, *columns, strict=True))
 
 
-def yes_or_no(flags: Flags) -> NDArray[np.str_]:
-    return np.where(flags, "yes", "no")
-
-
-def decision_columns(classes: NDArray[Any], accepted: Flags, sets: Flags) -> Columns:
-    kinds, kind_of_row = np.unique(sets, axis=0, return_inverse=True)
-    texts = np.array([SEPARATOR.join(map(str, classes[kind])) for kind in kinds], dtype=object)
-    return {"accepted": yes_or_no(accepted), "label_set": texts[kind_of_row.ravel()]}
-
-
-def labels_sheet(
-    before: Columns,
-    classes: NDArray[Any],
-    shares: Floats,
-    after: Columns,
-    last: Columns | None = None,
-) -> Sheet:
-    """Put each row's label and confidence, and later each class's share, among other columns."""
-    rounded = shares.round(4)
-    columns = {
-        **before,
-        "label": classes[shares.argmax(axis=1)],
-        "confidence": rounded.max(axis=1),
-        **after,
-        **{f"p_{name}": share for name, share in zip(classes, rounded.T, strict=True)},
-        **(last or {}),
-    }
-    return list(columns), list(zip(*columns.values(), strict=True))
+def _cells(name: str, column: pd.Series) -> Any:
+    if name in ("unsupported", "accepted"):
+        return np.where(column, "yes", "no")
+    if name in ("label_next", "new_group"):
+        return column.to_numpy(dtype=object, na_value="")
+    return column.to_numpy().round(4) if column.dtype.kind == "f" else column.to_numpy()

@@ -5,6 +5,9 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
+
+from fewlabel._base.wording import counted
 
 # What the library says to a programmer, and what that is on the command line.
 _RESPELLINGS = {
@@ -26,6 +29,13 @@ def in_own_words(message: str) -> str:
 
 def with_overruling(preprocessing: str) -> str:
     return f"{preprocessing} To choose another treatment, pass --preprocess."
+
+
+def acceptance(accepted: Any, noun: str, max_error: float) -> str:
+    return (
+        f"Allowing {max_error * 100:g}% to be wrong, {accepted.sum():,} of the "
+        f"{counted(len(accepted), noun)} can be taken unchecked."
+    )
 
 
 def say(message: object) -> None:

@@ -27,7 +27,7 @@ def next_round(options: Namespace, table: Table) -> NextRound:
     if prints and (table.ids == numbered(len(prints)) or len(set(table.ids)) < len(prints)):
         carried[FINGERPRINT] = prints
     return NextRound(
-        header=[ROW, options.id or "id", table._label_column or "fewlabel_label", CHOSEN, *carried],
+        header=[ROW, options.id or "id", table.label_column or "fewlabel_label", CHOSEN, *carried],
         separator=options.separator,
         given=[options.separator.join(sorted(label or ())) for label in table.y],
         chosen=table.chosen or ["given" if label else "" for label in table.y],

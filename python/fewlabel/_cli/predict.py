@@ -5,17 +5,24 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.pipeline import Pipeline
 
-from fewlabel._auto.classifier import AutoClassifier
-from fewlabel._auto.decisions import COVERAGE, label_sets
+from fewlabel._auto.classifier import (
+    KEPT_NO_TESTS,
+    AutoClassifier,
+    assessment_of,
+    new_rows,
+    stages_of,
+)
+from fewlabel._auto.results import label_columns, new_results, probability_columns
 from fewlabel._base.wording import counted, listed
-from fewlabel._cli.labels_csv import decision_columns, labels_sheet, yes_or_no
-from fewlabel._cli.messages import emit, say
+from fewlabel._cli.labels_csv import labels_sheet
+from fewlabel._cli.messages import acceptance, emit, say
 from fewlabel._cli.reading import input_paths, read_input
 from fewlabel._io.models.api import load
-from fewlabel._io.output import Sheet, check_folder, csv_text, write_files
+from fewlabel._io.output import check_folder, csv_text, write_files
 from fewlabel._io.readers.sparse_features import is_sparse
 from fewlabel._io.readers.table import Table
 from fewlabel._io.workbook import check_workbook, workbook_bytes
@@ -45,7 +52,7 @@ def run(options: Namespace) -> None:
         check_workbook(len(table.ids), len(model.classes_), table.ids)
     for step in steps[:-1]:
         X = step.transform(X)
-    sheet = _predictions(model, table, X, options.max_error)
+    sheet = labels_sheet(table.ids, _results(model, X, table.batch, options.max_error))
     if out is None:
         emit(csv_text(*sheet, options.excel))
         return
@@ -61,24 +68,33 @@ def _check_out(out: Path, inputs: list[Path]) -> None:
         raise ValueError(f"--out writes CSV or a workbook, so end {out.name} in .csv or .xlsx.")
 
 
-def _predictions(model: Any, table: Table, X: Any, max_error: float) -> Sheet:
+def _results(model: Any, X: Any, batch: Any, max_error: float) -> pd.DataFrame:
     if isinstance(model, AutoClassifier):
-        shares, far, _ = answers = model._answers(X, table.batch)
-        if far.any():
-            warnings.warn(
-                f"The labels of {counted(far.sum(), 'row')} of {len(far):,} are guesses, marked as "
-                "unsupported: no labelled row is like them. Check their units, logs and gaps. "
-                "They may also be of a class that you have not named.",
-                stacklevel=1,
-            )
-        notes = {"unsupported": yes_or_no(far)}
-        accepted, sets = model._errors_of(answers) <= max_error, label_sets(answers, COVERAGE)
-        decisions = decision_columns(model.classes_, accepted, sets)
-        return labels_sheet({"id": table.ids}, model.classes_, shares, notes, decisions)
+        return _results_with_verdict(model, X, batch, max_error)
     if hasattr(model, "predict_proba"):
-        return labels_sheet({"id": table.ids}, model.classes_, model.predict_proba(X), {})
+        found = model.classes_, model.predict_proba(X)
+        return pd.DataFrame(label_columns(*found) | probability_columns(*found))
     say(f"A {type(model).__name__} gives no probabilities, so there is no confidence.")
-    return ["id", "label"], list(zip(table.ids, model.predict(X), strict=True))
+    return pd.DataFrame({"label": model.predict(X)})
+
+
+def _results_with_verdict(
+    model: AutoClassifier, X: Any, batch: Any, max_error: float
+) -> pd.DataFrame:
+    rows = new_rows(model, X, batch)
+    results = new_results(model.classes_, rows.predictions, max_error)
+    if n_guesses := results["unsupported"].sum():
+        warnings.warn(
+            f"The labels of {counted(n_guesses, 'row')} of {len(results):,} are guesses, marked as "
+            "unsupported: no labelled row is like them. Check their units, logs and gaps. "
+            "They may also be of a class that you have not named.",
+            stacklevel=1,
+        )
+    say(assessment_of(model, rows))
+    say(acceptance(results["accepted"], "new row", max_error))
+    if stages_of(model).kept_no_tests:
+        warnings.warn(KEPT_NO_TESTS, stacklevel=1)
+    return results
 
 
 def _steps(model: Any) -> list[Any]:
@@ -88,15 +104,13 @@ def _steps(model: Any) -> list[Any]:
 
 
 def _check_batches(model: Any, options: Namespace) -> None:
-    # Only the built-in members read the corrected rows.
-    is_auto = isinstance(model, AutoClassifier)
-    corrects = is_auto and len(model.members_) < len(model._stack.predictors)
+    corrects = isinstance(model, AutoClassifier) and stages_of(model).stack.corrects_batches
     if options.batch is not None and not corrects:
         raise ValueError(
             f"The model in {options.model} cannot correct batches, as only --method auto does. "
             "Omit --batch."
         )
-    if options.batch is None and corrects and len(model._batches.shifts) > 1:
+    if options.batch is None and corrects and len(stages_of(model).batches.shifts) > 1:
         say(
             "The model was fitted with batches. Without --batch, each row takes the correction of "
             "the known batch that fits it best."
@@ -113,7 +127,7 @@ def _read_for(first: Any, options: Namespace) -> tuple[Table, Any]:
         )
     numbers = [str(number + 1) for number in range(first.n_features_in_)]
     features = list(first.feature_names_in_) if has_names else numbers
-    stage = first._preprocessing if isinstance(first, AutoClassifier) else None
+    stage = stages_of(first).preprocessing if isinstance(first, AutoClassifier) else None
     is_own = stage is not None and stage.transformer is None
     known = stage.encoding.categories if stage and is_own else {}
     categorical = [features[at] for at in known]

@@ -8,14 +8,16 @@ from itertools import zip_longest
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from fewlabel._auto.classifier import AutoClassifier
-from fewlabel._auto.markers import marked_classes
+from fewlabel._auto.pipeline import Analysis
+from fewlabel._auto.select.markers import marked_classes
+from fewlabel._auto.select.selection import select_features
 from fewlabel._auto.selector import StableSelector
+from fewlabel._auto.trust.assessment import Assessment
 from fewlabel._base.types import Floats
 from fewlabel._io.output import Sheet
 from fewlabel._io.readers.table import Table
-from fewlabel._preprocessing.encoding import as_table
 from fewlabel._preprocessing.matrix import moments_of
 from fewlabel._report.run import Feature
 from fewlabel._roughset.multiview import MultiViewReductEnsemble
@@ -31,39 +33,36 @@ class Ranking:
     features: list[Feature]  # Best first.
     beats_guessing: bool  # Whether the labels that they explain clearly do.
     stability: float | None = None
-    preprocessing: str = ""
 
     def sheet(self) -> Sheet:
         return ["feature", self.measure, "class", "direction"], self.features
 
 
-def stable_ranking(table: Table, preprocessor: str, n_features: int | None = None) -> Ranking:
-    selector = StableSelector(n_features, preprocessor=preprocessor, verbose=sys.stderr.isatty())
-    return ranking_of(selector.fit(table.X, table.y, groups=table.groups, batch=table.batch))
-
-
 def ranking_of(selector: StableSelector) -> Ranking:
-    markers = selector.markers_[["feature", "frequency", "class", "direction"]]
+    return _stable_ranking(selector.markers_, selector.stability_, selector.assessment_)
+
+
+def _by_stability(analysis: Analysis, table: Table) -> Ranking:
+    found = select_features(analysis, list(table.X.columns), verbose=sys.stderr.isatty())
+    return _stable_ranking(found.markers, found.stability, analysis.verdict.assessment)
+
+
+def _stable_ranking(markers: pd.DataFrame, stability: float, assessment: Assessment) -> Ranking:
     features = [_feature(*marker) for marker in markers.itertuples(index=False)]
-    is_measured = selector.assessment_.n_labelled >= _LABELS_FOR_STABILITY
-    stability = selector.stability_ if is_measured else None
+    is_measured = assessment.n_labelled >= _LABELS_FOR_STABILITY
     return Ranking(
-        "frequency",
-        features,
-        selector.assessment_.beats_guessing,
-        stability,
-        selector.preprocessing_,
+        "frequency", features, assessment.beats_guessing, stability if is_measured else None
     )
 
 
 def _own_ranking(
     measure: str, rank: Callable[[Any, Floats], list[tuple[int, float]]]
-) -> Callable[[Any, Table], Ranking]:
+) -> Callable[[Analysis, Table], Ranking]:
     """Rank by the model's only member. A categorical feature has its best column's value."""
 
-    def ranking(model: Any, table: Table) -> Ranking:
-        (member,), encoding = model.members_.values(), model._preprocessing.encoding
-        classes, links, explained = _class_differences(model, table)
+    def ranking(analysis: Analysis, table: Table) -> Ranking:
+        member, encoding = analysis.fit.stack.lone_method, analysis.prepared.preprocessing.encoding
+        classes, links, explained = _class_differences(analysis)
         marked, sources = marked_classes(links), encoding.sources
         suffixes = encoding.suffixes
         best: dict[int, Feature] = {}
@@ -73,16 +72,17 @@ def _own_ranking(
             marker = (classes[marked[column]], direction) if link else ("", "")
             name = table.X.columns[sources[column]]
             best.setdefault(sources[column], _feature(name, value, *marker))
-        return Ranking(measure, list(best.values()), model.assessment_.beats_guessing)
+        return Ranking(measure, list(best.values()), analysis.verdict.assessment.beats_guessing)
 
     return ranking
 
 
-def _class_differences(model: AutoClassifier, table: Table) -> tuple[list[str], Floats, Floats]:
+def _class_differences(analysis: Analysis) -> tuple[list[str], Floats, Floats]:
     """Return the classes, their correlation with each column, and its explained variance."""
-    values = model._preprocessing.transform(as_table(table.X, model, reset=False), 1).values
-    classes, moments = np.unique(model.transduction_), moments_of(values, 1)
-    members = model.transduction_ == classes[:, None]
+    values = analysis.prepared.space.rows.values
+    labels = analysis.labels.classes[analysis.verdict.chances.argmax(axis=1)]
+    classes, moments = np.unique(labels), moments_of(values, 1)
+    members = labels == classes[:, None]
     shares = members.mean(axis=1, keepdims=True)
     means = (members / members.sum(axis=1, keepdims=True)) @ values
     gaps = (means - moments.mean) / np.where(moments.high > moments.low, moments.deviation, np.inf)
@@ -115,7 +115,8 @@ def _priorities(model: SafeSubspaceEnsemble, explained: Floats) -> list[tuple[in
     return _largest(places / np.maximum(counts, 1))
 
 
-RANKINGS: dict[str, Callable[[Any, Table], Ranking]] = {
+RANKINGS: dict[str, Callable[[Analysis, Table], Ranking]] = {
+    "stability": _by_stability,
     "reducts": _own_ranking("frequency", _reduct_frequencies),
     # A graph uses all features alike, so they go by how far the fitted classes differ in them.
     "variance": _own_ranking("explained_variance", lambda _, explained: _largest(explained)),

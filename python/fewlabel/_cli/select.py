@@ -1,10 +1,12 @@
 """``fewlabel select``."""
 
+import sys
 from argparse import Namespace
 
+from fewlabel._auto.selector import StableSelector
 from fewlabel._base.validation import check_count
 from fewlabel._cli.messages import emit, say, with_overruling
-from fewlabel._cli.rankings import stable_ranking
+from fewlabel._cli.rankings import ranking_of
 from fewlabel._cli.reading import read_input
 from fewlabel._io.output import BYTE_ORDER_MARK, csv_text
 
@@ -13,8 +15,9 @@ def run(options: Namespace) -> None:
     if options.k is not None:
         check_count("-k", options.k)
     table, preprocessor = read_input(options, stays_on_disk=True), options.preprocess or "auto"
-    ranking = stable_ranking(table, preprocessor, options.k)
-    say(with_overruling(ranking.preprocessing))
+    selector = StableSelector(options.k, preprocessor=preprocessor, verbose=sys.stderr.isatty())
+    ranking = ranking_of(selector.fit(table.X, table.y, groups=table.groups, batch=table.batch))
+    say(with_overruling(selector.preprocessing_))
     if len(ranking.features) < (options.k or 0):
         say(f"Only {len(ranking.features):,} features vary, so all of them are listed.")
     elif ranking.stability is None:

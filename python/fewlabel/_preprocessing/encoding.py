@@ -153,7 +153,7 @@ def category_names(column: pd.Series) -> pd.Series:
 
 
 def with_design(
-    labels: Labels, X: Any, y: Any, groups: Any, batch: Any, targeted: Any = None
+    labels: Labels, X: Any, y: Any, groups: Any = None, batch: Any = None, targeted: Any = None
 ) -> Labels:
     """Add each row's subject and batch to its labels, and whether it was targeted."""
     warn_of_order(X, y=y, groups=groups, batch=batch, targeted=targeted)

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from fewlabel import _core
-from fewlabel._base.types import Floats, Matrix
+from fewlabel._base.types import Flags, Floats, Matrix
 from fewlabel._preprocessing.matrix import (
     WIDE,
     moments_of,
     sample_of,
+    stored,
     with_stored,
 )
 
@@ -24,6 +26,7 @@ TREATMENTS = {
 _TYPICAL = {"compositions": 2.0, "intensities": 4.0}
 _SAMPLED_CELLS, _SAMPLED_VALUES = 1_000_000, 30_000
 _SKEW = 0.3
+_BASES, _MOST_OF_A_LOG = (np.e, 2.0, 10.0), 30
 _LONG_TAIL = 20  # The largest value, in typical ones.
 
 
@@ -75,6 +78,28 @@ class Normalisation:
             depths = _depths(X, self.n_columns, self.profile, threads)
             factors /= np.where(depths > 0, depths, self.scale)
         return with_stored(X, _core.take_logs(X, factors, self.n_columns, threads))
+
+    def are_logged(self, X: Matrix) -> Flags:
+        """Mark the rows that came as logs, where counts were fitted.
+
+        A row's two least values mostly stand for counts of 1 and 2, whatever it was scaled by. Here
+        they do so only once a log is undone.
+        """
+        is_logged = np.zeros(X.shape[0], dtype=bool)
+        if self.kind != "counts" or self.log_base or not (np.modf(stored(X))[0] > 0).any():
+            return is_logged
+        cells = sparse.csr_array(X[:, : self.n_columns])
+        values = np.where(cells.data > 0, cells.data, np.inf)
+        rows = np.flatnonzero(sizes := np.diff(cells.indptr))
+        least = np.minimum.reduceat(values, cells.indptr[rows])
+        values[values <= np.repeat(least, sizes[rows])] = np.inf
+        second = np.minimum.reduceat(values, cells.indptr[rows])
+        most = np.fmax.reduceat(cells.data, cells.indptr[rows])
+        may_be = (most < _MOST_OF_A_LOG) & (second < 1.9 * least)
+        rows, pairs = rows[may_be], np.array([least[may_be], second[may_be]])
+        ones, twos = np.expm1(pairs[:, None] * np.log(_BASES)[:, None])
+        is_logged[rows] = (np.abs(twos / ones - 2) < 0.05).any(axis=0) & (pairs % 1).any(axis=0)
+        return is_logged
 
     def __str__(self) -> str:
         if self.log_base:
@@ -146,9 +171,9 @@ def _depths(X: Matrix, n_columns: int, profile: Floats, threads: int) -> Floats:
 
 def _base_of_logged_counts(values: Floats) -> float | None:
     values = np.unique(values)
-    if len(values) < 10 or values[0] < 0 or values[-1] > 30:
+    if len(values) < 10 or values[0] < 0 or values[-1] > _MOST_OF_A_LOG:
         return None
-    for base in (np.e, 2.0, 10.0):
+    for base in _BASES:
         counts = base ** values[:10] - 1
         if (np.abs(counts - np.round(counts)) < 0.02).all() and 0.5 < counts[0] < counts[-1] < 200:
             return None if (values == np.round(values)).all() else float(base)

@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, clone
 from fewlabel import _core
 from fewlabel._base.frames import is_outside_memory
 from fewlabel._base.labels import Labels
-from fewlabel._base.types import Floats, Ints, Matrix
+from fewlabel._base.types import Flags, Floats, Ints, Matrix
 from fewlabel._base.wording import listed
 from fewlabel._preprocessing.encoding import Encoding, as_table, encode, find_categories
 from fewlabel._preprocessing.matrix import (
@@ -46,6 +46,7 @@ class Preprocessed:
     values: Matrix | RowBlocks
     missing: Floats  # The share of the features that each row lacked.
     sample: Sample | None = None  # Of a training table.
+    is_logged: Flags | None = None  # Of new rows: see ``Normalisation.are_logged``.
 
 
 @dataclass(frozen=True)
@@ -133,13 +134,24 @@ class Preprocessing:
         values = held(encode(table, self.encoding.categories), is_lean, threads)
         values = _without(values, self.ignored, self.ignored[:0])
         missing = self._missing_shares(values, threads)
-        return Preprocessed(stepped(values, partial(self._finished, threads)), missing)
+        logged = each_block(values, self._are_logged, "Looking for logs", threads)
+        is_logged = np.concatenate(list(logged)) if self.normalisation else None
+        finished = stepped(values, partial(self._finished, threads))
+        return Preprocessed(finished, missing, is_logged=is_logged)
+
+    def trusted(self, labels: Labels) -> Labels:
+        """Return the labels less those of wild rows, from which nothing may be learned."""
+        return self.screening.wild.blanked(labels) if self.screening else labels
 
     def feature_names(self, estimator: BaseEstimator) -> list[str]:
         """Return the names of the columns that were encoded, or else their numbers."""
         if self.transformer is None and hasattr(estimator, "feature_names_in_"):
             return list(estimator.feature_names_in_)
         return list(map(str, range(self.encoding.sources.max() + 1)))
+
+    def _are_logged(self, X: Matrix, _: Ints) -> Flags:
+        assert self.normalisation is not None
+        return self.normalisation.are_logged(X)
 
     def _finished(self, threads: int, X: Matrix, _: Ints) -> Matrix:
         return self._filled(self.normalisation(X, threads) if self.normalisation else X)

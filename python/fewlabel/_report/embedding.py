@@ -7,8 +7,8 @@ from openTSNE.initialization import rescale
 from openTSNE.nearest_neighbors import PrecomputedNeighbors
 
 from fewlabel import _core
-from fewlabel._auto.axis_weights import denoising
-from fewlabel._auto.training import TrainingSet
+from fewlabel._auto.space.axis_weights import denoising
+from fewlabel._auto.space.landmarks import Space
 from fewlabel._base.distances import directions, nearest_others
 from fewlabel._base.types import Floats, Ints
 
@@ -18,18 +18,18 @@ _STAGES = (40, 6.0), (160, 1.0)  # Iterations, and the exaggeration that draws c
 _ANCHORS, _REACH = 6, 0.04  # For the other rows. The reach is a share of the map's width.
 
 
-def embed(data: TrainingSet, rows: Ints) -> Floats:
+def embed(space: Space, rows: Ints) -> Floats:
     """Return these rows' places, from 0 to 1. They are in random order, and hold the landmarks."""
-    points = data.rows.coordinates[data.batches.space][rows]
-    is_landmark = np.isin(rows, data.landmarks)  # Those cover the rare types too.
+    points = space.rows.coordinates[space.batches.view][rows]
+    is_landmark = np.isin(rows, space.landmarks)  # Those cover the rare types too.
     points = points * denoising(points[is_landmark])
-    if data.is_wide:  # A row's length then mostly reflects its noise.
+    if space.is_wide:  # A row's length then mostly reflects its noise.
         points = directions(points)
     drawn, others = np.split(np.argsort(~is_landmark, kind="stable"), [_MOST_ROWS])
     places = np.zeros((len(rows), 2))
-    places[drawn] = _unit_square(_tsne(points[drawn], data.threads))
+    places[drawn] = _unit_square(_tsne(points[drawn], space.threads))
     if len(others):
-        near = _core.find_neighbors(points[drawn], points[others], _ANCHORS, data.threads)[0]
+        near = _core.find_neighbors(points[drawn], points[others], _ANCHORS, space.threads)[0]
         places[others] = _among(places[drawn][near])
     return places
 

@@ -22,7 +22,8 @@ class Markers:
 
     @classmethod
     def of(cls, run: Run, rows: Ints) -> Self:
-        features, encoding = list(run.features[:_MOST_MARKERS]), run.model._preprocessing.encoding
+        features = list(run.features[:_MOST_MARKERS])
+        encoding = run.analysis.prepared.preprocessing.encoding
         if not features:
             return cls([], [], np.empty((len(rows), 0)))
         sources, suffixes, columns = encoding.sources, encoding.suffixes, []
@@ -33,7 +34,7 @@ class Markers:
         names = [one.name + suffixes[at] for one, at in zip(features, columns, strict=True)]
         wanted, order = np.unique(columns, return_inverse=True)
         task = partial(_values, wanted, np.isin(np.arange(len(run.ids)), rows))
-        blocks = each_block(run.data.rows.table, task, "Reading markers", run.data.threads)
+        blocks = each_block(run.space.rows.table, task, "Reading markers", run.space.threads)
         return cls(features, names, np.vstack(list(blocks))[rows.argsort().argsort()][:, order])
 
     def shades(self) -> Floats:

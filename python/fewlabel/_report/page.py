@@ -8,7 +8,7 @@ import sklearn
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from sklearn.base import BaseEstimator
 
-from fewlabel._auto.assessment import percent
+from fewlabel._auto.trust.assessment import percent
 from fewlabel._base.distances import squared_distances
 from fewlabel._base.types import Flags, Floats, Ints
 from fewlabel._base.wording import counted, shortened
@@ -17,7 +17,7 @@ from fewlabel._report.markers import Markers
 from fewlabel._report.palette import CLASS_COLORS, class_color, class_numbers, heat_color
 from fewlabel._report.payload import payload
 from fewlabel._report.queues import queues_of, shown_rows
-from fewlabel._report.run import Run as Run
+from fewlabel._report.run import Run
 from fewlabel._report.scripts import page_scripts, policy_hash
 
 _MOST_PRINTED = 2500  # Of the blank rows, and of the others, on the map that needs no script.
@@ -47,7 +47,7 @@ def report_html(run: Run) -> str:
     counts = [np.bincount(rows.argmax(axis=1), minlength=len(classes)) for rows in (given, filled)]
     queues = queues_of(run)
     rows = shown_rows(run, queues)
-    places, markers, codes = embed(run.data, rows), Markers.of(run, rows), shares[rows].argmax(1)
+    places, markers, codes = embed(run.space, rows), Markers.of(run, rows), shares[rows].argmax(1)
     page = _TEMPLATES.get_template("page.html").render(
         run=run,
         n_shown=len(rows),
@@ -65,7 +65,7 @@ def report_html(run: Run) -> str:
             "numbers": numbers,
         },
         histogram=np.histogram(filled.max(axis=1), np.arange(11) / 10)[0],
-        n_accepted=run.model.accept(run.max_error)[run.labels.blank].sum(),
+        n_accepted=run.results["accepted"][run.labels.blank].sum(),
         reasons=run.model.explain(list(run.suggestions)),
         filled_confidence=filled.max(axis=1),
         command=shlex.join(run.command),

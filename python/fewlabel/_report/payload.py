@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fewlabel._auto.audit import exact_bounds
+from fewlabel._auto.trust.audit import exact_bounds
 from fewlabel._base.types import Floats, Ints
 from fewlabel._report.markers import Markers
 from fewlabel._report.palette import CLASS_COLORS
@@ -25,9 +25,11 @@ def payload(
     run: Run, rows: Ints, places: Floats, markers: Markers, queues: dict[str, Ints]
 ) -> dict[str, Any]:
     """``rows`` are those that are shown in detail."""
-    model, later, batch = run.model, run.next_round, run.data.labels.batch
+    model, later, batch = run.model, run.next_round, run.labels.batch
+    explainer = run.training.explainer
+    assert explainer is not None
     errors = np.union1d(_SLIDER, [run.max_error])
-    steps = np.searchsorted(errors, model._least_errors())
+    steps = np.searchsorted(errors, run.training.least_errors)
     n_audited = len(queues["audit"])
     facts = {
         "ids": list(run.ids),
@@ -43,7 +45,7 @@ def payload(
         "colors": CLASS_COLORS,
         "batch": None if batch is None else _coded(batch[rows]),
         "markers": markers.names,
-        "phrases": model._explainer.phrases,
+        "phrases": explainer.phrases,
         "queues": {name: queue.tolist() for name, queue in queues.items()},
         "auditBounds": exact_bounds(
             max(run.labels.blank.sum(), 1), n_audited, np.arange(n_audited + 1)
@@ -70,18 +72,19 @@ def payload(
 
 def _arrays(run: Run, rows: Ints, places: Floats, markers: Markers, steps: Ints) -> dict[str, Any]:
     """Each has one or several values for every shown row."""
-    model, reasons = run.model, run.model._reasons.take(rows)
-    chances = model.label_distributions_[rows]
+    assert run.training.reasons is not None
+    results, reasons = run.results.iloc[rows], run.training.reasons.take(rows)
+    chances = run.model.label_distributions_[rows]
     likeliest = np.argsort(-chances, axis=1, kind="stable")[:, :_LIKELIEST]
     return {
         "rows": rows.astype(np.int32),
         "places": _fixed_point(places),
         "likeliest": likeliest.astype(np.uint16),
         "chances": _fixed_point(np.take_along_axis(chances, likeliest, axis=1), 1000),
-        "doubt": _fixed_point(model.label_doubt_[rows], 1000),
+        "doubt": _fixed_point(results["doubt"].to_numpy(), 1000),
         "isBlank": run.labels.blank[rows].astype(np.uint8),
-        "unsupported": model.unsupported_[rows].astype(np.uint8),
-        "groups": model.new_groups_[rows].astype(np.int32),
+        "unsupported": results["unsupported"].to_numpy(np.uint8),
+        "groups": results["new_group"].to_numpy(np.int32, na_value=0) - 1,
         "steps": steps[rows].astype(np.uint8),
         "shades": (63 * markers.shades()).round().astype(np.uint8),
         "rivals": reasons.rivals,

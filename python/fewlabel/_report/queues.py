@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fewlabel._auto.doubt import DOUBTFUL
+from fewlabel._auto.trust.doubt import DOUBTFUL
 from fewlabel._base.types import Ints
 from fewlabel._report.run import Run
 
@@ -19,14 +19,14 @@ def queues_of(run: Run) -> dict[str, Ints]:
         "suggested": np.array(run.suggestions, dtype=np.int64),
         "doubtful": doubtful[np.argsort(-model.label_doubt_[doubtful], kind="stable")],
         "group": _of_groups(run),
-        "audit": model._audit_order[:_AUDITED],
+        "audit": run.training.audit_order[:_AUDITED],
     }
 
 
 def _of_groups(run: Run) -> Ints:
     """Each group's most typical row, and a few random ones to show whether it is one class."""
-    shuffled, rows = run.model._audit_order[::-1], []
-    for group, typical in enumerate(run.model._pool.first):
+    shuffled, rows = run.training.audit_order[::-1], []
+    for group, typical in enumerate(run.training.pool.first):
         others = shuffled[(run.model.new_groups_[shuffled] == group) & (shuffled != typical)]
         rows += [typical, *others[: _ROWS_OF_A_GROUP - 1]]
     return np.array(rows, dtype=np.int64)
@@ -35,5 +35,5 @@ def _of_groups(run: Run) -> Ints:
 def shown_rows(run: Run, queues: dict[str, Ints]) -> Ints:
     """In random order, so that no class or batch is drawn over all others."""
     rows = np.random.default_rng(0).permutation(len(run.ids))
-    is_needed = np.isin(rows, np.concatenate([run.data.landmarks, *queues.values()]))
+    is_needed = np.isin(rows, np.concatenate([run.space.landmarks, *queues.values()]))
     return rows[is_needed | (np.cumsum(~is_needed) <= MOST_SHOWN - is_needed.sum())]

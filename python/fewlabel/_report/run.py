@@ -4,8 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fewlabel._auto.classifier import AutoClassifier
-from fewlabel._auto.training import TrainingSet
+import pandas as pd
+
+from fewlabel._auto.classifier import AutoClassifier, training_rows_of
+from fewlabel._auto.model import TrainingRows
+from fewlabel._auto.pipeline import Analysis
+from fewlabel._auto.space.landmarks import Space
 from fewlabel._base.labels import Labels
 
 
@@ -41,9 +45,9 @@ class Run:
     method: str
     feature_names: Sequence[str]
     ids: Sequence[str]
-    labels: Labels
-    model: AutoClassifier  # Fitted to those labels.
-    data: TrainingSet  # What it learned from.
+    model: AutoClassifier
+    analysis: Analysis  # Of its fit.
+    results: pd.DataFrame  # Its ``results`` at ``max_error``.
     next_round: NextRound
     features: Sequence[Feature]  # Best first.
     feature_column: str  # "frequency", "weight", "priority" or "explained_variance".
@@ -54,3 +58,15 @@ class Run:
     warnings: Sequence[str] = ()
     findings: Sequence[str] = ()  # Those that are not among the warnings.
     max_error: float = 0.05
+
+    @property
+    def labels(self) -> Labels:
+        return self.analysis.labels
+
+    @property
+    def space(self) -> Space:
+        return self.analysis.prepared.space
+
+    @property
+    def training(self) -> TrainingRows:
+        return training_rows_of(self.model)

@@ -8,7 +8,13 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.validation import validate_data
 
-from fewlabel._base.estimators import CandidateSelector, as_distributions, vote
+from fewlabel._base.estimators import (
+    CandidateSelector,
+    as_distributions,
+    fit_unchecked,
+    select_unchecked,
+    vote,
+)
 from fewlabel._base.frames import unpacked, warn_of_order
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.runtime import thread_count
@@ -145,8 +151,14 @@ class MultiViewReductEnsemble(GuardedClassifier):
             model._ranks = models[0]._ranks
             header = unpacked(X)[1]
             validate_data(model, X if header is None else header, skip_check_array=True)
-            model._keep_scores(with_rows(model._fit_voters(values, rest, reducts), wild, 0), labels)
+            model._fit_to_reducts(values, labels, rest, reducts, wild)
         return models
+
+    def _fit_to_reducts(
+        self, X: Floats, labels: Labels, rest: Labels, reducts: list[Ints], wild: Ints
+    ) -> None:
+        """``X`` and ``rest`` lack the wild rows."""
+        self._keep_scores(with_rows(self._fit_voters(X, rest, reducts), wild, 0), labels)
 
     def _copy_with(self, setting: Mapping[str, Any]) -> Self:
         if any(name not in _SWEPT for name in setting):
@@ -200,7 +212,7 @@ class MultiViewReductEnsemble(GuardedClassifier):
         self.reducts_ = reducts
         voters = [PartialLabelKNN(self.vote_neighbors, n_jobs=self.n_jobs) for _ in reducts]
         for voter, kept in zip(voters, reducts, strict=True):
-            voter._keep_scores(voter._fit(X[:, kept], labels), labels)
+            fit_unchecked(voter, X[:, kept], labels)
         ballots = [voter.label_distributions_ for voter in voters]
         self._voters: list[Any] = voters
         if self._ranks:
@@ -247,9 +259,7 @@ class _Search:
         codes, classes = self.codes, np.arange(self.n_classes)
         if isinstance(selector, CandidateSelector):
             candidates = (codes[:, None] == classes) | (codes[:, None] < 0)
-            selector._check_parameters()
-            # The table has been guarded already.
-            return CandidateSelector._fit_checked(selector, X, Labels(classes, candidates))._chosen
+            return select_unchecked(selector, X, Labels(classes, candidates))
         selector.fit(X[codes >= 0], codes[codes >= 0])
         return np.flatnonzero(selector.get_support())
 

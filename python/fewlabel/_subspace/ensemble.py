@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.utils import check_random_state
 
 from fewlabel import _core
-from fewlabel._base.estimators import as_distributions, vote
+from fewlabel._base.estimators import as_distributions, fit_unchecked, vote
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.learners import (
     among_candidates,
@@ -227,8 +227,7 @@ def _fit_member(plan: _Plan, seed: int) -> _Member:
         if len(group) == 0:
             found = codes[rows]
         elif settings.labeling == "s3vm":
-            machine, given = S3VM(), parse_labels(held, len(rows))  # X has been guarded already.
-            found = machine._keep_scores(machine._fit(X[rows], given), given).transduction_
+            found = fit_unchecked(S3VM(), X[rows], parse_labels(held, len(rows))).transduction_
         else:
             strict = settings.labeling == "strict"
             found = label_safely(base, X[rows], held, len(labelled), settings.n_folds, strict)

@@ -5,28 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
-from fewlabel._auto.members.base import Member
-from fewlabel._auto.novelty import Regions
-from fewlabel._auto.stacking import StackFit
-from fewlabel._auto.support import Judgement
-from fewlabel._auto.training import TrainingSet
-from fewlabel._base.types import Floats
-from fewlabel._preprocessing.stage import Preprocessing
+from fewlabel._auto.pipeline import Analysis
+from fewlabel._base.labels import Labels
+from fewlabel._base.types import Ints
 
 
 @dataclass(frozen=True)
 class FitResults:
+    analysis: Analysis
     feature_names: list[str]
-    preprocessing: Preprocessing
-    data: TrainingSet
-    members: dict[str, Member]
-    fit: StackFit
-    has_priors: bool
-    chances: Floats
-    doubt: Floats
-    regions: Regions
-    judged: Judgement
-    bias: str
+    typical_rows: Ints  # Of each group with no label.
+
+    @property
+    def labels(self) -> Labels:
+        return self.analysis.labels
 
 
 class FindingWarning(UserWarning):

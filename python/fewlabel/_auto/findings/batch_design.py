@@ -1,12 +1,14 @@
 """Batches whose effect cannot be measured."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fewlabel._auto.batches import FEWEST_ROWS, coinciding, of_one_class
 from fewlabel._auto.findings.base import Finding, FitResults
+from fewlabel._auto.space.batches import FEWEST_ROWS, coinciding, of_one_class
 from fewlabel._base.types import Ints
 from fewlabel._base.wording import counted, listed
 
@@ -18,7 +20,7 @@ class ConfoundedBatches(Finding):
 
     @classmethod
     def find(cls, results: FitResults) -> Self | None:
-        return cls(sets) if (sets := coinciding(results.data.labels)) else None
+        return cls(sets) if (sets := coinciding(results.labels)) else None
 
     def __str__(self) -> str:
         first, second = (listed(names, 3) for names in self.batches[:2])
@@ -36,11 +38,15 @@ class SmallBatches(Finding):
 
     @classmethod
     def find(cls, results: FitResults) -> Self | None:
-        if (batch := results.data.labels.batch) is None:
-            return None
+        batch = results.labels.batch
+        return None if batch is None or len(set(batch)) == 1 else cls.among(batch, ())
+
+    @classmethod
+    def among(cls, batch: NDArray[np.str_], known: Iterable[str]) -> Self | None:
+        """A ``known`` batch has its correction already."""
         _, codes, sizes = np.unique(batch, return_inverse=True, return_counts=True)
-        rows = np.flatnonzero(sizes[codes] < FEWEST_ROWS)
-        return cls(rows) if len(rows) and len(sizes) > 1 else None
+        rows = np.flatnonzero((sizes[codes] < FEWEST_ROWS) & ~np.isin(batch, list(known)))
+        return cls(rows) if len(rows) else None
 
     def __str__(self) -> str:
         return (
@@ -57,12 +63,12 @@ class OneClassBatches(Finding):
 
     @classmethod
     def find(cls, results: FitResults) -> Self | None:
-        labels, shifts = results.data.labels, results.data.batches.shifts
+        labels, shifts = results.labels, results.analysis.prepared.space.batches.shifts
         if labels.batch is None:
             return None
-        usual = results.fit.shares.mean(axis=0)
+        usual = results.analysis.fit.shares.mean(axis=0)
         unlabelled = set(shifts) - set(labels.batch[~labels.blank])
-        alike = of_one_class(labels.batch, results.fit.logits, usual)
+        alike = of_one_class(labels.batch, results.analysis.scores, usual)
         names = [name for name in alike if name in unlabelled]
         return cls(names) if names else None
 

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from fewlabel._auto.class_shares import FEWEST_BLANK_ROWS
 from fewlabel._auto.findings.base import Finding, FitResults
+from fewlabel._auto.trust.error_model import FEWEST_BLANK_ROWS
 
 _MARGIN = 0.2
 
@@ -20,12 +20,11 @@ class ContradictedPriors(Finding):
 
     @classmethod
     def find(cls, results: FitResults) -> Self | None:
-        labels, shares = results.data.labels, results.fit.class_shares
-        if not results.has_priors or labels.blank.sum() < FEWEST_BLANK_ROWS:
+        labels, shares = results.labels, results.analysis.priors
+        if shares is None or labels.blank.sum() < FEWEST_BLANK_ROWS:
             return None
-        fit, code = results.fit, shares.argmax()
-        named = (fit.logits - fit.stack.offsets).argmax(axis=1)
-        hits = labels.candidates[results.data.tested, named[results.data.tested]]
+        named, code = results.analysis.scores.argmax(axis=1), shares.argmax()
+        hits = results.analysis.verdict.tests.hits
         found = float(np.mean(named[labels.blank] == code))
         hit_rate = hits.mean() - hits.std() / np.sqrt(len(hits))
         is_short = found < hit_rate * shares[code] - _MARGIN

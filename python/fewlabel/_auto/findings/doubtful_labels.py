@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from fewlabel._auto.doubt import DOUBTFUL
 from fewlabel._auto.findings.base import FitResults, RowFinding, row_names
+from fewlabel._auto.trust.doubt import DOUBTFUL
 from fewlabel._base.types import Floats, Ints
 from fewlabel._base.wording import counted
 
@@ -23,10 +23,11 @@ class DoubtfulLabels(RowFinding):
 
     @classmethod
     def find(cls, results: FitResults) -> Self | None:
-        doubt, labels = results.doubt, results.data.labels
+        doubt, labels = results.analysis.verdict.doubt, results.labels
         rows = np.argsort(-doubt, kind="stable")[: np.sum(doubt > DOUBTFUL)]
         names, held = labels.classes.astype(str), labels.candidates[rows]
-        likelier = names[np.where(held, -np.inf, results.fit.logits[rows]).argmax(axis=1)].tolist()
+        others = np.where(held, -np.inf, results.analysis.scores[rows])
+        likelier = names[others.argmax(axis=1)].tolist()
         given = ["|".join(names[row]) for row in held]
         return cls(rows, doubt[rows], given, likelier) if len(rows) else None
 

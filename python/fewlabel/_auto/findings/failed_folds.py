@@ -14,7 +14,8 @@ class FailedFolds(Finding):
 
     @classmethod
     def find(cls, results: FitResults) -> Self | None:
-        failed = ((name, member.failure) for name, member in results.members.items())
+        members = results.analysis.fit.members
+        failed = ((name, member.failure) for name, member in members.items())
         return next((cls(name, cause) for name, cause in failed if cause), None)
 
     def __str__(self) -> str:

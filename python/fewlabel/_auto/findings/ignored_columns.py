@@ -18,7 +18,7 @@ class ScreeningFinding(Finding):
 
     @classmethod
     def find(cls, results: FitResults) -> Self | None:
-        screening = results.preprocessing.screening
+        screening = results.analysis.prepared.preprocessing.screening
         return cls.of(screening, results.feature_names) if screening else None
 
     @classmethod

@@ -6,13 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from fewlabel._auto.explanation import standard_means
 from fewlabel._auto.findings.base import FitResults, RowFinding, row_names
-from fewlabel._auto.novelty import CLEARLY_UNNAMED
+from fewlabel._auto.trust.explanation import standard_means
 from fewlabel._base.types import Ints
 from fewlabel._base.wording import counted
 
 _MARKERS, _DESCRIBED = 4, 3
+_CLEARLY_UNNAMED = 0.75
 
 
 @dataclass(frozen=True)
@@ -30,20 +30,18 @@ class NewGroups(RowFinding):
 
     @classmethod
     def find(cls, results: FitResults) -> Self | None:
-        regions, data = results.regions, results.data
-        if len(rows := np.flatnonzero(regions.groups >= 0)) == 0:
+        analysis, groups = results.analysis, results.analysis.support.groups
+        if len(rows := np.flatnonzero(groups >= 0)) == 0:
             return None
-        groups, sizes = regions.groups[data.landmarks, None], np.bincount(regions.groups[rows])
-        members, named = (
-            groups == np.arange(len(sizes)),
-            results.chances[data.landmarks] * (groups < 0),
-        )
-        columns, _, means = standard_means(data, np.c_[members, named])
+        space, sizes = analysis.prepared.space, np.bincount(groups[rows])
+        members = groups[space.landmarks, None] == np.arange(len(sizes))
+        named = analysis.verdict.chances[space.landmarks] * ~members.any(axis=1, keepdims=True)
+        columns, _, means = standard_means(space, np.c_[members, named])
         own, others = np.split(means, [members.shape[1]])
         # A marker sets the group apart from every class, and a high one says more than a low one.
         above, below = own - others.max(axis=0), 0.8 * (others.min(axis=0) - own)
         clearness = np.maximum(above, below)
-        encoding = results.preprocessing.encoding
+        encoding = analysis.prepared.preprocessing.encoding
         markers = [
             [
                 encoding.phrases(results.feature_names, columns[at])[int(high[at] > 0)]
@@ -52,9 +50,9 @@ class NewGroups(RowFinding):
             ]
             for clear, high in zip(clearness, above, strict=True)
         ]
-        rate = len(data.labelled) / (len(regions.groups) - len(rows))
-        is_clear = bool(regions.unnamed.max() > CLEARLY_UNNAMED)
-        typical = regions.typical
+        rate = len(analysis.fit.data.labelled) / (len(groups) - len(rows))
+        is_clear = bool(analysis.support.regions.unnamed.max() > _CLEARLY_UNNAMED)
+        typical = results.typical_rows
         return cls(rows, sizes.tolist(), typical, markers, (rate * sizes).tolist(), is_clear)
 
     def describe(self, ids: Sequence[str] | None) -> str:

@@ -12,7 +12,12 @@ from fewlabel._auto.findings.ignored_columns import (
     ScreeningFinding,
 )
 from fewlabel._auto.findings.new_groups import NewGroups
-from fewlabel._auto.findings.unfair_labels import BiasedLabels, Replicates, UntestedRows
+from fewlabel._auto.findings.unfair_labels import (
+    BiasedLabels,
+    FewExactLabels,
+    Replicates,
+    UntestedRows,
+)
 from fewlabel._auto.findings.unsupported_rows import UnsupportedRows
 from fewlabel._auto.findings.wild_values import WildValues
 
@@ -29,5 +34,6 @@ FINDINGS: list[type[Finding]] = [
     DoubtfulLabels,
     UntestedRows,
     BiasedLabels,
+    FewExactLabels,
     UnsupportedRows,
 ]

@@ -18,8 +18,8 @@ class Replicates(Finding):
 
     @classmethod
     def find(cls, results: FitResults) -> Self | None:
-        groups = results.data.labels.groups
-        if groups is None or not results.data.has_replicates:
+        data = results.analysis.fit.data
+        if (groups := data.labels.groups) is None or not data.has_replicates:
             return None
         rows = np.flatnonzero(np.bincount(groups)[groups] > 1)
         return cls(rows, len(np.unique(groups[rows]))) if len(rows) else None
@@ -39,8 +39,10 @@ class UntestedRows(Finding):
 
     @classmethod
     def find(cls, results: FitResults) -> Self | None:
-        labels = results.data.labels
-        if len(rows := np.flatnonzero(results.judged.untested & labels.blank)) == 0:
+        labels, support = results.labels, results.analysis.support
+        is_moved = results.analysis.prepared.nearby.near @ support.regions.moved > 0.5
+        is_untested = (support.rows.traits["other batch"] | is_moved) & labels.blank
+        if len(rows := np.flatnonzero(is_untested)) == 0:
             return None
         if labels.batch is None:
             return cls(rows, [])
@@ -56,7 +58,7 @@ class UntestedRows(Finding):
         )
         mend = "" if self.batches else " If you know the batches, pass them as batch."
         return (
-            f"{cause}. Their confidence is lowered, and the interval widened. "
+            f"{cause}. Fewer of them are accepted, and the interval is widened. "
             f"Label a few of them.{mend}"
         )
 
@@ -67,10 +69,27 @@ class BiasedLabels(Finding):
 
     @classmethod
     def find(cls, results: FitResults) -> Self | None:
-        return cls(results.bias) if results.bias else None
+        return cls(bias) if (bias := results.analysis.support.bias) else None
 
     def __str__(self) -> str:
         return (
-            f"The labelled rows {self.cause}, so they are no fair test and the interval is "
-            "widened. Label some rows that are chosen at random."
+            f"The labelled rows {self.cause}, so they are no fair test: the interval is widened, "
+            "and few rows or none are accepted. Label some rows that are chosen at random."
+        )
+
+
+@dataclass(frozen=True)
+class FewExactLabels(Finding):
+    classes: list[str]
+
+    @classmethod
+    def find(cls, results: FitResults) -> Self | None:
+        names = results.labels.classes[results.analysis.support.seldom_exact]
+        return cls(list(map(str, names))) if len(names) else None
+
+    def __str__(self) -> str:
+        return (
+            f"Nearly all labels of {listed(self.classes)} are ambiguous. Those cannot show that the "
+            "right candidate wins, so the estimate may be too high, and few such rows or none are "
+            "accepted. Give more of them an exact label."
         )

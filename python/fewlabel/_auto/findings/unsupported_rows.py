@@ -16,12 +16,13 @@ class UnsupportedRows(Finding):
 
     @classmethod
     def find(cls, results: FitResults) -> Self | None:
-        far = (results.judged.remoteness > 1) & (results.regions.groups < 0)
+        support = results.analysis.support
+        far = support.rows.unsupported & ~support.rows.confounded & (support.groups < 0)
         return cls(np.flatnonzero(far)) if far.any() else None
 
     def __str__(self) -> str:
         return (
             f"The labels say little about {counted(len(self.rows), 'row')}, marked as unsupported. "
-            "A row that is far from every labelled row, or has many more gaps, gets only a guess. "
+            "A row with no label near it, or with many more gaps, gets only a guess. "
             "It may be of a class that you have not named."
         )

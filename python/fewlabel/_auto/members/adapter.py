@@ -13,8 +13,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from fewlabel._auto.members.base import Member, Predictor
-from fewlabel._auto.representation import Rows
-from fewlabel._auto.training import TrainingSet
+from fewlabel._auto.space.landmarks import Space
+from fewlabel._auto.space.representation import Rows
 from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.labels import Labels, label_sets
 from fewlabel._base.learners import class_scores
@@ -75,20 +75,22 @@ class ClassifierMember(Member):
 
     reads_shares, is_foreign = False, True
 
-    def __init__(self, data: TrainingSet, classifier: Any):
-        super().__init__(data)
+    def __init__(self, space: Space, classifier: Any):
+        super().__init__(space)
         parameters = classifier.get_params().items()
         unseeded = [name for name, value in parameters if value is None and "random_state" in name]
-        self._classifier = clone(classifier).set_params(**dict.fromkeys(unseeded, data.seed))
+        self._classifier = clone(classifier).set_params(**dict.fromkeys(unseeded, space.seed))
 
     def fit(self, rows: Ints, shares: Floats) -> FittedClassifier:
-        data, labels = self.data, self.data.labels
-        if len(rows) < len(data.labelled):  # The last fit has every label, as it would have alone.
+        space, labels = self.space, self.data.labels
+        if len(rows) < len(
+            self.data.labelled
+        ):  # The last fit has every label, as it would have alone.
             labels = labels.keeping(rows)
-        X = _in_form(self._classifier, data.rows.table)
+        X = _in_form(self._classifier, space.rows.table)
         seen = np.flatnonzero(labels.candidates[~labels.blank].any(axis=0))
         if not takes_candidates(self._classifier):
-            codes = class_codes(data.rows.coordinates["ranks"], labels, data.threads)[:, None]
+            codes = class_codes(space.rows.coordinates["ranks"], labels, space.threads)[:, None]
             labels = replace(labels, candidates=(codes == np.arange(shares.shape[1])) | (codes < 0))
         # Another library's steps may work in place, and all members share the table.
         X = X if isinstance(self._classifier, CandidateClassifier) else X.copy()

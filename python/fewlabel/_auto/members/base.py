@@ -1,14 +1,19 @@
 """What a member of the stack must do."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from copy import copy
-from typing import ClassVar, Self
+from typing import ClassVar, Self, TypeVar
 
 import numpy as np
 
-from fewlabel._auto.representation import Rows
-from fewlabel._auto.training import TrainingSet
+from fewlabel._auto.members.training import TrainingSet
+from fewlabel._auto.space.landmarks import Space
+from fewlabel._auto.space.representation import Rows
+from fewlabel._base.threads import on_threads
 from fewlabel._base.types import Floats, Ints
+
+Result = TypeVar("Result")
 
 
 class Predictor(ABC):
@@ -20,37 +25,38 @@ class Predictor(ABC):
 
 
 class Member(ABC):
-    """A learner, made once for a table and then fitted to several sets of its labels.
+    """A learner, made once for a space, without labels, and then fitted to any set of them.
 
     Only ``fit`` is required. Its ``rows`` are positions in the table, and ``shares`` hold each
     one's share of each class, which for an exact label is 1 or 0.
     """
 
+    data: TrainingSet  # Set by ``with_labels``.
     failure = ""  # Why a fold could not be fitted, if one could not.
     reads_shares: ClassVar[bool] = True  # Otherwise it reads the candidates, which never change.
     # Such a member gets the table whole, in the user's form, and the calling thread to itself.
     is_foreign: ClassVar[bool] = False
 
-    def __init__(self, data: TrainingSet):
-        self.data = data
+    def __init__(self, space: Space):
+        self.space = space
 
     @classmethod
-    def suits(cls, data: TrainingSet) -> bool:
+    def suits(cls, space: Space) -> bool:
         """Whether it belongs among the default members for this table."""
         return True
 
     @abstractmethod
     def fit(self, rows: Ints, shares: Floats) -> Predictor: ...
 
-    def relabelled(self, data: TrainingSet) -> Self:
-        """Return a member for the same table with fewer labels, sparing what needs none."""
+    def with_labels(self, data: TrainingSet) -> Self:
+        """Return a copy that can be fitted. It shares all that needs no labels."""
         member = copy(self)
         member.data = data
         return member
 
     def training_scores(self, predictor: Predictor, asked: Ints) -> Floats:
         """Score some rows of the table, of which the member may know more than of new ones."""
-        return predictor.scores(self.data.rows.take(asked), self.data.threads)
+        return predictor.scores(self.space.rows.take(asked), self.space.threads)
 
     def out_of_fold(self, rows: Ints, shares: Floats) -> Floats:
         """Score the tested rows, which lead ``rows``, each without its own label."""
@@ -65,6 +71,18 @@ class Member(ABC):
     def refitted(self, rows: Ints, shares: Floats, asked: Ints) -> Floats:
         """Score some landmarks from the labels of other rows."""
         return self.training_scores(self.fit(rows, shares), asked)
+
+
+def each_member(
+    members: dict[str, Member], task: Callable[[str, Member], Result], is_quick: bool = False
+) -> dict[str, Result]:
+    """Run a task for each member, on several threads unless that is unsafe or not worth it."""
+    threads = min(
+        (1 if is_quick or one.is_foreign else one.space.threads for one in members.values()),
+        default=1,
+    )
+    results = on_threads(lambda name: task(name, members[name]), list(members), threads)
+    return dict(zip(members, results, strict=True))
 
 
 def centred(by_class: Floats) -> Floats:

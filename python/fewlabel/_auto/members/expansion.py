@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from fewlabel import _core
 from fewlabel._auto.members.base import Predictor
-from fewlabel._auto.representation import Rows
+from fewlabel._auto.space.representation import Rows
 from fewlabel._base.distances import squared_lengths
 from fewlabel._base.types import Floats, Ints
 from fewlabel._graph.distance_graphs import gaussian_weights
@@ -97,15 +97,15 @@ def _nearest(nodes: Floats, queries: Floats, k: int, threads: int) -> tuple[Ints
 
 @dataclass(frozen=True)
 class Expansion(Predictor):
-    """A weighted sum of basis functions of the coordinates in one space."""
+    """A weighted sum of basis functions of the coordinates in one view."""
 
-    space: str
+    view: str
     basis: Basis
     weights: Floats  # By function and class.
     gives_shares: bool = False  # The sums are then logits, and the scores their softmax.
 
     def scores(self, rows: Rows, threads: int) -> Floats:
-        points = rows.coordinates[self.space]
+        points = rows.coordinates[self.view]
         pieces = blocks(len(points), self.basis.cells_of_a_row(), cells=500_000)
         sums = np.vstack([self.basis(points[piece], threads) @ self.weights for piece in pieces])
         return softmax(sums, axis=1) if self.gives_shares else sums

@@ -21,7 +21,8 @@ from fewlabel._auto.members.expansion import (
     placed,
 )
 from fewlabel._auto.members.ridge import Ridge, positive_inverse
-from fewlabel._auto.training import TrainingSet
+from fewlabel._auto.members.training import TrainingSet
+from fewlabel._auto.space.landmarks import Space
 from fewlabel._base.distances import squared_lengths
 from fewlabel._base.types import Floats, Ints
 from fewlabel._graph.distance_graphs import knn_graph
@@ -35,42 +36,41 @@ _MOST_IN_DOUBLE = 500  # Nodes.
 class KernelRidge(Member):
     """A subclass gives the kernel. Out-of-fold scores leave out one subject at a time, exactly."""
 
-    def __init__(self, data: TrainingSet, space: str, metric: Metric, constant: float = 0.1):
-        super().__init__(data)
-        self._space, self._points = space, data.rows.coordinates[space]
-        # Centred rows sum to 0, and so do balanced labels, which would give a left-out one away.
-        # Blank rows break that tie, and then the centre is worth keeping as the border.
-        groups, tested = (
-            data.labels.take(data.landmarks).groups,
-            data.n_tested / len(data.landmarks),
-        )
-        n_distinct = len(np.unique(data.nodes if groups is None else groups))
-        self._constant = constant + tested**4 / n_distinct
-        landmarks = self._points[data.landmarks]
-        self._basis, self._design, self._dual = self._expand(landmarks, metric(landmarks))
-        self._to_landmarks = self._design @ self._dual
-        self._place = np.full(len(self._points), -1)  # Among the landmarks.
-        self._place[data.landmarks] = np.arange(len(data.landmarks))
-        self._decompose()
+    def __init__(self, space: Space, view: str, metric: Metric, constant: float = 0.1):
+        super().__init__(space)
+        self._view, self._points = view, space.rows.coordinates[view]
+        self._least_constant = constant
+        landmarks = self._points[space.landmarks]
+        self._basis, self._design = self._expand(landmarks, metric(landmarks))
 
-    def relabelled(self, data: TrainingSet) -> Self:
-        member = super().relabelled(data)
-        kept = np.isin(self.data.tested, data.tested)
-        member._dual, member._to_landmarks = self._dual[:, kept], self._to_landmarks[:, kept]
+    def with_labels(self, data: TrainingSet) -> Self:
+        member = super().with_labels(data)
         member._decompose()
         return member
 
     def _decompose(self) -> None:
-        data = self.data
-        self._kernel = self._to_landmarks[self._place[data.tested]]
+        data, space = self.data, self.space
+        # Centred rows sum to 0, and so do balanced labels, which would give a left-out one away.
+        # Blank rows break that tie, and then the centre is worth keeping as the border.
+        groups = data.labels.take(space.landmarks).groups
+        n_distinct = len(np.unique(space.nodes if groups is None else groups))
+        tested_share = data.n_tested / len(space.landmarks)
+        self._constant = self._least_constant + tested_share**4 / n_distinct
+        self._dual = self._dual_of(space.places[data.tested])
+        self._to_landmarks = self._design @ self._dual
+        self._kernel = self._to_landmarks[space.places[data.tested]]
         self._ridge, self._last_targets = Ridge(self._kernel, data.tested_groups), np.empty(0)
         # Fewer labels are fitted with the penalty that all get, which spares a decomposition each.
         candidates = data.labels.candidates[data.tested]
         self._penalty = self._ridge.solve(centred(candidates / candidates.sum(1)[:, None])).penalty
 
     @abstractmethod
-    def _expand(self, landmarks: Floats, factors: Floats) -> tuple[Basis, Any, Floats]:
-        """Return the basis, its values on the landmarks, and the dual."""
+    def _expand(self, landmarks: Floats, factors: Floats) -> tuple[Basis, Any]:
+        """Return the basis, and its values on the landmarks."""
+
+    @abstractmethod
+    def _dual_of(self, tested: Ints) -> Floats:
+        """Take the tested rows' positions among the landmarks."""
 
     def out_of_fold(self, rows: Ints, shares: Floats) -> Floats:
         if len(rows) == self.data.n_tested:
@@ -80,11 +80,13 @@ class KernelRidge(Member):
     def fit(self, rows: Ints, shares: Floats) -> Expansion:
         targets = centred(shares)
         if len(rows) > self.data.n_tested:
-            return Expansion(self._space, self._basis, self._solve_with_untested(rows, targets)[0])
-        return Expansion(self._space, self._basis, self._dual @ self._coefficients(rows, targets))
+            return Expansion(self._view, self._basis, self._solve_with_untested(rows, targets)[0])
+        return Expansion(self._view, self._basis, self._dual @ self._coefficients(rows, targets))
 
     def refitted(self, rows: Ints, shares: Floats, asked: Ints) -> Floats:
-        return (self._to_landmarks @ self._coefficients(rows, centred(shares)))[self._place[asked]]
+        return (self._to_landmarks @ self._coefficients(rows, centred(shares)))[
+            self.space.places[asked]
+        ]
 
     def _coefficients(self, rows: Ints, targets: Floats) -> Floats:
         """Fit some of the tested rows, or all."""
@@ -99,7 +101,7 @@ class KernelRidge(Member):
     def _solve_with_untested(self, rows: Ints, targets: Floats) -> tuple[Floats, Floats]:
         """Keep the result, since ``fit`` asks for what ``out_of_fold`` has just taken long over."""
         if not np.array_equal(self._last_targets, targets):
-            n_tested, threads = self.data.n_tested, self.data.threads
+            n_tested, threads = self.data.n_tested, self.space.threads
             points, others = self._points[rows[n_tested:]], targets[n_tested:]
             pieces = blocks(len(points), len(self._dual))
             more = ((self._basis(points[block], threads), others[block]) for block in pieces)
@@ -109,46 +111,50 @@ class KernelRidge(Member):
         return self._last
 
     def training_scores(self, predictor: Any, asked: Ints) -> Floats:
-        scores = (self._design @ predictor.weights)[self._place[asked]]
-        if (others := self._place[asked] < 0).any():
+        scores = (self._design @ predictor.weights)[self.space.places[asked]]
+        if (others := self.space.places[asked] < 0).any():
             scores[others] = super().training_scores(predictor, asked[others])
         return scores
 
 
 class LinearKernel(KernelRidge):
-    def _expand(self, landmarks: Floats, factors: Floats) -> tuple[Basis, Floats, Floats]:
+    def _expand(self, landmarks: Floats, factors: Floats) -> tuple[Basis, Floats]:
         basis = LinearBasis(factors)
-        design = basis(landmarks, 1)
-        centre = design[:, :-1].mean(axis=0)
-        points = design[:, :-1] - centre
-        dual = points[: self.data.n_tested].T / (squared_lengths(points).mean() + 1e-300)
-        return basis, design, np.vstack([dual, self._constant - centre @ dual])
+        return basis, basis(landmarks, 1)
+
+    def _dual_of(self, tested: Ints) -> Floats:
+        centre = self._design[:, :-1].mean(axis=0)
+        points = self._design[:, :-1] - centre
+        dual = points[tested].T / (squared_lengths(points).mean() + 1e-300)
+        return np.vstack([dual, self._constant - centre @ dual])
 
 
 class GaussianKernel(KernelRidge):
-    def _expand(self, landmarks: Floats, factors: Floats) -> tuple[Basis, Floats, Floats]:
-        basis, n_tested = GaussianBasis(factors, landmarks * factors), self.data.n_tested
+    def _expand(self, landmarks: Floats, factors: Floats) -> tuple[Basis, Floats]:
+        basis = GaussianBasis(factors, landmarks * factors)
         design = basis(landmarks, 1)
-        means = design[:, :-1].mean(axis=0)
+        self._means = design[:, :-1].mean(axis=0)
+        return basis, design
+
+    def _dual_of(self, tested: Ints) -> Floats:
+        means = self._means
         spread = max(1 - means.mean(), 1e-9)
-        offset = self._constant + (means.mean() - means[:n_tested]) / spread
-        centring = np.eye(len(means), n_tested) - 1 / len(means)
-        return basis, design, np.vstack([centring / spread, offset])
+        offset = self._constant + (means.mean() - means[tested]) / spread
+        centring = (np.arange(len(means))[:, None] == tested) - 1 / len(means)
+        return np.vstack([centring / spread, offset])
 
 
 class Diffusion(KernelRidge):
     """Rows are alike if what spreads from them through the neighbour graph overlaps."""
 
-    def __init__(
-        self, data: TrainingSet, n_neighbors: int, leak: float, by_angle: bool, **rest: Any
-    ):
+    def __init__(self, space: Space, n_neighbors: int, leak: float, by_angle: bool, **rest: Any):
         self._n_neighbors, self._leak, self._by_angle = n_neighbors, leak, by_angle
-        super().__init__(data, **rest)
+        super().__init__(space, **rest)
 
-    def _expand(self, landmarks: Floats, factors: Floats) -> tuple[Basis, csr_array, Floats]:
-        nodes, form = self.data.nodes, (factors, len(landmarks) if self._by_angle else None)
+    def _expand(self, landmarks: Floats, factors: Floats) -> tuple[Basis, csr_array]:
+        nodes, form = self.space.nodes, (factors, len(landmarks) if self._by_angle else None)
         points = placed(landmarks[np.unique(nodes, return_index=True)[1]], *form)
-        graph = knn_graph(points, min(self._n_neighbors, len(points) - 1), self.data.threads)
+        graph = knn_graph(points, min(self._n_neighbors, len(points) - 1), self.space.threads)
         scale = 1 / np.sqrt(graph.sum(axis=0))
         # The leak keeps the system so well conditioned that a large one can do with float32.
         dtype: Any = np.float32 if len(points) > _MOST_IN_DOUBLE else np.float64
@@ -159,9 +165,10 @@ class Diffusion(KernelRidge):
         reached /= np.sqrt(squared_lengths(reached))[:, None]
         shares = (np.bincount(nodes) / len(nodes)).astype(dtype)
         reached -= shares @ reached
-        tested = reached[nodes[: self.data.n_tested]]
-        dual = (reached @ tested.T).astype(float) / (
-            shares @ squared_lengths(reached)
-        ) + self._constant
+        self._reached, self._spread = reached, shares @ squared_lengths(reached)
         basis = NeighborBasis(*form, points, self._n_neighbors)
-        return basis, csr_array((np.ones(len(nodes)), nodes, np.arange(len(nodes) + 1))), dual
+        return basis, csr_array((np.ones(len(nodes)), nodes, np.arange(len(nodes) + 1)))
+
+    def _dual_of(self, tested: Ints) -> Floats:
+        overlaps = self._reached @ self._reached[self.space.nodes[tested]].T
+        return overlaps.astype(float) / self._spread + self._constant

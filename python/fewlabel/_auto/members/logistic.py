@@ -6,7 +6,7 @@ from scipy.special import softmax
 from fewlabel import _core
 from fewlabel._auto.members.base import Member, centred
 from fewlabel._auto.members.expansion import Expansion, LinearBasis
-from fewlabel._auto.training import TrainingSet
+from fewlabel._auto.space.landmarks import Space
 from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.labels import Labels
 from fewlabel._base.types import Flags, Floats, Ints
@@ -49,13 +49,13 @@ def row_span(X: Floats) -> tuple[Floats, Floats]:
 class Logistic(Member):
     reads_shares = False
 
-    def __init__(self, data: TrainingSet, intercept_penalty: float = FREE_INTERCEPT):
-        super().__init__(data)
+    def __init__(self, space: Space, intercept_penalty: float = FREE_INTERCEPT):
+        super().__init__(space)
         self._intercept_penalty = intercept_penalty
-        self._points = data.rows.coordinates["standard"]
+        self._points = space.rows.coordinates["standard"]
         # Times their length, the coordinates are the standardised columns, rotated.
         self._factors = np.full(
-            self._points.shape[1], data.representation.spaces["standard"].length
+            self._points.shape[1], space.representation.views["standard"].length
         )
         self._factors[-1] = 0
 

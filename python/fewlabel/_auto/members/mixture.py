@@ -3,10 +3,10 @@
 import numpy as np
 
 from fewlabel import _core
-from fewlabel._auto.axis_weights import denoising
 from fewlabel._auto.members.base import Member
 from fewlabel._auto.members.expansion import Expansion, LinearBasis
-from fewlabel._auto.training import TrainingSet
+from fewlabel._auto.space.axis_weights import denoising
+from fewlabel._auto.space.landmarks import Space
 from fewlabel._base.types import Flags, Floats, Ints
 from fewlabel._roughset.mixture import BLANK_WEIGHT, SOFTENING, STEPS
 
@@ -21,10 +21,10 @@ class Mixture(Member):
 
     reads_shares = False
 
-    def __init__(self, data: TrainingSet, space: str):
-        super().__init__(data)
-        self._space, self._points = space, data.rows.coordinates[space]
-        self._basis = LinearBasis(denoising(self._points[data.landmarks]))
+    def __init__(self, space: Space, view: str):
+        super().__init__(space)
+        self._view, self._points = view, space.rows.coordinates[view]
+        self._basis = LinearBasis(denoising(self._points[space.landmarks]))
         self._axes = np.flatnonzero(self._basis.factors)
         self._spread_out = np.arange(0, len(self._points), len(self._points) // _MOST_ROWS + 1)
 
@@ -34,7 +34,7 @@ class Mixture(Member):
         X *= self._basis.factors[self._axes]
         weights = np.zeros((len(self._basis.factors) + 1, shares.shape[1]))
         weights[np.r_[self._axes, -1]] = fit_mixture(X, self.data.labels.candidates[rows]) / 2
-        return Expansion(self._space, self._basis, weights, gives_shares=True)
+        return Expansion(self._view, self._basis, weights, gives_shares=True)
 
 
 def fit_mixture(X: Floats, candidates: Flags) -> Floats:

@@ -3,30 +3,28 @@
 from functools import partial
 from typing import Any, cast
 
-from fewlabel._auto.axis_weights import denoising, main_axes, plain, whitening
 from fewlabel._auto.members.adapter import ClassifierMember, innermost
 from fewlabel._auto.members.base import Member
 from fewlabel._auto.members.kernels import Diffusion, GaussianKernel, LinearKernel
 from fewlabel._auto.members.logistic import Logistic
 from fewlabel._auto.members.mixture import Mixture
 from fewlabel._auto.members.trees import Trees
-from fewlabel._auto.training import TrainingSet
+from fewlabel._auto.space.axis_weights import denoising, main_axes, plain, whitening
+from fewlabel._auto.space.landmarks import Space
 from fewlabel._base.learners import check_classifier
 from fewlabel._base.threads import on_threads
 
-MakeMember = partial[Any]  # A subclass of Member, with all its arguments but the training set.
+MakeMember = partial[Any]  # A subclass of Member, with all its arguments but the space.
 
 MEMBERS: dict[str, MakeMember] = {
-    "mixture of ranks": partial(Mixture, space="ranks"),
-    "mixture of variable columns": partial(Mixture, space="variable"),
-    "main axes": partial(LinearKernel, space="variable", metric=main_axes),
-    "Gaussian kernel of ranks": partial(
-        GaussianKernel, space="ranks", metric=main_axes, constant=0
-    ),
-    "Gaussian kernel": partial(GaussianKernel, space="standard", metric=plain),
+    "mixture of ranks": partial(Mixture, view="ranks"),
+    "mixture of variable columns": partial(Mixture, view="variable"),
+    "main axes": partial(LinearKernel, view="variable", metric=main_axes),
+    "Gaussian kernel of ranks": partial(GaussianKernel, view="ranks", metric=main_axes, constant=0),
+    "Gaussian kernel": partial(GaussianKernel, view="standard", metric=plain),
     "graph of distances": partial(
         Diffusion,
-        space="variable",
+        view="variable",
         metric=denoising,
         n_neighbors=4,
         leak=0.01,
@@ -34,11 +32,11 @@ MEMBERS: dict[str, MakeMember] = {
         constant=0,
     ),
     "graph of angles": partial(
-        Diffusion, space="variable", metric=denoising, n_neighbors=10, leak=0.03, by_angle=True
+        Diffusion, view="variable", metric=denoising, n_neighbors=10, leak=0.03, by_angle=True
     ),
     "graph of directions": partial(
         Diffusion,
-        space="standard",
+        view="standard",
         metric=whitening,
         n_neighbors=10,
         leak=0.1,
@@ -53,13 +51,13 @@ MEMBERS: dict[str, MakeMember] = {
 }
 
 
-def resolve_members(members: Any, data: TrainingSet | None = None) -> dict[str, MakeMember]:
+def resolve_members(members: Any, space: Space | None = None) -> dict[str, MakeMember]:
     """Return the members that the parameter names, each under a name of its own."""
     members = "default" if members is None else members
     items = list(members.items()) if isinstance(members, dict) else members
     found: dict[str, MakeMember] = {}
     for item in items if isinstance(items, list | tuple) else [items]:
-        for name, make in _named(item, data).items():
+        for name, make in _named(item, space).items():
             if name in found:
                 raise ValueError(
                     f"members holds {name!r} twice. Drop one, or name each, as in "
@@ -75,16 +73,18 @@ def has_foreign(members: dict[str, MakeMember]) -> bool:
     return any(_kind(make).is_foreign for make in members.values())
 
 
-def make_members(makers: dict[str, MakeMember], data: TrainingSet) -> dict[str, Member]:
-    made = on_threads(
-        lambda make: make(data), list(makers.values()), 1 if has_foreign(makers) else data.threads
-    )
+def make_members(members: Any, space: Space) -> dict[str, Member]:
+    makers = resolve_members(members, space)
+    threads = 1 if has_foreign(makers) else space.threads
+    made = on_threads(lambda make: make(space), list(makers.values()), threads)
     return dict(zip(makers, made, strict=True))
 
 
-def _named(item: Any, data: TrainingSet | None) -> dict[str, MakeMember]:
+def _named(item: Any, space: Space | None) -> dict[str, MakeMember]:
     if isinstance(item, str) and item == "default":
-        return {name: make for name, make in MEMBERS.items() if not data or _kind(make).suits(data)}
+        return {
+            name: make for name, make in MEMBERS.items() if not space or _kind(make).suits(space)
+        }
     if isinstance(item, str) and item in MEMBERS:
         return {item: MEMBERS[item]}
     is_pair = isinstance(item, list | tuple) and len(item) == 2 and isinstance(item[0], str)

@@ -7,8 +7,8 @@ import numpy as np
 
 from fewlabel import _core
 from fewlabel._auto.members.base import Member, Predictor
-from fewlabel._auto.representation import Rows
-from fewlabel._auto.training import TrainingSet
+from fewlabel._auto.space.landmarks import Space
+from fewlabel._auto.space.representation import Rows
 from fewlabel._base.types import Floats, Ints
 from fewlabel._preprocessing.matrix import dense
 
@@ -40,31 +40,31 @@ class Trees(Member):
     reads_shares = False
 
     @classmethod
-    def suits(cls, data: TrainingSet) -> bool:
+    def suits(cls, space: Space) -> bool:
         """They read the columns themselves, from which no batch effect is removed."""
-        return not data.is_wide and len(data.batches.shifts) < 2
+        return not space.is_wide and len(space.batches.shifts) < 2
 
     def fit(self, rows: Ints, shares: Floats) -> Forest:
         """With many labels, grow them again without the columns that they hardly used."""
-        columns = self.data.representation.spaces["standard"].columns
-        X = dense(self.data.rows.table[rows][:, columns])
+        columns = self.space.representation.views["standard"].columns
+        X = dense(self.space.rows.table[rows][:, columns])
         forest = self._grow(X, shares, columns)
         if len(rows) < _LABELS_TO_PRUNE:
             return forest
-        losses = _shuffling_losses(forest, X[:: len(X) // _ROWS_TO_PRUNE + 1], self.data)
+        losses = _shuffling_losses(forest, X[:: len(X) // _ROWS_TO_PRUNE + 1], self.space)
         kept = losses >= _LEAST_LOSS * losses.mean()
         return forest if kept.all() else self._grow(X[:, kept], shares, columns[kept])
 
     def _grow(self, X: Floats, shares: Floats, columns: Ints) -> Forest:
         # With few labels, the best of many columns is mostly luck.
         n_tried = ceil(len(columns) * min(max(len(columns) ** -0.5, len(X) / 400), 0.8))
-        options = _TREES, n_tried, _ROWS_OF_A_TREE, self.data.seed, self.data.threads
+        options = _TREES, n_tried, _ROWS_OF_A_TREE, self.space.seed, self.space.threads
         return Forest(columns, _TREES, *_core.grow_forest(X, shares, *options))
 
 
-def _shuffling_losses(forest: Forest, X: Floats, data: TrainingSet) -> Floats:
+def _shuffling_losses(forest: Forest, X: Floats, space: Space) -> Floats:
     """Return how far the shares move when each column in turn is shuffled."""
-    shuffled = X[np.random.default_rng(data.seed).permutation(len(X))]
+    shuffled = X[np.random.default_rng(space.seed).permutation(len(X))]
     tables = np.where(np.eye(X.shape[1], dtype=bool)[:, None], shuffled, X)
-    moved = forest.shares(np.vstack(list(tables)), data.threads).reshape(X.shape[1], len(X), -1)
-    return np.square(moved - forest.shares(X, data.threads)).sum(axis=(1, 2))
+    moved = forest.shares(np.vstack(list(tables)), space.threads).reshape(X.shape[1], len(X), -1)
+    return np.square(moved - forest.shares(X, space.threads)).sum(axis=(1, 2))

@@ -1,12 +1,25 @@
 """Checks values against type annotations, with pydantic."""
 
+from dataclasses import fields
 from functools import cache, partial
 from types import UnionType
-from typing import Annotated, Any, Union, get_args, get_origin
+from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import AfterValidator, InstanceOf, TypeAdapter, ValidationError
+
+
+def field_types(cls: Any) -> dict[str, Any]:
+    hints = get_type_hints(cls)
+    return {field.name: hints[field.name] for field in fields(cls) if field.init}
+
+
+def checked(cls: Any, /, **state: Any) -> Any:
+    """Build a dataclass from fields that have their annotated types."""
+    given = {name: kind for name, kind in field_types(cls).items() if name in state}
+    check_types(cls.__name__, state, given)
+    return cls(**state)
 
 
 def check_types(owner: str, state: dict[str, Any], annotations: dict[str, Any]) -> None:

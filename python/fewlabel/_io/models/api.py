@@ -6,10 +6,9 @@ from typing import Any
 
 from sklearn.exceptions import NotFittedError
 
-from fewlabel._base.estimators import FORMAT_VERSION
-from fewlabel._io.models import container
+from fewlabel._base.versions import FORMAT_VERSION
+from fewlabel._io.models import container, format1_files
 from fewlabel._io.models.document import decode, encode
-from fewlabel._io.models.format1 import files as format1
 from fewlabel._io.models.objects import is_fitted
 from fewlabel._io.models.registry import kind_of
 from fewlabel._io.output import replace_files
@@ -88,9 +87,12 @@ def load(path: str | os.PathLike[str]) -> Any:
     header, arrays = container.unpack(path)
     with reported_as_damage(path, container.KIND):
         if header.version == 1:
-            # By way of today's format, so that what the migration made is checked too.
-            return _fitted(decode(*encode(format1.decode(header.model, arrays)), FORMAT_VERSION))
-        return _fitted(decode(header.model, arrays, header.version))
+            model = format1_files.decode(header.model, arrays)
+        else:
+            model = decode(header.model, arrays, header.version)
+        # By way of today's format, so that what a migration made is checked too.
+        is_old = header.version < FORMAT_VERSION
+        return _fitted(decode(*encode(model), FORMAT_VERSION) if is_old else model)
 
 
 def _fitted(model: Any) -> Any:

@@ -6,18 +6,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fewlabel._auto.assessment import Assessment
-from fewlabel._auto.batches import BatchCorrection
-from fewlabel._auto.explanation import Explainer, Reasons
 from fewlabel._auto.findings.base import Finding
-from fewlabel._auto.representation import Representation
-from fewlabel._auto.stacking import Stack
-from fewlabel._auto.suggestions import Pool
-from fewlabel._auto.support import Support
+from fewlabel._auto.model import Stages, TrainingRows
+from fewlabel._auto.trust.assessment import Assessment
 from fewlabel._base.types import Flags, Floats, Ints
 from fewlabel._graph.metric import Metric
 from fewlabel._preprocessing.scaling import Scaling
-from fewlabel._preprocessing.stage import Preprocessing
 from fewlabel._roughset.knn import PartialLabelKNN
 from fewlabel._roughset.mixture import Mixture
 from fewlabel._roughset.ranks import NormalisedRanks
@@ -40,21 +34,11 @@ ATTRIBUTES: dict[str, _Types] = {
         "class_shares_": Floats,
         "findings_": list[Finding],
         "unsupported_": Flags,
-        "_preprocessing": Preprocessing,
-        "_representation": Representation,
-        "_batches": BatchCorrection,
-        "_stack": Stack,
-        "_temperatures": Floats,
-        "_support": Support,
-        "_pool": Pool,
-        # Release 0.2.0 had none of these.
-        "label_doubt_": Floats | None,
-        "novelty_": Floats | None,
-        "new_groups_": Ints | None,
-        "_audit_order": Ints | None,
-        "_strays": Floats | None,
-        "_explainer": Explainer | None,
-        "_reasons": Reasons | None,
+        "label_doubt_": Floats,
+        "novelty_": Floats,
+        "new_groups_": Ints,
+        "_stages": Stages,  # default.py has the form in which these two are stored.
+        "_training": TrainingRows,
     },
     "GraphPropagation": {
         **_GRAPH,

@@ -13,7 +13,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 from pydantic import BaseModel, PositiveInt, ValidationError
 
-from fewlabel._base.estimators import FORMAT_VERSION
+from fewlabel._base.versions import FORMAT_VERSION
 from fewlabel._io.models.migrations import refuse_later
 from fewlabel._io.readers import limits
 from fewlabel._io.readers.archive import open_archive

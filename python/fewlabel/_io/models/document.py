@@ -13,6 +13,7 @@ import pandas as pd
 from fewlabel._io.models.container import Arrays
 from fewlabel._io.models.objects import build, state_of
 from fewlabel._io.models.registry import kind_of
+from fewlabel._io.models.sections import Section
 
 
 def encode(model: Any) -> tuple[Any, Arrays]:
@@ -33,6 +34,10 @@ def encode(model: Any) -> tuple[Any, Arrays]:
                 return each(value, path)
             case tuple():
                 return {"tuple": each(value, path)}
+            case Section():
+                return {
+                    "section": {name: node(held, f"{path}/{name}") for name, held in value.items()}
+                }
             case Mapping() | pd.Series():
                 return {"dict": each(map(list, value.items()), path)}
             case np.ndarray() if value.dtype == object and value.ndim == 1:
@@ -66,6 +71,8 @@ def decode(document: Any, arrays: Arrays, version: int) -> Any:
                 return tuple(value(items))
             case [("dict", list(pairs))]:
                 return dict(value(pairs))
+            case [("section", dict(named))]:
+                return Section({name: value(held) for name, held in named.items()})
             case [("objects", list(items))]:
                 return np.fromiter(value(items), dtype=object)
             case [("array", str(name))]:

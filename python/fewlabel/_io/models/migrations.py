@@ -1,26 +1,17 @@
 """Brings the state of an object, from a file or a pickle, up to today's version."""
 
-from collections.abc import Callable
-from typing import Any
-
-from fewlabel._base.estimators import FORMAT_VERSION
-from fewlabel._io.models.format1.default import migrate_default
-
-State = dict[str, Any]
-
-
-def _from_format1(cls: type, state: State) -> State:
-    return migrate_default(state) if "_committee" in state else state
-
-
-# Each step takes a class and its state in that version, and returns the state in the next.
-_STEPS: dict[int, Callable[[type, State], State]] = {1: _from_format1}
+from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._base.versions import FORMAT_VERSION, State
+from fewlabel._io.models import format2_default
+from fewlabel._io.models.format1_default import as_format2
 
 
 def migrated(cls: type, state: State, version: int) -> State:
+    """Only the default classifier's state has changed so far."""
     refuse_later(f"This {cls.__name__}", version)
-    for step in range(version, FORMAT_VERSION):
-        state = _STEPS[step](cls, state)
+    if issubclass(cls, AutoClassifier) and "classes_" in state:
+        state = as_format2(state) if version < 2 else state
+        state = format2_default.migrate_default(state) if version < 3 else state
     return state
 
 

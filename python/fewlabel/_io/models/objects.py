@@ -1,21 +1,23 @@
 """Takes a registered object apart into named values, and builds and checks one from them."""
 
 import warnings
-from dataclasses import fields
 from inspect import signature
-from typing import Any, get_type_hints
+from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
-from fewlabel._base.estimators import CandidateClassifier, CandidateSelector
+from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._base.estimators import CandidateClassifier, CandidateSelector, check_parameters
 from fewlabel._base.runtime import thread_count
-from fewlabel._io.models import scikit_learn
-from fewlabel._io.models.annotations import check_types
+from fewlabel._base.versions import FORMAT_VERSION
+from fewlabel._io.models import default, format2_default, scikit_learn
+from fewlabel._io.models.annotations import check_types, checked, field_types
 from fewlabel._io.models.attributes import ATTRIBUTES
 from fewlabel._io.models.migrations import migrated
 from fewlabel._io.models.registry import class_of
+from fewlabel._io.models.stand_ins import stand_in
 from fewlabel._io.readers import limits
 
 # Where scikit-learn keeps the choice of ``set_output``.
@@ -23,6 +25,8 @@ _OUTPUT = {"_sklearn_output_config": dict[str, str] | None}
 
 
 def state_of(value: Any) -> dict[str, Any]:
+    if isinstance(value, AutoClassifier) and _has_learned(value):
+        return default.stored(value)
     if isinstance(value, CandidateClassifier | CandidateSelector):
         return dict(vars(value))
     if isinstance(value, BaseEstimator):
@@ -30,18 +34,16 @@ def state_of(value: Any) -> dict[str, Any]:
     return {name: getattr(value, name) for name in field_types(type(value))}
 
 
-def field_types(cls: Any) -> dict[str, Any]:
-    hints = get_type_hints(cls)
-    return {field.name: hints[field.name] for field in fields(cls) if field.init}
-
-
 def build(kind: str, state: dict[str, Any], version: int) -> Any:
     """Return the object whose state was stored in that version of the format."""
+    if version < 3 and kind in format2_default.PARTS:
+        return stand_in(kind)(**state)
     cls = class_of(kind)
-    state = migrated(cls, state, version)
     if not issubclass(cls, BaseEstimator):
-        check_types(kind, state, {k: v for k, v in field_types(cls).items() if k in state})
-        return cls(**state)
+        return checked(cls, **state)
+    state = migrated(cls, state, version)
+    if cls is AutoClassifier and "classes_" in state and version == FORMAT_VERSION:
+        state = default.restored(state)
     parameters = signature(cls).parameters
     model = cls(**{name: state[name] for name in parameters if name in state})
     learned = {name: value for name, value in state.items() if name not in parameters}
@@ -50,7 +52,7 @@ def build(kind: str, state: dict[str, Any], version: int) -> Any:
     if unknown := learned.keys() - ATTRIBUTES[kind].keys() - _OUTPUT.keys():
         raise ValueError(f"the format has no place for {kind}.{min(unknown)}")
     vars(model).update(learned)
-    model._check_parameters()
+    check_parameters(model)
     thread_count(getattr(model, "n_jobs", None))
     check_types(kind, learned, _OUTPUT)
     if _has_learned(model):
@@ -81,7 +83,7 @@ def _width(model: Any) -> int:
 
 
 def _check_selector(model: Any) -> None:
-    chosen, width = model._chosen, _width(model)
+    chosen, width = vars(model)["_chosen"], _width(model)
     if chosen.shape != np.unique(chosen[(chosen >= 0) & (chosen < width)]).shape:
         raise ValueError("its chosen columns repeat or are out of range")
 

@@ -34,7 +34,7 @@ class Table:
     batch: list[str] | None = None
     groups: list[str] | None = None
     chosen: list[str] | None = None
-    _label_column: str | None = None
+    label_column: str | None = None
 
     @property
     def targeted(self) -> Flags | None:

@@ -1,0 +1,135 @@
+"""What a fit keeps, and the walk of new rows through the same stages, with no fitting."""
+
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from fewlabel._auto.findings.batch_design import OneClassBatches, SmallBatches
+from fewlabel._auto.members.trees import Forest
+from fewlabel._auto.pipeline import Analysis
+from fewlabel._auto.space.batches import BatchCorrection, of_one_class
+from fewlabel._auto.space.representation import Representation, Rows
+from fewlabel._auto.stack.stacking import Stack
+from fewlabel._auto.trust.decisions import Predictions
+from fewlabel._auto.trust.error_model import ErrorModel
+from fewlabel._auto.trust.explanation import Explainer, Reasons
+from fewlabel._auto.trust.suggestions import Pool, typical_rows
+from fewlabel._auto.trust.support import Batch, Support
+from fewlabel._base.estimators import refuse_overflow
+from fewlabel._base.threads import ONE_BLAS_THREAD
+from fewlabel._base.types import Flags, Floats, Ints
+from fewlabel._preprocessing.stage import Preprocessing
+
+UNCORRECTED = (
+    "Members of your own read the table as it is, so the batches were not corrected. Add 'default' "
+    "to members, or correct the batches first."
+)
+
+
+@dataclass(frozen=True)
+class NewRows:
+    rows: Rows
+    batch: Batch
+    predictions: Predictions
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Stages:
+    preprocessing: Preprocessing
+    representation: Representation
+    batches: BatchCorrection
+    stack: Stack
+    support: Support
+    errors: ErrorModel
+    class_shares: Floats
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> Self:
+        space, verdict = analysis.prepared.space, analysis.verdict
+        return cls(
+            # What screening found is in the findings, and new rows are not screened.
+            preprocessing=replace(analysis.prepared.preprocessing, screening=None),
+            representation=space.representation,
+            batches=space.batches,
+            stack=analysis.fit.stack,
+            support=analysis.support.model,
+            errors=verdict.errors,
+            class_shares=verdict.class_shares,
+        )
+
+    @property
+    def kept_no_tests(self) -> bool:
+        """Whether it comes from a release before 0.4.0."""
+        return self.support.reference is None
+
+    def walk(self, X: Any, batch: Batch, threads: int, together: bool = True) -> NewRows:
+        """Take a table from ``as_table``. See ``Support.of_new_rows`` for ``together``."""
+        is_lean = not self.stack.classifiers
+        with ONE_BLAS_THREAD if is_lean else nullcontext():
+            table = self.preprocessing.transform(X, threads, is_lean)
+            unaligned = self.representation.transform(table, threads)
+            rows = self._aligned(unaligned, batch, [], threads)
+            scores = self.stack.scores(rows, threads)
+            alike = [] if batch is None else of_one_class(batch, scores, self.class_shares)
+            if alike := [name for name in alike if name not in self.batches.shifts]:
+                rows = self._aligned(unaligned, batch, alike, threads)
+                scores = self.stack.scores(rows, threads)
+            refuse_overflow(np.isfinite(scores).all(axis=1, keepdims=True).astype(float))
+            support = self.support.of_new_rows(
+                rows, scores.argmax(axis=1), batch, table.is_logged, threads, together
+            )
+        predictions = Predictions(self.errors, scores, support)
+        return NewRows(rows, batch, predictions, self._warnings(batch, alike))
+
+    def _aligned(self, rows: Rows, batch: Batch, skipped: list[str], threads: int) -> Rows:
+        aligned = self.batches.apply(rows, batch, threads, skipped)
+        has_trees = any(isinstance(one, Forest) for one in self.stack.predictors.values())
+        if aligned is rows or not has_trees:
+            return aligned
+        # Trees read the columns themselves. The table is narrow, so its axes span them.
+        moves = aligned.coordinates["standard"] - rows.coordinates["standard"]
+        return replace(
+            aligned, table=self.representation.views["standard"].moved(rows.values, moves)
+        )
+
+    def _warnings(self, batch: Batch, of_one_class: list[str]) -> list[str]:
+        """Name each way in which ``batch`` could not be used."""
+        if batch is None:
+            return []
+        if not self.stack.corrects_batches:
+            return [UNCORRECTED]
+        found = [SmallBatches.among(batch, self.batches.shifts)]
+        return [str(one) for one in (*found, of_one_class and OneClassBatches(of_one_class)) if one]
+
+
+@dataclass(frozen=True)
+class TrainingRows:
+    """What the decisions need to know of them, beside the classifier's public attributes."""
+
+    candidates: Flags
+    least_errors: Floats  # The least ``max_error`` at which each is accepted.
+    audit_order: Ints  # The blank rows, shuffled.
+    pool: Pool
+    # A model of release 0.2.0 has neither.
+    explainer: Explainer | None
+    reasons: Reasons | None
+
+    @classmethod
+    def of(cls, analysis: Analysis, feature_names: list[str]) -> Self:
+        space, labels, chances = analysis.prepared.space, analysis.labels, analysis.verdict.chances
+        support, points = analysis.support, space.rows.coordinates["ranks"]
+        first = typical_rows(points, support.groups, support.rows.unnamed)
+        encoding = analysis.prepared.preprocessing.encoding
+        explainer = Explainer.fit(analysis.fit.data, chances, encoding, feature_names)
+        asked = space.rows, analysis.scores, chances.argmax(axis=1), labels.batch, space.threads
+        return cls(
+            candidates=labels.candidates,
+            least_errors=analysis.verdict.least_errors,
+            audit_order=np.random.default_rng(space.seed).permutation(np.flatnonzero(labels.blank)),
+            pool=Pool(space.landmarks, points[space.landmarks], first),
+            explainer=explainer,
+            reasons=explainer.reasons(*asked, own=True),
+        )

@@ -1,0 +1,125 @@
+"""The default's stages in order. Each runs once, and returns a frozen record."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fewlabel._auto.members.base import Member
+from fewlabel._auto.members.registry import has_foreign, make_members, resolve_members
+from fewlabel._auto.members.training import training_set
+from fewlabel._auto.space.batches import BatchCorrection
+from fewlabel._auto.space.landmarks import Space, choose_landmarks
+from fewlabel._auto.space.representation import Representation
+from fewlabel._auto.stack.stacking import StackFit, fit_stack, score_table
+from fewlabel._auto.trust.doubt import suspects_of
+from fewlabel._auto.trust.neighborhoods import Neighborhoods
+from fewlabel._auto.trust.row_limits import Scales, measure_scales
+from fewlabel._auto.trust.training_support import TrainingSupport, measure_support
+from fewlabel._auto.trust.verdict import Verdict, judge
+from fewlabel._base.labels import Labels
+from fewlabel._base.runtime import progress_bar
+from fewlabel._base.threads import ONE_BLAS_THREAD
+from fewlabel._base.types import Floats
+from fewlabel._preprocessing.stage import Preprocessing
+
+_STEPS = 5
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """The work that is done once for a table, and then serves any labels."""
+
+    preprocessing: Preprocessing
+    space: Space
+    members: dict[str, Member]
+    nearby: Neighborhoods
+    scales: Scales
+
+
+@dataclass(frozen=True)
+class Analysis:
+    prepared: Prepared
+    labels: Labels  # As they were given.
+    priors: Floats | None
+    fit: StackFit
+    scores: Floats  # Of every row.
+    support: TrainingSupport
+    verdict: Verdict
+
+
+def prepare(
+    X: Any,
+    labels: Labels,
+    preprocessor: Any,
+    members: Any,
+    random: np.random.RandomState,
+    threads: int,
+    verbose: bool = False,
+    step: Callable[[], object] = lambda: None,
+) -> Prepared:
+    """Take a table from ``as_table``. No class is learned here.
+
+    The labels only show which columns leak, which batches must not be merged, and which rows of a
+    long table should be landmarks.
+    """
+    is_lean = not has_foreign(resolve_members(members))
+    preprocessing, table = Preprocessing.fit(X, preprocessor, labels, threads, is_lean, verbose)
+    labels, seed = preprocessing.trusted(labels), random.randint(2**31 - 1)
+    step()
+    representation, rows = Representation.fit(table, seed, threads)
+    batches = BatchCorrection.fit(rows, labels, threads)
+    if batches.shifts:
+        rows = batches.apply(rows, labels.batch, threads, in_place=True)
+    landmarks = choose_landmarks(rows.coordinates[batches.view], labels, random, threads)
+    space = Space(representation, batches, rows, landmarks, seed, threads)
+    step()
+    scales = measure_scales(table, space, is_logged=preprocessing.normalisation is not None)
+    return Prepared(
+        preprocessing, space, make_members(members, space), Neighborhoods.of(space), scales
+    )
+
+
+def learn(
+    prepared: Prepared,
+    labels: Labels,
+    priors: Floats | None = None,
+    verbose: bool = False,
+    step: Callable[[], object] = lambda: None,
+) -> Analysis:
+    """Of a long table, only the labelled landmarks are tests. The other labels just teach."""
+    data = training_set(prepared.space, prepared.preprocessing.trusted(labels))
+    first = fit = fit_stack(data, prepared.members)
+    if len(suspects := suspects_of(first)):
+        fit = fit_stack(data.without_labels(suspects), prepared.members)
+    step()
+    scores = score_table(fit, verbose)
+    step()
+    evidence = prepared.nearby, prepared.scales, priors is not None
+    support = measure_support(fit, scores, data.labels.blank, *evidence)
+    verdict = judge(labels, first, fit, scores, support.rows, priors)
+    step()
+    return Analysis(prepared, labels, priors, fit, scores, support, verdict)
+
+
+@contextmanager
+def analysis_of(
+    X: Any,
+    labels: Labels,
+    priors: Floats | None,
+    preprocessor: Any,
+    members: Any,
+    random: np.random.RandomState,
+    threads: int,
+    verbose: bool,
+) -> Iterator[Analysis]:
+    """Run all stages. Inside the block, the threads are still those of the fit."""
+    with nullcontext() if has_foreign(resolve_members(members)) else ONE_BLAS_THREAD:
+        with progress_bar(verbose, "Learning", _STEPS) as bar:
+            prepared = prepare(
+                X, labels, preprocessor, members, random, threads, verbose, bar.update
+            )
+            analysis = learn(prepared, labels, priors, verbose, bar.update)
+        yield analysis

@@ -1,0 +1,1 @@
+"""Chooses the features that explain the labels of a fit."""

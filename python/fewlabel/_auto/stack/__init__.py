@@ -1,0 +1,1 @@
+"""Adds up the members' scores, to one for each row and class."""

@@ -1,0 +1,194 @@
+"""Fits the members, and adds up their scores."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fewlabel._auto.members.adapter import FittedClassifier
+from fewlabel._auto.members.base import Member, Predictor, centred, each_member
+from fewlabel._auto.members.logistic import BASELINE, Logistic
+from fewlabel._auto.members.subjects import are_paired
+from fewlabel._auto.members.training import TrainingSet
+from fewlabel._auto.space.representation import Rows
+from fewlabel._auto.stack.ambiguity import weigh_members
+from fewlabel._base.estimators import CandidateClassifier
+from fewlabel._base.runtime import progress_bar
+from fewlabel._base.threads import on_threads
+from fewlabel._base.types import Floats, Ints
+from fewlabel._preprocessing.matrix import blocks
+
+_ROWS_OF_A_BLOCK = 8192
+
+
+@dataclass(frozen=True)
+class Stack:
+    """A row's scores are the weighted sum of the members' scores. They are roughly logits."""
+
+    predictors: dict[str, Predictor]
+    weights: dict[str, float]
+
+    @property
+    def classifiers(self) -> dict[str, Any]:
+        """The fitted members that are not built in."""
+        found = self.predictors.items()
+        return {name: one.classifier for name, one in found if isinstance(one, FittedClassifier)}
+
+    @property
+    def corrects_batches(self) -> bool:
+        """Only the built-in members read the aligned rows."""
+        return len(self.classifiers) < len(self.predictors)
+
+    @property
+    def lone_method(self) -> Any:
+        """The only member, if that is one of fewlabel's classifiers."""
+        first = next(iter(self.classifiers.values()), None)
+        is_lone = len(self.predictors) == 1 and isinstance(first, CandidateClassifier)
+        return first if is_lone else None
+
+    def scores(self, rows: Rows, threads: int) -> Floats:
+        if self.classifiers:
+            return self.scores_of_block(rows, threads)
+        pieces = [rows.take(block) for block in blocks(len(rows.positions), 1, _ROWS_OF_A_BLOCK)]
+        task = partial(self.scores_of_block, threads=threads)
+        return np.vstack(list(on_threads(task, pieces, threads)))
+
+    def scores_of_block(self, rows: Rows, threads: int) -> Floats:
+        used = (name for name, weight in self.weights.items() if weight)
+        terms = (self.weights[name] * self.predictors[name].scores(rows, threads) for name in used)
+        return centred(np.asarray(sum(terms)))
+
+
+@dataclass(frozen=True)
+class StackFit:
+    """The stack, and what it says of the landmarks and the labelled rows."""
+
+    data: TrainingSet
+    members: dict[str, Member]
+    stack: Stack
+    baseline: Predictor  # Logistic regression alone.
+    shares: Floats  # The labelled rows' share of each class.
+    noise: Floats  # See ``candidate_noise``.
+    nested: Floats  # See ``weigh_members``.
+    influence: dict[str, float]  # Each member's share in the decision.
+    rows: Ints  # Ascending. The others may be millions, so they wait for ``score_table``.
+    by_member: dict[str, Floats]  # The scores of those rows, out of fold for the tested ones.
+
+    @property
+    def has_own_members(self) -> bool:
+        """Whether the user has replaced the default members, on which all constants were tuned."""
+        return BASELINE not in self.members
+
+    def baseline_scores(self, rows: Ints) -> Floats:
+        return self.by_member[BASELINE][np.searchsorted(self.rows, rows)]
+
+    def scores_of(self, rows: Ints) -> Floats:
+        places = np.searchsorted(self.rows, rows)
+        weights = self.stack.weights.items()
+        return np.asarray(sum(weight * self.by_member[name][places] for name, weight in weights))
+
+
+def fit_stack(data: TrainingSet, learners: dict[str, Member]) -> StackFit:
+    members = each_member(learners, lambda _, learner: learner.with_labels(data))
+    found, nested = weigh_members(data, members)
+    left_out = dict(zip(members, found.out_of_fold, strict=True))
+    partners = _partners(data, found.shares)
+    asked = np.concatenate([data.space.landmarks, data.labelled, *(rows for _, rows in partners)])
+    is_foreign = any(member.is_foreign for member in members.values())
+    asked = np.arange(len(data.labels.blank)) if is_foreign else np.unique(asked)
+
+    def finish(name: str, member: Member) -> tuple[Predictor, Floats]:
+        predictor = member.fit(data.labelled, found.shares)
+        own = left_out[name] if name in members else member.out_of_fold(data.labelled, found.shares)
+        return predictor, _scores(member, predictor, own, found.shares, asked, partners)
+
+    baseline = members.get(BASELINE) or Logistic(data.space).with_labels(data)
+    fits = each_member({**members, BASELINE: baseline}, finish)
+    by_member = {name: scores for name, (_, scores) in fits.items()}
+    weights = dict(zip(members, found.weights.tolist(), strict=True))
+    scale = 1.0 if BASELINE in members else _scale_of_logits(weights, by_member)
+    weights = {name: scale * weight for name, weight in weights.items()}
+    blank = data.labels.blank[asked]
+    judged = {name: by_member[name][blank] for name in members} if blank.any() else left_out
+    return StackFit(
+        data=data,
+        members=members,
+        stack=Stack({name: fits[name][0] for name in members}, weights),
+        baseline=fits[BASELINE][0],
+        shares=found.shares,
+        noise=found.noise,
+        nested=scale * nested,
+        influence=_influence(weights, judged),
+        rows=asked,
+        by_member=by_member,
+    )
+
+
+def score_table(fit: StackFit, verbose: bool = False) -> Floats:
+    """Return the scores of every training row."""
+    space, scores = fit.data.space, np.empty(fit.data.labels.candidates.shape)
+    scores[fit.rows] = fit.scores_of(fit.rows)
+    others = np.delete(np.arange(len(scores)), fit.rows)
+
+    def score(rows: Ints) -> None:
+        scores[rows] = fit.stack.scores_of_block(space.rows.take(rows), space.threads)
+
+    pieces = [others[block] for block in blocks(len(others), 1, _ROWS_OF_A_BLOCK)]
+    with progress_bar(verbose and len(pieces) > 1, "Scoring rows", len(pieces)) as bar:
+        for _ in on_threads(score, pieces, space.threads):
+            bar.update()
+    return scores
+
+
+def _scale_of_logits(weights: dict[str, float], by_member: dict[str, Floats]) -> float:
+    """The user's members may be as sure or as shy as they like. Make a usual row fairly sure."""
+    scores = np.asarray(sum(weight * by_member[name] for name, weight in weights.items()))
+    n_classes = scores.shape[1]
+    lead = scores.max(axis=1).mean() * n_classes / (n_classes - 1)
+    return float((1 + np.log(n_classes)) / lead) if lead > 1e-9 else 1.0
+
+
+def _influence(weights: dict[str, float], scores: dict[str, Floats]) -> dict[str, float]:
+    spreads = {name: float(weight * scores[name].std()) for name, weight in weights.items()}
+    total = sum(spreads.values())
+    shares = {name: size / total if total else 1 / len(spreads) for name, size in spreads.items()}
+    return dict(sorted(shares.items(), key=lambda pair: -pair[1]))
+
+
+def _partners(data: TrainingSet, shares: Floats) -> list[tuple[Ints, Ints]]:
+    """Return each fold with its blank partners, where a subject's rows differ in class.
+
+    A labelled row would pull its blank partner to the wrong class, which no test shows.
+    """
+    groups, known = data.labels.groups, data.tested_groups
+    if (
+        groups is None
+        or known is None
+        or not are_paired(known, shares[: len(known)].argmax(axis=1))
+    ):
+        return []
+    folds, blank = data.folds(data.n_tested), data.labels.blank
+    found = ((fold, np.flatnonzero(np.isin(groups, known[fold]) & blank)) for fold in folds)
+    return [(fold, rows) for fold, rows in found if len(rows)]
+
+
+def _scores(
+    member: Member,
+    predictor: Predictor,
+    out_of_fold: Floats,
+    shares: Floats,
+    asked: Ints,
+    partners: list[tuple[Ints, Ints]],
+) -> Floats:
+    """Score some ascending rows, which include the tested ones and the partners."""
+    data, scores = member.data, np.empty((len(asked), shares.shape[1]))
+    is_new, tested = np.ones(len(asked), dtype=bool), np.searchsorted(asked, data.tested)
+    scores[tested], is_new[tested] = out_of_fold, False
+    if is_new.any():
+        scores[is_new] = centred(member.training_scores(predictor, asked[is_new]))
+    for fold, rows in partners:
+        kept = np.delete(np.arange(data.n_tested), fold)
+        others = member.fit(data.tested[kept], shares[kept])
+        scores[np.searchsorted(asked, rows)] = centred(member.training_scores(others, rows))
+    return scores

@@ -1,0 +1,118 @@
+"""What follows from the error model for some rows: which to accept, and their sets of classes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fewlabel._auto.trust.error_model import ErrorModel
+from fewlabel._auto.trust.support import RowSupport
+from fewlabel._base.types import Flags, Floats, Ints
+
+MAX_ERROR, COVERAGE = 0.05, 0.9  # The defaults.
+LEVEL = 0.9  # The share of the runs in which a promise holds.
+_MOST_ROWS = 2000  # In the sample, whose outcomes are drawn.
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Some rows that lack an exact label, as the error model sees them."""
+
+    model: ErrorModel
+    scores: Floats
+    support: RowSupport
+    subjects: Ints | None = None
+    log_odds: Floats | None = None  # From their own ambiguous labels.
+
+    def take(self, rows: Any) -> "Predictions":
+        subjects, log_odds = (
+            one if one is None else one[rows] for one in (self.subjects, self.log_odds)
+        )
+        return Predictions(
+            self.model, self.scores[rows], self.support.take(rows), subjects, log_odds
+        )
+
+    @cached_property
+    def if_named(self) -> Floats:
+        """Each row's chance of each class, if it is of a named one."""
+        return self.model.chances(self.scores, self.support.traits, self.log_odds)
+
+    @cached_property
+    def codes(self) -> Ints:
+        return self.if_named.argmax(axis=1)
+
+    @property
+    def named(self) -> Floats:
+        """What a row's chances are multiplied by.
+
+        A small chance of no named class only widens intervals and limits what is accepted. A large
+        one counts twice, for the rows of that class which were not noticed.
+        """
+        return np.where(self.support.unsupported, (1 - self.support.unnamed) ** 2, 1)
+
+    @property
+    def chances(self) -> Floats:
+        """What users see: an unsupported row's chances are flattened, and keep their order."""
+        named = self.named.clip(1e-6)[:, None]
+        return named * self.if_named + (1 - named) / self.scores.shape[1]
+
+    @cached_property
+    def _sureness(self) -> Floats:
+        """What ranks the rows. It is 0 for an unsupported one."""
+        support = self.support
+        vouched = (1 - support.unnamed) * (1 - support.untested) * ~support.unsupported
+        return self.if_named.max(axis=1) * vouched
+
+    @cached_property
+    def _sample(self) -> Ints:
+        """Evenly spaced rows, the surest first."""
+        order = np.lexsort((-self.if_named.max(axis=1), -self._sureness))
+        return order[
+            np.linspace(0, len(order) - 1, min(len(order), _MOST_ROWS)).round().astype(int)
+        ]
+
+    @cached_property
+    def right(self) -> Floats:
+        """For each draw and row of the sample, the chance that its label is right."""
+        some = self.take(self._sample)
+        return self.model.draws(some.scores, some.support, self.codes[self._sample], some.log_odds)
+
+    @cached_property
+    def wrong(self) -> Flags:
+        """Whether it turns out wrong. The rows of one subject and class share their luck."""
+        luck = np.random.default_rng(0).random(self.right.shape)
+        if self.subjects is not None:
+            pairs = np.c_[self.subjects, self.codes][self._sample]
+            _, first, units = np.unique(pairs, axis=0, return_index=True, return_inverse=True)
+            luck = luck[:, first[units.ravel()]]
+        return luck >= self.right
+
+    def least_errors(self) -> Floats:
+        """Return the least ``max_error`` at which each row is accepted, or infinity.
+
+        Rows are accepted from the surest on, for as long as their share of errors keeps to the
+        limit in nine draws of ten. None is that is unsupported, or likelier wrong than right.
+        """
+        is_open = self._sureness > 0.5
+        if not is_open.any():
+            return np.full(len(is_open), np.inf)
+        sampled = self._sureness[self._sample]
+        n_open = int(np.sum(sampled > 0.5))
+        made = np.quantile(self.wrong[:, :n_open].cumsum(axis=1), LEVEL, axis=0, method="higher")
+        # A few rows may all be right in nine draws of ten, though their risk is over the limit.
+        expected = (1 - self.right[:, :n_open]).mean(axis=0).cumsum()
+        shares = np.maximum(made, expected) / np.arange(1, n_open + 1)
+        with_later_rows = np.minimum.accumulate(shares[::-1])[::-1]
+        n_as_sure = np.searchsorted(-sampled, -self._sureness, side="right")
+        return np.where(is_open, with_later_rows[n_as_sure.clip(1, n_open) - 1], np.inf)
+
+
+def label_sets(chances: Floats, unsupported: Flags, coverage: float) -> Flags:
+    """After Sadinle, Lei and Wasserman, "Least Ambiguous Set-Valued Classifiers"."""
+    sets, chances = np.ones(chances.shape, bool), chances[~unsupported]
+    best = chances == chances.max(axis=1, keepdims=True)
+    others, lacking = -np.sort(-chances[~best]), coverage * len(chances) - chances[best].sum()
+    needed = others[np.cumsum(others) - others < lacking]
+    sets[~unsupported] = best | ((chances >= needed.min(initial=np.inf)) & (chances > 0))
+    return sets

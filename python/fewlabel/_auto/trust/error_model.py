@@ -1,0 +1,223 @@
+"""The one model of error. It sees scores, tests and support, and never X.
+
+    P(row i is of class k) = (1 - unnamed[i]) * softmax(sharpness[i] * scores[i] + offsets)[k]
+
+A row's sharpness is the fit's, times a factor from the row's own traits. The fit's sharpness is
+unknown, and all rows share that doubt, so it is kept as draws from its posterior. A given label is
+the row's class, except for an unknown share of the labels that are wrong at random.
+``bench/tune_errors.py`` fits the constants.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.special import expit, logit, softmax
+from scipy.stats import norm
+
+from fewlabel import _core
+from fewlabel._auto.trust.support import RowSupport
+from fewlabel._auto.trust.traits import Traits, effect_of, margins_of, sureness
+from fewlabel._base.types import Flags, Floats, Ints
+from fewlabel._preprocessing.matrix import blocks
+
+# Before the tests, the log of the sharpness lies in one of two bells. The traits of the fit set the
+# centre and the log width of the usual one. In the other, the scores say next to nothing.
+CENTRE = {
+    "always": 0.1,
+    "wide table": 0.14,
+    "own members": -0.04,
+    "ambiguous labels": 0.09,
+    "labels of a class": 0.09,
+    "confidence": -0.21,
+    "borderline rows": -0.6,
+}
+LOG_WIDTH = {"always": -2.24, "tests": -0.64, "classes": -0.54}
+LOG_ODDS_OF_NOTHING = {"always": -1.16}
+LEAST_WIDTH, NOTHING = 0.2, (-2.5, 1.0)
+# On the log of a row's sharpness.
+ROW_EFFECTS = {
+    "sureness": -0.05,
+    "rival's nearness": -1.07,
+    "rival's plain nearness": 0.51,
+    "features kept": 1.0,
+    "new batch": -0.4,
+    "matches in a new batch": 0.3,
+}
+WORTH_OF_A_TEST = 0.55  # Tests share their training rows, so they are not independent.
+LUCKY_HITS = 0.57  # The chance that a wrong class is among an ambiguous label's candidates.
+MOST_TESTS = 100.0  # No number of tests is worth more, since the model itself is not exact.
+WRONG_LABELS = {0.005: 0.6, 0.03: 0.22, 0.1: 0.13, 0.2: 0.05}  # Their share, and its prior chance.
+SHARPER_TAIL = 1.35  # Far classes are less likely than the sharpness that fits the best one says.
+SLIPS = 0.002  # Even the surest rows are wrong so often.
+
+FEWEST_BLANK_ROWS = 20  # Fewer show too little of the table.
+_GRID, _STEP = np.linspace(-5, 3, 81, retstep=True)
+DRAWS, _NODES = 400, 8  # The second is for means over all rows.
+_USUAL_SURENESS = 1.5
+_TRUST_IN_BLANK_ROWS = 0.6  # At most. Where classes overlap, their estimate of shares runs away.
+_STEPS_FOR_OFFSETS = 30
+
+
+@dataclass(frozen=True)
+class Tests:
+    """Labelled rows, with the scores that they got without their labels."""
+
+    scores: Floats
+    candidates: Flags
+    worth: Floats  # How many independent, fair tests each one is.
+    traits: Traits
+
+    @property
+    def hits(self) -> Flags:
+        return self.candidates[np.arange(len(self.scores)), self.scores.argmax(axis=1)]
+
+    @property
+    def plausibility(self) -> Floats:
+        """How much likelier the label is than a random one, if the best class is not the row's.
+
+        A true miss mostly names the runner-up, and a wrong label any class.
+        """
+        is_best = np.arange(self.scores.shape[1]) == self.scores.argmax(axis=1)[:, None]
+        others = softmax(np.where(is_best, -np.inf, SHARPER_TAIL * self.scores), axis=1)
+        held = (others * self.candidates).sum(axis=1) / self.candidates.sum(axis=1)
+        return held * (self.scores.shape[1] - 1)
+
+
+def traits_of_fit(
+    scores: Floats, tests: Tests, n_subjects: float, is_wide: bool, has_own_members: bool
+) -> Traits:
+    """Take the scores of some blank rows. Each trait is about 0 for a usual fit."""
+    margins, n_classes = margins_of(scores), scores.shape[1]
+    return {
+        "wide table": is_wide - 0.5,
+        "own members": float(has_own_members),
+        "ambiguous labels": np.mean(tests.candidates.sum(axis=1) > 1),
+        "classes": np.log(min(n_classes, 30) / 4),
+        "tests": np.log(np.clip(tests.worth.sum(), 2, 200) / 20),
+        "labels of a class": np.log(np.clip(n_subjects / n_classes, 1, 30) / 5),
+        "confidence": logit(0.02 + 0.96 * softmax(scores, axis=1).max(axis=1).mean()) - 1,
+        # Where classes lie apart, few rows are near a border.
+        "borderline rows": 5 * np.mean(margins < np.median(margins) / 4) - 0.5,
+    }
+
+
+@dataclass(frozen=True)
+class ErrorModel:
+    sharpness: Floats  # Evenly spaced quantiles of the posterior, which serve as its draws.
+    wrong_labels: float  # Their expected share.
+    offsets: Floats
+    effects: dict[str, float]  # Of the rows' traits. A saved model keeps those of its release.
+
+    @classmethod
+    def fit(cls, tests: Tests, traits: Traits) -> Self:
+        belief = softmax(np.log(_prior(traits)) + _log_likelihood(tests))
+        by_sharpness, levels = belief.sum(axis=0), (np.arange(DRAWS) + 0.5) / DRAWS
+        edges = np.r_[_GRID - _STEP / 2, _GRID[-1] + _STEP / 2]
+        draws = np.interp(levels, np.r_[0, by_sharpness.cumsum()], edges)
+        wrong_labels = float(belief.sum(axis=1) @ list(WRONG_LABELS))
+        return cls(np.exp(draws), wrong_labels, np.zeros(tests.scores.shape[1]), dict(ROW_EFFECTS))
+
+    def with_shares(
+        self, scores: Floats, traits: Traits, labelled: Floats, priors: Floats | None
+    ) -> tuple[Self, Floats]:
+        """Fit the offsets to the blank rows, and also return the classes' shares of those.
+
+        They move from the ``labelled`` shares to known ``priors``. Without those they follow
+        Saerens, Latinne and Decaestecker, "Adjusting the Outputs of a Classifier to New a Priori
+        Probabilities", the further the more the scores beat guessing.
+        """
+        if len(scores) < FEWEST_BLANK_ROWS:
+            shares = labelled if priors is None else priors
+            return replace(self, offsets=np.log(shares / labelled)), shares
+        logits = np.median(self.sharpness) * _scaled(scores, traits, self.effects)
+        guessing = labelled[scores.argmax(axis=1)].mean()
+        accuracy = self.chances(scores, traits).max(axis=1).mean()
+        trust = _TRUST_IN_BLANK_ROWS * (max(accuracy - guessing, 0) / (1 - guessing)) ** 2
+        offsets = np.zeros(len(labelled))
+        for _ in range(_STEPS_FOR_OFFSETS):
+            found = softmax(logits + offsets, axis=1).mean(axis=0) + 1e-9
+            if priors is None:
+                offsets = np.log(1 + trust * (found / labelled - 1))
+            else:
+                offsets += np.log(priors / found)
+        return replace(self, offsets=offsets), found / found.sum() if priors is None else priors
+
+    def chances(self, scores: Floats, traits: Traits, log_odds: Floats | None = None) -> Floats:
+        """Return each row's chance of each class, if it is of a named one.
+
+        ``log_odds`` hold what a row's own label says, with minus infinity for a class ruled out.
+        """
+        scaled, found = _scaled(scores, traits, self.effects), np.zeros(scores.shape)
+        nodes = np.quantile(self.sharpness, (np.arange(_NODES) + 0.5) / _NODES)
+        for block in blocks(len(scores), scores.shape[1] * _NODES, 500_000):
+            offsets = self.offsets + (0 if log_odds is None else log_odds[block])
+            found[block] = _softmaxes(nodes, scaled[block], offsets).mean(axis=1).T
+        return found
+
+    def draws(
+        self, scores: Floats, support: RowSupport, codes: Ints, log_odds: Floats | None = None
+    ) -> Floats:
+        """Return for each draw and row the chance that the class in ``codes`` is right."""
+        offsets = self.offsets + (0 if log_odds is None else log_odds)
+        scaled, rows = _scaled(scores, support.traits, self.effects), np.arange(len(scores))
+        pieces = [slice(start, start + _NODES) for start in range(0, DRAWS, _NODES)]
+        right = np.vstack(
+            [_softmaxes(self.sharpness[one], scaled, offsets)[codes, :, rows].T for one in pieces]
+        )
+        # What strikes one row strikes its like too, so a draw has one throw for all rows.
+        random = np.random.default_rng(0)
+        first, second = ((random.permutation(DRAWS)[:, None] + 0.5) / DRAWS for _ in range(2))
+        halfway_to_guessing = (right + 1 / scores.shape[1]) / 2
+        right = np.where(first < support.untested, np.minimum(right, halfway_to_guessing), right)
+        return np.where(second < support.unnamed, 0, (1 - SLIPS) * right)
+
+    def doubt(self, scores: Floats, traits: Traits, candidates: Flags) -> Floats:
+        """Return the chance that each of these labels is wrong.
+
+        After Northcutt, Jiang and Chuang, "Confident Learning".
+        """
+        logits = SHARPER_TAIL * np.median(self.sharpness) * _scaled(scores, traits, self.effects)
+        held = (softmax(logits, axis=1) * candidates).sum(axis=1)
+        sizes = candidates.sum(axis=1)
+        if_wrong = self.wrong_labels * (1 - held).clip(0) / (candidates.shape[1] - sizes)
+        return if_wrong / (if_wrong + (1 - self.wrong_labels) * held / sizes)
+
+
+def with_sureness(scores: Floats, traits: Traits) -> Traits:
+    return {**traits, "sureness": sureness(scores) - _USUAL_SURENESS}
+
+
+def _scaled(scores: Floats, traits: Traits, effects: dict[str, float]) -> Floats:
+    """A trait that is not known counts as usual."""
+    traits = with_sureness(scores, traits)
+    known = {name: effect for name, effect in effects.items() if name in traits}
+    return scores * np.reshape(np.exp(effect_of(traits, known)), (-1, 1))
+
+
+def _softmaxes(sharpness: Floats, scores: Floats, offsets: Floats) -> Floats:
+    """Return chances by class, sharpness and row. NumPy is slow along a short last axis."""
+    logits = sharpness[:, None] * scores.T[:, None] + np.atleast_2d(offsets).T[:, None]
+    logits = np.ascontiguousarray(logits - logits.max(axis=0))
+    powers = _core.exponentiate(logits.reshape(len(logits), -1)).reshape(logits.shape)
+    return powers / powers.sum(axis=0)
+
+
+def _prior(traits: Traits) -> Floats:
+    """By the share of wrong labels, and by sharpness."""
+    width = LEAST_WIDTH + np.exp(effect_of(traits, LOG_WIDTH))
+    usual, nothing = norm.pdf(_GRID, effect_of(traits, CENTRE), width), norm.pdf(_GRID, *NOTHING)
+    share = expit(effect_of(traits, LOG_ODDS_OF_NOTHING))
+    return np.outer(list(WRONG_LABELS.values()), (1 - share) * usual + share * nothing)
+
+
+def _log_likelihood(tests: Tests) -> Floats:
+    """The sharpness is judged only by whether the best class was hit: no more is promised."""
+    scaled = _scaled(tests.scores, tests.traits, ROW_EFFECTS)
+    right = (1 - SLIPS) * _softmaxes(np.exp(_GRID), scaled, np.zeros(scaled.shape[1])).max(axis=0)
+    missed = (1 - right) * (1 - LUCKY_HITS * (tests.candidates.sum(axis=1) > 1))
+    wrong = np.array(list(WRONG_LABELS))[:, None, None]
+    if_missed = (1 - wrong) * missed * tests.plausibility + wrong * (1 - missed)
+    worth = WORTH_OF_A_TEST * tests.worth
+    fits = np.log(np.where(tests.hits, (1 - wrong) * (1 - missed), if_missed))
+    return fits @ (worth / (1 + worth.sum() / MOST_TESTS))

@@ -1,0 +1,99 @@
+"""Fits the error model to the tests, and reads off it all that is said of the training rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fewlabel._auto.members.base import centred
+from fewlabel._auto.stack.ambiguity import candidate_log_odds
+from fewlabel._auto.stack.stacking import StackFit
+from fewlabel._auto.trust.assessment import Assessment
+from fewlabel._auto.trust.decisions import Predictions
+from fewlabel._auto.trust.doubt import DOUBTFUL, fit_traits, judged_rows, label_doubt, tests_of
+from fewlabel._auto.trust.error_model import ErrorModel, Tests
+from fewlabel._auto.trust.estimate import FitFacts, assess, lead_over_baseline
+from fewlabel._auto.trust.support import RowSupport
+from fewlabel._auto.trust.traits import Traits
+from fewlabel._base.estimators import as_distributions
+from fewlabel._base.labels import Labels
+from fewlabel._base.types import Floats, Ints
+
+_MOST_ROWS = 10_000
+
+
+@dataclass(frozen=True)
+class Verdict:
+    tests: Tests
+    traits: Traits  # Of the fit.
+    errors: ErrorModel
+    class_shares: Floats  # Among the blank rows.
+    assessment: Assessment
+    # The rest is by row.
+    doubt: Floats
+    chances: Floats
+    least_errors: Floats  # The least ``max_error`` at which it is accepted.
+
+
+def judge(
+    labels: Labels,
+    first: StackFit,
+    fit: StackFit,
+    scores: Floats,
+    support: RowSupport,
+    priors: Floats | None,
+) -> Verdict:
+    """``first`` has learned from all labels, and ``fit`` from those that are not suspect."""
+    blank = np.flatnonzero(first.data.labels.blank)
+    typical = judged_rows(first.data, blank)
+    tests = tests_of(first, fit, support.traits)
+    traits = fit_traits(fit, tests, scores[typical[:: len(typical) // _MOST_ROWS + 1]])
+    errors, shares = _with_shares(
+        ErrorModel.fit(tests, traits), fit, scores, support, blank, priors
+    )
+    doubt = label_doubt(first, fit, errors, support.traits)
+
+    everyone = Predictions(errors, scores, support, first.data.labels.groups)
+    asked, ambiguous = everyone.take(blank), _ambiguous_rows(everyone, labels, fit)
+    chances, least_errors = labels.candidates.astype(float), np.zeros(len(scores))
+    for rows, predictions in (blank, asked), (labels.ambiguous, ambiguous):
+        chances[rows], least_errors[rows] = predictions.chances, predictions.least_errors()
+    least_errors[support.unsupported | (doubt > DOUBTFUL)] = np.inf
+
+    usual = asked if len(typical) == len(blank) else everyone.take(typical)
+    sizes = fit.shares.sum(axis=0) + 1 if priors is None else priors
+    facts = FitFacts(
+        lead=lead_over_baseline(fit, typical, usual),
+        chance_accuracy=float(sizes.max() / sizes.sum()),
+        weights=fit.influence,
+        n_labelled=len(scores) - len(blank),
+        n_doubtful=int(np.sum(doubt > DOUBTFUL)),
+    )
+    assessment = assess(facts, labels.classes, asked, usual)
+    chances = as_distributions(chances, labels.candidates)
+    return Verdict(tests, traits, errors, shares, assessment, doubt, chances, least_errors)
+
+
+def _with_shares(
+    errors: ErrorModel,
+    fit: StackFit,
+    scores: Floats,
+    support: RowSupport,
+    blank: Ints,
+    priors: Floats | None,
+) -> tuple[ErrorModel, Floats]:
+    rows = blank[support.unnamed[blank] < 0.5]
+    rows, sizes = rows[:: len(rows) // _MOST_ROWS + 1], fit.shares.sum(axis=0) + 1
+    asked = scores[rows], support.take(rows).traits, sizes / sizes.sum(), priors
+    shifted, shares = errors.with_shares(*asked)
+    # A lone member keeps its labels.
+    return errors if priors is None and len(fit.members) == 1 else shifted, shares
+
+
+def _ambiguous_rows(everyone: Predictions, labels: Labels, fit: StackFit) -> Predictions:
+    rows, method = everyone.take(labels.ambiguous), fit.stack.lone_method
+    scores, noise = rows.scores, fit.noise
+    if method is not None:  # It has settled its ambiguous rows in its own way.
+        (weight,) = fit.stack.weights.values()
+        scores, noise = centred(weight * method.label_distributions_[labels.ambiguous]), 0 * noise
+    log_odds = candidate_log_odds(labels.candidates[labels.ambiguous], noise)
+    return replace(rows, scores=scores, log_odds=log_odds)
