@@ -225,7 +225,7 @@ def _case(table: str, kind: str, analysis: Analysis, y: np.ndarray, new: Any = N
         subjects = analysis.fit.data.labels.take(blank).groups
     else:
         found = Stages.of(analysis).walk(*new, threads=1)
-        rows, scores, support = found.rows, found.predictions.scores, found.predictions.support
+        rows, scores, support = found.rows, found.together.scores, found.together.support
         subjects = None
     around, regions = analysis.support.model.regions, analysis.support.regions
     near = around.basis(rows.coordinates[around.view], 1)

@@ -20,7 +20,7 @@ from fewlabel._auto.trust import new_rows, regions
 FOLDS = 3
 # How much each kind of run counts in the sharpness, if not 1.
 WEIGHTS = {"no signal": 0.5, "own member": 0.5, "wrong labels": 0.5, "batch not named": 0.5}
-WEIGHTS |= {f"new batch{more}": 0.4 for more in ("", ", a class unseen")}
+WEIGHTS |= {"new batch": 0.5, "new batch, a class unseen": 0.3}
 WEIGHTS |= {f"new batch, not named{more}": 0 for more in ("", ", a class unseen")}  # Untested.
 # Labelling misses a class less often than this supposes, but that is the worst fault.
 WEIGHT_OF_A_MISSED_CLASS = 3

@@ -41,9 +41,10 @@ def test_labels_reach_a_batch_without_any_whatever_its_mix(sizes):
     with warnings.catch_warnings(action="ignore", category=FindingWarning):
         untold = fl.AutoClassifier().fit(X, given)
     assert untold.assessment_.interval[0] < np.mean(untold.transduction_ == truth) < 0.97
-    blank = given < 0
+    blank = (given < 0) & (batch == "run 0")
     found = model.predict_proba(X[blank], batch=batch[blank])
     assert_allclose(found, model.label_distributions_[blank], atol=1e-6)
+    assert np.mean(model.predict(X, batch=batch) == model.transduction_) > 0.99
     assert np.mean(model.predict(X) == truth) > 0.95
 
 

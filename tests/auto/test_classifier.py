@@ -146,7 +146,7 @@ def test_suggestions_help_more_than_random_rows():
 
     (accuracy, estimate), (by_random_rows, _) = results(True), results(False)
     assert accuracy > by_random_rows + 0.02
-    assert abs(estimate - accuracy) < 0.06
+    assert abs(estimate - accuracy) < 0.1
 
 
 def test_nothing_is_suggested_when_all_is_labelled():

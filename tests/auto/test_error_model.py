@@ -62,7 +62,10 @@ def test_fewer_tests_leave_more_doubt_and_unfair_ones_teach_nothing():
 
 
 @pytest.mark.parametrize("n_tests", [15, 100])
-def test_promises_hold_in_nine_worlds_of_ten(n_tests):
+def test_promises_hold_in_nine_worlds_of_ten(n_tests, monkeypatch):
+    """The worlds are drawn from the model's prior."""
+    monkeypatch.setattr(error_model, "CENTRE", {"always": -0.2})
+    monkeypatch.setattr(error_model, "LOG_WIDTH", {"always": np.log(0.3 - error_model.LEAST_WIDTH)})
     random, taken, broken, inside = np.random.default_rng(n_tests), [], [], []
     for _ in range(100):
         sharpness = np.exp(random.normal(-0.2, 0.3) if random.random() < 0.8 else -2.5)
@@ -170,8 +173,12 @@ def test_offsets_give_known_priors():
 
 @given(st.integers(0, 999), st.floats(0.3, 0.99))
 def test_sets_are_the_smallest_that_cover(seed, coverage):
-    chances = np.random.default_rng(seed).dirichlet(np.ones(4), 9)
-    expected = chances == chances.max(axis=1, keepdims=True)
+    shown = np.random.default_rng(seed).dirichlet(np.ones(4), 9)
+    expected, chances = shown == shown.max(axis=1, keepdims=True), shown.copy()
+    for row, is_best in zip(chances, expected, strict=True):
+        row[~is_best] = row[~is_best].sum() * softmax(
+            error_model.SHARPER_TAIL * np.log(row[~is_best])
+        )
     while chances[expected].sum() < 9 * coverage:
         expected.flat[np.where(expected, -1, chances).argmax()] = True
-    assert_array_equal(label_sets(chances, np.zeros(9, bool), coverage), expected)
+    assert_array_equal(label_sets(shown, np.zeros(9, bool), coverage), expected)

@@ -82,6 +82,11 @@ def test_a_class_that_training_never_saw_is_unsupported_and_lowers_the_verdict(b
     assert "of the 300 new rows" in str(said)
 
 
+def test_without_a_batch_a_rows_probabilities_do_not_depend_on_the_others():
+    model, new = fl.AutoClassifier().fit(*typed(240, 0, 3)), typed(300, 1)[0]
+    assert_allclose(model.predict_proba(new)[:8], model.predict_proba(new[:8]))
+
+
 def test_a_shift_that_is_not_named_as_a_batch_earns_nothing_and_says_so():
     model, new = fl.AutoClassifier().fit(*typed(240, 0)), typed(200, 1)[0]
     moved = new + 0.8 * (np.arange(120) < 10)

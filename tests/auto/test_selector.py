@@ -75,8 +75,8 @@ def test_a_class_that_the_resamples_pass_over_gets_its_marker():
     assert with_every_class(np.array([0, 1, 2]), links).tolist() == [0, 1, 3]
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_list_is_not_steady_where_the_labels_may_be_guesses(seed):
-    random = np.random.default_rng(seed)
+def test_a_list_is_not_steady_where_the_labels_may_be_guesses():
     given = np.where(np.arange(200) < 20, np.arange(200) % 2, -1)
-    assert StableSelector(n_resamples=10).fit(random.normal(size=(200, 6)), given).stability_ == 0
+    tables = np.random.default_rng(0).normal(size=(30, 200, 6))
+    steady = [StableSelector(n_resamples=4).fit(X, given).stability_ != 0 for X in tables]
+    assert sum(steady) <= 3

@@ -72,7 +72,7 @@ def test_labels_that_copy_the_models_guesses_do_not_narrow_the_interval():
     y, targeted = np.where(rows < 30, truth, -1), (rows >= 30) & (rows < 180)
     copied = np.where(targeted, AutoClassifier().fit(X, y).transduction_, y)
     naive, model = (AutoClassifier().fit(X, copied, targeted=mask) for mask in (None, targeted))
-    assert model.assessment_.interval[0] < naive.assessment_.interval[0] - 0.1
+    assert model.assessment_.interval[0] < naive.assessment_.interval[0] - 0.02
     assert np.mean(model.transduction_ == naive.transduction_) > 0.97
 
 

@@ -53,7 +53,7 @@ def layout():
             *(
                 f"{kind}.{name}: {spelled(held)}"
                 for name, held in types.items()
-                if held not in (Stages, TrainingRows)
+                if held not in (Stages, TrainingRows, None)
             ),
         ]
         if kind in ATTRIBUTES:

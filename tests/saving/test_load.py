@@ -157,7 +157,7 @@ def test_a_file_past_the_limit(path, monkeypatch):
         ("graph", "graph", "precomputed", "cannot score a row"),
         ("precomputed", "graph", "knn", "cannot score a row"),
         ("ridge", "_members", [], "cannot score a row"),
-        ("auto", "_temperatures", lambda values: values * np.nan, "no NaN"),
+        ("auto", "prediction/errors/sharpness", lambda values: values * np.nan, "no NaN"),
         ("forest", "estimators_/0/tree_/0", with_nodes("left_child", 0), "do not form a tree"),
         ("forest", "estimators_/0/tree_/0", with_nodes("right_child", 99), "do not form a tree"),
         ("forest", "estimators_/0/tree_/0", with_nodes("feature", 3), "do not form a tree"),

@@ -34,7 +34,8 @@ def assert_same(found, expected):
         expected = expected.item()
     assert type(found) is type(expected)
     if isinstance(expected, BaseEstimator) or dataclasses.is_dataclass(expected):
-        assert_same(dict(sorted(vars(found).items())), dict(sorted(vars(expected).items())))
+        states = (vars(one) | {"_index": None} for one in (found, expected))  # Ids are not saved.
+        assert_same(*(dict(sorted(state.items())) for state in states))
     elif isinstance(expected, Tree):
         assert_same(found.__getstate__(), expected.__getstate__())
     elif isinstance(expected, pd.DataFrame):

@@ -19,7 +19,7 @@ from fewlabel._auto.pipeline import Analysis, analysis_of
 from fewlabel._auto.results import N_SUGGESTED, new_results, training_results, training_sets
 from fewlabel._auto.trust.assessment import Assessment
 from fewlabel._auto.trust.audit import check_sample, checked_codes, confirmed, warn_of_positions
-from fewlabel._auto.trust.decisions import COVERAGE, MAX_ERROR, label_sets
+from fewlabel._auto.trust.decisions import COVERAGE, MAX_ERROR, Predictions, label_sets
 from fewlabel._auto.trust.estimate import FitFacts, assess
 from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.frames import row_index, warn_of_order
@@ -138,16 +138,16 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         A ``batch`` that training never saw is aligned as a whole, so pass all its rows at once.
         Without one, each row takes the correction of the known batch that fits it best.
         """
-        return self._warned(new_rows(self, X, batch)).predictions.chances
+        return self._warned(new_rows(self, X, batch).shown).chances
 
     def predict(self, X: Any, *, batch: Any = None) -> NDArray[Any]:
         """Return the likeliest class of each new row. Training rows have ``transduction_``."""
-        found = self._warned(new_rows(self, X, batch, together=False))
-        return self.classes_[found.predictions.codes]
+        codes = self._warned(new_rows(self, X, batch).shown).codes
+        return self.classes_[codes]
 
     def is_unsupported(self, X: Any, *, batch: Any = None) -> Flags:
         """Return for new rows what ``unsupported_`` holds for the training rows."""
-        return new_rows(self, X, batch).predictions.support.unsupported
+        return new_rows(self, X, batch).together.support.unsupported
 
     def assess(self, X: Any, batch: Any = None) -> Assessment:
         """Return the verdict for these new rows, as ``assessment_`` gives it for the blank ones.
@@ -166,7 +166,7 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         """
         self._check_acceptance(max_error, X, batch)
         if X is not None:
-            table = new_results(self.classes_, new_rows(self, X, batch).predictions, max_error)
+            table = new_results(self.classes_, new_rows(self, X, batch), max_error)
         else:
             table = training_results(
                 self._labels,
@@ -177,7 +177,7 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
                 groups=self.new_groups_,
                 suggested=self.suggest(N_SUGGESTED),
             )
-        index = vars(self).get("_index") if X is None else row_index(X)
+        index = self._index if X is None else row_index(X)
         return table if index is None else table.set_axis(index)
 
     def accept(self, max_error: float = MAX_ERROR, X: Any = None, *, batch: Any = None) -> Flags:
@@ -190,7 +190,7 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         self._check_acceptance(max_error, X, batch)
         if X is None:
             return self._training.least_errors <= max_error
-        return new_rows(self, X, batch).predictions.least_errors() <= max_error
+        return new_rows(self, X, batch).together.least_errors() <= max_error
 
     def label_sets(self, coverage: float = COVERAGE, X: Any = None, *, batch: Any = None) -> Flags:
         """Return a boolean matrix of rows by classes, which is itself a valid ``y``.
@@ -203,7 +203,7 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         if X is None:
             own = self._labels, self.label_distributions_, self.unsupported_
             return training_sets(*own, coverage)
-        found = new_rows(self, X, batch).predictions
+        found = new_rows(self, X, batch).together
         return label_sets(found.chances, found.support.unsupported, coverage)
 
     def suggest(self, n: int = 5) -> Ints:
@@ -262,8 +262,8 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         chances = self.label_distributions_
         if X is not None:
             new, threads = new_rows(self, X, batch), thread_count(self.n_jobs)
-            chances, scores = new.predictions.chances, new.predictions.scores
-            reasons = explainer.reasons(new.rows, scores, new.predictions.codes, new.batch, threads)
+            chances, scores = new.shown.chances, new.shown.scores
+            reasons = explainer.reasons(new.rows, scores, new.shown.codes, new.batch, threads)
         rows = row_positions(rows, len(chances))
         table = explainer.table(
             reasons.take(rows), chances[rows], self.classes_, self.transduction_
@@ -307,6 +307,7 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         self.assessment_, self.class_shares_ = verdict.assessment, verdict.class_shares
         self.unsupported_, self.novelty_ = support.rows.unsupported, support.rows.unnamed
         self.new_groups_, self.label_doubt_ = support.groups, verdict.doubt
+        self._index: pd.Index | None = None
         self._keep_scores(verdict.chances, labels)
         return analysis
 
@@ -314,8 +315,8 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
     def _labels(self) -> Labels:
         return Labels(self.classes_, self._training.candidates)
 
-    def _warned(self, found: NewRows) -> NewRows:
-        unsupported = found.predictions.support.unsupported
+    def _warned(self, found: Predictions) -> Predictions:
+        unsupported = found.support.unsupported
         usual = self.assessment_.unsupported_share
         if len(unsupported) >= _MANY_ROWS and unsupported.mean() > 0.5 + usual / 2:
             warn_of_fit(
@@ -350,7 +351,7 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
 
 KEPT_NO_TESTS = (
     "This model was fitted by an earlier release, which did not keep the tests that a promise "
-    "needs, so it accepts few rows or none. Fit it again to accept more."
+    "needs, so it accepts only exact labels. Fit it again to accept more."
 )
 
 
@@ -359,7 +360,8 @@ def analyse(model: AutoClassifier, X: Any, y: Any, *design: Any, stacklevel: int
     model._check_parameters()
     table = as_table(X, model, reset=True)
     labels = with_design(parse_labels(y, table.shape[0]), X, y, *design)
-    analysis, model._index = model._analyse(table, labels), row_index(X)
+    analysis = model._analyse(table, labels)
+    model._index = row_index(X)
     if len(analysis.prepared.space.batches.shifts) > 1 and not analysis.fit.stack.corrects_batches:
         warn_of_fit(UNCORRECTED, stacklevel=stacklevel)
     for finding in model.findings_:
@@ -368,19 +370,19 @@ def analyse(model: AutoClassifier, X: Any, y: Any, *design: Any, stacklevel: int
     return analysis
 
 
-def new_rows(model: AutoClassifier, X: Any, batch: Any, together: bool = True) -> NewRows:
+def new_rows(model: AutoClassifier, X: Any, batch: Any) -> NewRows:
     stages = stages_of(model)
     warn_of_order(X, batch=batch)
     table = as_table(X, model, reset=False)
     batch = batch_names(batch, table.shape[0])
-    found = stages.walk(table, batch, thread_count(model.n_jobs), together)
+    found = stages.walk(table, batch, thread_count(model.n_jobs))
     for message in found.warnings:
         warn_of_fit(message, stacklevel=3)
     return found
 
 
 def assessment_of(model: AutoClassifier, rows: NewRows) -> Assessment:
-    found = assess(FitFacts.of(model.assessment_), model.classes_, rows.predictions)
+    found = assess(FitFacts.of(model.assessment_), model.classes_, rows.together)
     return replace(found, of_new_rows=True)
 
 
@@ -396,7 +398,7 @@ def training_rows_of(model: AutoClassifier) -> TrainingRows:
 
 def private_state(stages: Stages, training: TrainingRows) -> dict[str, Any]:
     """Return the attributes that, with the public ones, make a fitted model."""
-    return {"_stages": stages, "_training": training}
+    return {"_stages": stages, "_training": training, "_index": None}
 
 
 def _known_priors(priors: Any, labels: Labels) -> Floats:

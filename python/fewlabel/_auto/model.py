@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -32,8 +33,24 @@ UNCORRECTED = (
 class NewRows:
     rows: Rows
     batch: Batch
-    predictions: Predictions
+    alone: Predictions  # With each row judged by itself.
+    support: Support
+    threads: int
     warnings: list[str]
+
+    @cached_property
+    def together(self) -> Predictions:
+        """With the rows judged as a group too. All decisions rest on this."""
+        asked = self.rows, self.alone.scores.argmax(axis=1), self.batch, self.threads
+        with ONE_BLAS_THREAD:
+            return replace(self.alone, support=self.support.together(self.alone.support, *asked))
+
+    @property
+    def shown(self) -> Predictions:
+        """Without a batch, a row's probabilities must not depend on the rows that come with it."""
+        found = self.alone if self.batch is None else self.together
+        refuse_overflow(found.chances)
+        return found
 
 
 @dataclass(frozen=True)
@@ -65,8 +82,8 @@ class Stages:
         """Whether it comes from a release before 0.4.0."""
         return self.support.reference is None
 
-    def walk(self, X: Any, batch: Batch, threads: int, together: bool = True) -> NewRows:
-        """Take a table from ``as_table``. See ``Support.of_new_rows`` for ``together``."""
+    def walk(self, X: Any, batch: Batch, threads: int) -> NewRows:
+        """Take a table from ``as_table``."""
         is_lean = not self.stack.classifiers
         with ONE_BLAS_THREAD if is_lean else nullcontext():
             table = self.preprocessing.transform(X, threads, is_lean)
@@ -77,12 +94,10 @@ class Stages:
             if alike := [name for name in alike if name not in self.batches.shifts]:
                 rows = self._aligned(unaligned, batch, alike, threads)
                 scores = self.stack.scores(rows, threads)
-            refuse_overflow(np.isfinite(scores).all(axis=1, keepdims=True).astype(float))
-            support = self.support.of_new_rows(
-                rows, scores.argmax(axis=1), batch, table.is_logged, threads, together
-            )
-        predictions = Predictions(self.errors, scores, support)
-        return NewRows(rows, batch, predictions, self._warnings(batch, alike))
+            codes = scores.argmax(axis=1)
+            support = self.support.of_new_rows(rows, codes, batch, table.is_logged, threads)
+        alone = Predictions(self.errors, scores, support)
+        return NewRows(rows, batch, alone, self.support, threads, self._warnings(batch, alike))
 
     def _aligned(self, rows: Rows, batch: Batch, skipped: list[str], threads: int) -> Rows:
         aligned = self.batches.apply(rows, batch, threads, skipped)

@@ -93,7 +93,7 @@ def learn(
     data = training_set(prepared.space, prepared.preprocessing.trusted(labels))
     first = fit = fit_stack(data, prepared.members)
     if len(suspects := suspects_of(first)):
-        fit = fit_stack(data.without_labels(suspects), prepared.members)
+        fit = fit_stack(data, prepared.members, suspects)
     step()
     scores = score_table(fit, verbose)
     step()

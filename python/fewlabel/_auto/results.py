@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fewlabel._auto.trust.decisions import COVERAGE, Predictions, label_sets
+from fewlabel._auto.model import NewRows
+from fewlabel._auto.trust.decisions import COVERAGE, label_sets
 from fewlabel._base.labels import SEPARATOR, Labels
 from fewlabel._base.types import Flags, Floats, Ints
 
@@ -21,14 +22,14 @@ def label_columns(classes: NDArray[Any], chances: Floats) -> dict[str, Any]:
     return {"label": classes[chances.argmax(axis=1)], "confidence": chances.max(axis=1)}
 
 
-def new_results(classes: NDArray[Any], predictions: Predictions, max_error: float) -> pd.DataFrame:
-    chances, unsupported = predictions.chances, predictions.support.unsupported
+def new_results(classes: NDArray[Any], rows: NewRows, max_error: float) -> pd.DataFrame:
+    chances, unsupported = rows.shown.chances, rows.together.support.unsupported
     return pd.DataFrame(
         {
             **label_columns(classes, chances),
             "unsupported": unsupported,
             **probability_columns(classes, chances),
-            "accepted": predictions.least_errors() <= max_error,
+            "accepted": rows.together.least_errors() <= max_error,
             "label_set": _as_text(classes, label_sets(chances, unsupported, COVERAGE)),
         }
     )

@@ -82,7 +82,7 @@ def _results_with_verdict(
     model: AutoClassifier, X: Any, batch: Any, max_error: float
 ) -> pd.DataFrame:
     rows = new_rows(model, X, batch)
-    results = new_results(model.classes_, rows.predictions, max_error)
+    results = new_results(model.classes_, rows, max_error)
     if n_guesses := results["unsupported"].sum():
         warnings.warn(
             f"The labels of {counted(n_guesses, 'row')} of {len(results):,} are guesses, marked as "

@@ -74,7 +74,7 @@ class BiasedLabels(Finding):
     def __str__(self) -> str:
         return (
             f"The labelled rows {self.cause}, so they are no fair test: the interval is widened, "
-            "and few rows or none are accepted. Label some rows that are chosen at random."
+            "and no blank row is accepted. Label some rows that are chosen at random."
         )
 
 
@@ -90,6 +90,6 @@ class FewExactLabels(Finding):
     def __str__(self) -> str:
         return (
             f"Nearly all labels of {listed(self.classes)} are ambiguous. Those cannot show that the "
-            "right candidate wins, so the estimate may be too high, and few such rows or none are "
-            "accepted. Give more of them an exact label."
+            "right candidate wins, so the estimate may be too high, and no row that gets such a "
+            "class is accepted. Give more rows an exact label."
         )

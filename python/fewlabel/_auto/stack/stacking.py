@@ -89,18 +89,27 @@ class StackFit:
         return np.asarray(sum(weight * self.by_member[name][places] for name, weight in weights))
 
 
-def fit_stack(data: TrainingSet, learners: dict[str, Member]) -> StackFit:
+def fit_stack(
+    data: TrainingSet, learners: dict[str, Member], left_out: Ints | None = None
+) -> StackFit:
+    """The labelled rows that are ``left_out`` teach nothing, but are scored like the others."""
+    judged = data.labelled
+    data = data if left_out is None else data.without_labels(left_out)
     members = each_member(learners, lambda _, learner: learner.with_labels(data))
     found, nested = weigh_members(data, members)
-    left_out = dict(zip(members, found.out_of_fold, strict=True))
+    out_of_fold = dict(zip(members, found.out_of_fold, strict=True))
     partners = _partners(data, found.shares)
-    asked = np.concatenate([data.space.landmarks, data.labelled, *(rows for _, rows in partners)])
+    asked = np.concatenate([data.space.landmarks, judged, *(rows for _, rows in partners)])
     is_foreign = any(member.is_foreign for member in members.values())
     asked = np.arange(len(data.labels.blank)) if is_foreign else np.unique(asked)
 
     def finish(name: str, member: Member) -> tuple[Predictor, Floats]:
         predictor = member.fit(data.labelled, found.shares)
-        own = left_out[name] if name in members else member.out_of_fold(data.labelled, found.shares)
+        own = (
+            out_of_fold[name]
+            if name in members
+            else member.out_of_fold(data.labelled, found.shares)
+        )
         return predictor, _scores(member, predictor, own, found.shares, asked, partners)
 
     baseline = members.get(BASELINE) or Logistic(data.space).with_labels(data)
@@ -110,7 +119,7 @@ def fit_stack(data: TrainingSet, learners: dict[str, Member]) -> StackFit:
     scale = 1.0 if BASELINE in members else _scale_of_logits(weights, by_member)
     weights = {name: scale * weight for name, weight in weights.items()}
     blank = data.labels.blank[asked]
-    judged = {name: by_member[name][blank] for name in members} if blank.any() else left_out
+    decided = {name: by_member[name][blank] for name in members} if blank.any() else out_of_fold
     return StackFit(
         data=data,
         members=members,
@@ -119,7 +128,7 @@ def fit_stack(data: TrainingSet, learners: dict[str, Member]) -> StackFit:
         shares=found.shares,
         noise=found.noise,
         nested=scale * nested,
-        influence=_influence(weights, judged),
+        influence=_influence(weights, decided),
         rows=asked,
         by_member=by_member,
     )

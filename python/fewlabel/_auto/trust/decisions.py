@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel._auto.trust.error_model import ErrorModel
+from fewlabel._auto.trust.error_model import SHARPER_TAIL, ErrorModel
 from fewlabel._auto.trust.support import RowSupport
 from fewlabel._base.types import Flags, Floats, Ints
 
@@ -51,7 +51,7 @@ class Predictions:
         """
         return np.where(self.support.unsupported, (1 - self.support.unnamed) ** 2, 1)
 
-    @property
+    @cached_property
     def chances(self) -> Floats:
         """What users see: an unsupported row's chances are flattened, and keep their order."""
         named = self.named.clip(1e-6)[:, None]
@@ -59,9 +59,9 @@ class Predictions:
 
     @cached_property
     def _sureness(self) -> Floats:
-        """What ranks the rows. It is 0 for an unsupported one."""
+        """What ranks the rows. It is 0 for one that may not be accepted."""
         support = self.support
-        vouched = (1 - support.unnamed) * (1 - support.untested) * ~support.unsupported
+        vouched = (1 - support.unnamed) * (1 - support.untested) * support.may_be_accepted
         return self.if_named.max(axis=1) * vouched
 
     @cached_property
@@ -92,7 +92,7 @@ class Predictions:
         """Return the least ``max_error`` at which each row is accepted, or infinity.
 
         Rows are accepted from the surest on, for as long as their share of errors keeps to the
-        limit in nine draws of ten. None is that is unsupported, or likelier wrong than right.
+        limit in nine draws of ten. A row that is likelier wrong than right never is.
         """
         is_open = self._sureness > 0.5
         if not is_open.any():
@@ -112,7 +112,10 @@ def label_sets(chances: Floats, unsupported: Flags, coverage: float) -> Flags:
     """After Sadinle, Lei and Wasserman, "Least Ambiguous Set-Valued Classifiers"."""
     sets, chances = np.ones(chances.shape, bool), chances[~unsupported]
     best = chances == chances.max(axis=1, keepdims=True)
-    others, lacking = -np.sort(-chances[~best]), coverage * len(chances) - chances[best].sum()
+    rest = np.where(best, 0, chances)
+    tails = rest**SHARPER_TAIL
+    rest = tails * (rest.sum(axis=1) / (tails.sum(axis=1) + 1e-300))[:, None]
+    others, lacking = -np.sort(-rest[~best]), coverage * len(chances) - chances[best].sum()
     needed = others[np.cumsum(others) - others < lacking]
-    sets[~unsupported] = best | ((chances >= needed.min(initial=np.inf)) & (chances > 0))
+    sets[~unsupported] = best | ((rest >= needed.min(initial=np.inf)) & (rest > 0))
     return sets

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from fewlabel import _core
 from fewlabel._auto.members.expansion import NeighborBasis
 from fewlabel._auto.space.axis_weights import denoising
 from fewlabel._auto.space.landmarks import Space
@@ -26,6 +27,7 @@ class Neighborhoods:
     values: Floats  # The nodes, without their axes of noise.
     ranks: Floats  # The same, by the ranks of the columns.
     walk: csr_array  # From each node to its neighbours in either.
+    tree: Floats  # Ward's, by the values.
 
     @classmethod
     def of(cls, space: Space) -> Self:
@@ -38,7 +40,7 @@ class Neighborhoods:
         values = basis.nodes[:, factors > 0]
         ranks = without_noise(space.rows.coordinates["ranks"][space.node_rows])
         walk = random_walk([compared(one, space.is_wide) for one in (values, ranks)], threads)
-        return cls(basis, near, values, ranks, walk)
+        return cls(basis, near, values, ranks, walk, _core.ward_tree(values, threads))
 
 
 def without_noise(points: Floats) -> Floats:

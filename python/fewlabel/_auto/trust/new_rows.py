@@ -21,7 +21,8 @@ from fewlabel._base.distances import squared_lengths
 from fewlabel._base.types import Flags, Floats, Ints
 
 # On the log odds that a new row is of no named class. ``bench/tune_errors.py`` fits them.
-EFFECTS = {"always": -3.17, "matches": -1.03, "distance": 1.57}
+EFFECTS = {"always": -3.54, "standard matches": -1.53, "distance": 0.5}
+_TRAITS = "in a group", "matches", "spread of matches", "standard matches", "distance", "shift"
 _FEWEST_ROWS, _MOST_ROWS = 20, 2000
 _CLEAR_SHIFT = 0.035  # The share of the rows' squared distance from their classes that is common.
 _POINTERS = 5  # From each training row, if there are as many of them as new rows.
@@ -31,7 +32,7 @@ _STEPS_FOR_MATCHES, _STEPS_FOR_PLACES = 10, 3
 
 def group_traits(reference: Reference, rows: Rows, codes: Ints, batch: Any, threads: int) -> Traits:
     """``codes`` are the rows' best classes. In too small a batch, every trait is 0."""
-    traits = {name: np.zeros(len(codes)) for name in ("in a group", "matches", "distance", "shift")}
+    traits = {name: np.zeros(len(codes)) for name in _TRAITS}
     batches = np.zeros(len(codes), int) if batch is None else np.unique(batch, False, True)[1]
     for code in np.flatnonzero(np.bincount(batches) >= _FEWEST_ROWS):
         some = np.flatnonzero(batches == code)
@@ -69,8 +70,10 @@ def _of_batch(reference: Reference, rows: Rows, codes: Ints, threads: int) -> Tr
     nearest = _core.find_neighbors(points, everyone, 1, threads)[0][:, 0]
     return {
         "in a group": 1,
+        "matches": matches[nearest] - 1,
+        "spread of matches": matches.std(),
         # Where a batch has drifted far, most clusters are unmatched, and that says less.
-        "matches": ((matches - 1) / (matches.std() + 0.1))[nearest],
+        "standard matches": (matches[nearest] - 1) / (matches.std() + 0.1),
         "distance": np.log(distances / np.median(distances)).clip(0, 2)[nearest],
         "shift": _common_share(places - centres[codes]),
     }

@@ -6,7 +6,6 @@ named class gets sure scores and a new class seldom does, so the scores count to
 """
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -29,7 +28,7 @@ from fewlabel._base.threads import on_threads
 from fewlabel._base.types import Flags, Floats, Ints
 
 # On the log odds that a node is of no named class. ``bench/tune_errors.py`` fits them.
-EFFECTS = {"always": 0.72, "novelty": 1.15, "sureness": -0.69, "other batch": -2.39}
+EFFECTS = {"always": 0.78, "novelty": 1.17, "sureness": -0.67, "other batch": -2.41}
 GROUP = 0.3  # From this chance on, a region is reported as a group.
 _LEAST_PEAK, _OF_PEAK = 0.1, 0.35  # Of the novelty in a region, and the least that its nodes have.
 _FEWEST_NODES, _FEWEST_ROWS = 4, 5
@@ -63,24 +62,39 @@ class Regions:
 
 
 def find_regions(
-    fit: StackFit, nearby: Neighborhoods, shares: Floats, firm: Floats, other_batch: Flags
+    fit: StackFit,
+    nearby: Neighborhoods,
+    shares: Floats,
+    firm: Floats,
+    is_far: Flags,
+    other_batch: Flags,
 ) -> Regions:
-    """``shares`` and ``other_batch`` are by row. ``firm`` holds the nodes' shares, sharpened."""
+    """``shares`` are by row. The rest is by node, and ``firm`` holds their shares, sharpened."""
     space, n_blank = fit.data.space, nearby.near.T @ fit.data.labels.blank
-    novelty = np.zeros(len(firm))
+    novelty, moved = np.zeros(len(firm)), np.zeros(len(firm), dtype=bool)
     if n_blank.sum() >= _FEWEST_ROWS and len(firm) > NEIGHBORS:
-        views = [one @ whitening_within(one, firm) for one in (nearby.values, nearby.ranks)]
-        views = [compared(one, space.is_wide) for one in views]
-        task = partial(_missed, counts=_counts(fit, nearby.near, shares))
-        novelty = _smoothed(nearby.walk, np.mean(list(on_threads(task, views, space.threads)), 0))
+        counts = _counts(fit, nearby.near, shares)
+
+        def missed_within_classes(points: Floats) -> Floats:
+            points = compared(points @ whitening_within(points, firm), space.is_wide)
+            return _missed(_core.ward_tree(points, 1), counts)
+
+        by_view = on_threads(missed_within_classes, [nearby.values, nearby.ranks], space.threads)
+        novelty = _smoothed(nearby.walk, np.mean(list(by_view), axis=0))
+        # Whitening hides a batch, so that is looked for among the plain values.
+        moved = _moved(
+            nearby.values, firm, _smoothed(nearby.walk, _missed(nearby.tree, counts)) > _OF_PEAK
+        )
     regions = _regions(nearby.walk, novelty, n_blank)
     sure = _smoothed(nearby.walk, sureness(fit.scores_of(space.node_rows)))
+    # Linear members grow surer with distance, where they have least reason to be.
+    sure = np.where(is_far, -1, sure - np.average(sure, weights=n_blank + 1e-9))
     traits = {
         "novelty": np.log(_by_region(novelty, regions) + 0.002),
-        "sureness": _by_region(sure, regions) - np.average(sure, weights=n_blank + 1e-9),
-        "other batch": other_batch[space.node_rows],
+        "sureness": _by_region(sure, regions),
+        "other batch": other_batch,
     }
-    return Regions(traits, regions, _moved(nearby.values, firm, regions >= 0))
+    return Regions(traits, regions, moved & ~other_batch)
 
 
 def _smoothed(walk: csr_array, values: Floats) -> Floats:
@@ -106,9 +120,8 @@ def _choices(data: TrainingSet) -> Floats:
     return 1 / (1 + (labelled - 1) * labelled / sizes)
 
 
-def _missed(points: Floats, counts: Floats) -> Floats:
-    """Return each point's chance of lying in a missed cluster."""
-    joins = _core.ward_tree(points, 1)
+def _missed(joins: Floats, counts: Floats) -> Floats:
+    """Return each node's chance of lying in a missed cluster of a Ward tree."""
     children, heights = joins[:, :2].astype(np.int64), joins[:, 2] + 1e-12
     rows, labels, free = np.hsplit(_core.cluster_sums(children, counts), 3)
     evidence = _fit_of_labels(free[-1], rows[-1] - (1 - _STRAY_LABELS) * rows)
@@ -116,11 +129,11 @@ def _missed(points: Floats, counts: Floats) -> Floats:
     # A cluster is likelier to be a class the larger it is, and the longer it stays apart.
     parents = np.full(len(rows), heights[-1])
     parents[children] = heights[:, None]
-    apart = np.log(parents[len(points) :] / heights).clip(0, 1)
-    odds = np.r_[np.zeros(len(points)), apart * joins[:, 3] * (joins[:, 3] >= _FEWEST_NODES)]
+    apart = np.log(parents[len(counts) :] / heights).clip(0, 1)
+    odds = np.r_[np.zeros(len(counts)), apart * joins[:, 3] * (joins[:, 3] >= _FEWEST_NODES)]
     odds[(2 * labels > labels[-1]).any(axis=1)] = 0  # That is a class with few labels.
     log_odds = evidence + _LOG_PRIOR + np.log(odds / (odds.sum() + 1e-9) + 1e-300)
-    return _core.chances_of_cover(children, log_odds)[: len(points)]
+    return _core.chances_of_cover(children, log_odds)[: len(counts)]
 
 
 def _fit_of_labels(n_labels: Floats, open_rows: Floats) -> Floats:
@@ -153,7 +166,7 @@ def _by_region(values: Floats, regions: Ints) -> Floats:
 
 
 def _moved(points: Floats, shares: Floats, inside: Flags) -> Flags:
-    """Mark the regions if together they are a moved copy of several classes. A new one is not."""
+    """Mark the nodes ``inside`` if they are a moved copy of several classes. A new one is not."""
     sizes, other_sizes = shares[inside].sum(axis=0), shares[~inside].sum(axis=0) + 1e-9
     if np.sort(sizes)[-2] < max(_FEWEST_NODES, 0.05 * sizes.sum()):
         return np.zeros_like(inside)

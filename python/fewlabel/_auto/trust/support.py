@@ -1,6 +1,6 @@
 """How far the labels vouch for each row. It is all that the error model learns of X."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -20,7 +20,7 @@ from fewlabel._base.types import Flags, Floats, Ints
 
 UNSUPPORTED = 0.2  # Above this chance of being of no named class, a row's label is a guess.
 # The chance that the tests do not speak for a row: in a batch without a label, and where they are
-# unfair. The second is over a tenth, so that no promise rests on such tests.
+# unfair. No promise rests on the second kind.
 OTHER_BATCH, UNFAIR = 0.03, 0.15
 BEYOND_A_LIMIT = 0.25  # The least chance of no named class, for a row that is far or full of gaps.
 _BY_BATCH_ALONE = 0.3  # The same, in a batch that cannot be told from its class.
@@ -42,6 +42,10 @@ class RowSupport:
     @property
     def unsupported(self) -> Flags:
         return self.unnamed > UNSUPPORTED
+
+    @property
+    def may_be_accepted(self) -> Flags:
+        return ~self.unsupported & (self.untested < UNFAIR / 2)
 
     def take(self, rows: Any) -> "RowSupport":
         traits = {name: values[rows] for name, values in self.traits.items()}
@@ -72,11 +76,14 @@ class Limits:
         most = min(usual + _MISSING_MARGIN, 0.999)
         return cls(points, radius, usual, most, scale, confounded_batches(data.labels))
 
+    def remoteness(self, points: Floats, threads: int) -> Floats:
+        """Return the distance to the nearest labelled row, in radii."""
+        return _core.find_neighbors(self.labelled, points, 1, threads)[1][:, 0] / self.radius
+
     def beyond(self, rows: Rows, is_odd: Flags, confounded: Flags, threads: int) -> Floats:
         """Return the chance that each row is out of the labels' reach: 0 within all limits."""
-        nearest = _core.find_neighbors(self.labelled, rows.coordinates["standard"], 1, threads)[1]
         # Linear members grow surer with distance, where they have least reason to be.
-        far = 1 - 1 / np.sqrt(np.maximum(nearest[:, 0] / self.radius, 1))
+        far = 1 - 1 / np.sqrt(self.remoteness(rows.coordinates["standard"], threads).clip(1))
         # Filling has moved a row with many gaps to the centre, where it would look familiar.
         gappy = (rows.missing > self.max_missing) * rows.missing
         odd, by_batch = _ON_ANOTHER_SCALE * is_odd, _BY_BATCH_ALONE * confounded
@@ -94,26 +101,35 @@ class Support:
     reference: Reference | None
 
     def of_new_rows(
-        self,
-        rows: Rows,
-        codes: Ints,
-        batch: Batch,
-        is_logged: Flags | None,
-        threads: int,
-        together: bool,
+        self, rows: Rows, codes: Ints, batch: Batch, is_logged: Flags | None, threads: int
     ) -> RowSupport:
-        """Without ``together`` or a batch, rows are judged alone: quicker, with the same class."""
-        scale, reference = self.limits.scale, self.reference
+        """Judge each row alone."""
         is_odd = np.zeros(len(codes), dtype=bool) if is_logged is None else is_logged
-        if scale is not None:
-            is_odd = is_odd | scale.are_outside(rows.table, threads)
-        by_region = (
-            self.regions.scores(rows, threads) if self.regions else np.zeros((len(codes), 2))
+        if self.limits.scale is not None:
+            is_odd = is_odd | self.limits.scale.are_outside(rows.table, threads)
+        regions = self.regions
+        by_region = regions.scores(rows, threads) if regions else np.zeros((len(codes), 2))
+        return self.of_rows(rows, codes, batch, is_odd, by_region, threads)
+
+    def together(
+        self, alone: RowSupport, rows: Rows, codes: Ints, batch: Batch, threads: int
+    ) -> RowSupport:
+        """Add what the new rows show as a group. It changes a sharpness only in a new batch."""
+        if self.reference is None:
+            return alone
+        found = group_traits(self.reference, rows, codes, batch, threads)
+        is_new = alone.traits["other batch"]
+        of_new_batch = {
+            "new batch": is_new,
+            "matches in a new batch": is_new * found["matches"],
+            "spread in a new batch": is_new * found["spread of matches"],
+        }
+        return RowSupport(
+            unnamed=np.maximum(alone.unnamed, unmatched(found)),
+            untested=np.maximum(alone.untested, UNFAIR * (are_shifted(found) & ~is_new)),
+            confounded=alone.confounded,
+            traits=alone.traits | found | of_new_batch,
         )
-        support = self.of_rows(rows, codes, batch, is_odd, by_region, threads)
-        if reference is None or not (together or batch is not None):
-            return support
-        return _with_groups(support, group_traits(reference, rows, codes, batch, threads))
 
     def of_rows(
         self, rows: Rows, codes: Ints, batch: Batch, is_odd: Flags, by_region: Floats, threads: int
@@ -130,18 +146,6 @@ class Support:
         if self.reference is not None:
             traits |= self.reference.nearness(rows, codes, threads)
         return RowSupport(unnamed, untested, confounded, traits)
-
-
-def _with_groups(support: RowSupport, found: Traits) -> RowSupport:
-    """Only in a new batch, which is aligned as a whole, does a row's sharpness depend on others."""
-    is_new = support.traits["other batch"]
-    traits = {**found, "new batch": is_new, "matches in a new batch": is_new * found["matches"]}
-    return replace(
-        support,
-        unnamed=np.maximum(support.unnamed, unmatched(found)),
-        untested=np.maximum(support.untested, UNFAIR * (are_shifted(found) & ~is_new)),
-        traits=support.traits | traits,
-    )
 
 
 def _among(batch: Batch, names: list[str], n_rows: int, if_unknown: bool) -> Flags:

@@ -46,18 +46,24 @@ def measure_support(
     batch = np.zeros(len(scores), dtype=str) if labels.batch is None else labels.batch
     tested_batches = np.unique(batch[data.labelled])
     other_batch = ~np.isin(batch, tested_batches)
-    regions = find_regions(fit, nearby, shares, firm, other_batch)
+    limits, nodes = Limits.fit(data, scales.limits), space.node_rows
+    is_far = limits.remoteness(space.rows.coordinates["standard"][nodes], space.threads) > 1
+    regions = find_regions(fit, nearby, shares, firm, is_far, other_batch[nodes])
 
-    usual = blank & ~other_batch & (nearby.near @ (regions.regions >= 0) < 0.5)
+    usual = blank & ~other_batch & (nearby.near @ ((regions.regions >= 0) | regions.moved) < 0.5)
     bias = find_bias(fit, scores, usual, has_priors)
     # An ambiguous test passes if any candidate wins, so it cannot show that the right one does.
     n_exact = labels.candidates[labels.exact].sum(axis=0)
     seldom_exact = n_exact <= _LEAST_EXACT * fit.shares.sum(axis=0)
+    # A new row that comes without its batch may get such a class from its batch alone.
+    by_batch = labels.candidates[np.isin(batch, limits.confounded_batches) & ~labels.blank].any(
+        axis=0
+    )
     by_node = np.c_[regions.unnamed, UNFAIR * regions.moved]
     model = Support(
-        limits=Limits.fit(data, scales.limits),
+        limits=limits,
         tested_batches=[] if labels.batch is None else tested_batches.tolist(),
-        untested=UNFAIR * (seldom_exact | bool(bias)),
+        untested=UNFAIR * (seldom_exact | by_batch | bool(bias)),
         reference=Reference.of(fit, nearby, firm),
         regions=Expansion(space.batches.view, nearby.basis, by_node),
     )

@@ -39,6 +39,7 @@ ATTRIBUTES: dict[str, _Types] = {
         "new_groups_": Ints,
         "_stages": Stages,  # default.py has the form in which these two are stored.
         "_training": TrainingRows,
+        "_index": None,
     },
     "GraphPropagation": {
         **_GRAPH,

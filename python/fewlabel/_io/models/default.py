@@ -156,7 +156,7 @@ ROWS = Form(
 def stored(model: AutoClassifier) -> State:
     """Return the parameters, the public attributes and the two sections. The index is left out."""
     stages, rows = stages_of(model), training_rows_of(model)
-    hidden = {*private_state(stages, rows), "_index"}
+    hidden = private_state(stages, rows)
     public = {name: held for name, held in vars(model).items() if name not in hidden}
     return public | {"prediction": PREDICTION.stored(stages), "rows": ROWS.stored(rows)}
 

@@ -1,7 +1,7 @@
 """Turns the parts of a default classifier of release 0.3.0, from a file or a pickle, into today's.
 
 Its stack, temperature and limits carry over, so new rows get the labels that they got. It kept no
-tests, so the error model takes all its rows as untested, and accepts next to none.
+tests, so the error model takes all its rows as untested, and accepts none.
 """
 
 from typing import Any
