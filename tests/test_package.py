@@ -43,7 +43,7 @@ def test_imports_point_one_way_and_form_no_circle():
 
 
 def private_names(tree):
-    """Return the private names that a module defines, and those that it reads from other objects."""
+    """Return the private names that a module defines, and those that it reads from others."""
     own, read = set(), set()
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef | ast.ClassDef):

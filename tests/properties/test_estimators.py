@@ -42,6 +42,7 @@ EXCEPTIONS = {
         "NeighborhoodReduct": LOWEST,
         "ProgressiveSubspaceEnsemble": DRAWS,
         "SafeSubspaceEnsemble": DRAWS,
+        "StableSelector": "It explains the labels that AutoClassifier gives.",
     },
     "classes": {
         "BaggingConstraintScore": DRAWS,

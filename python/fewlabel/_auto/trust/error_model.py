@@ -24,28 +24,28 @@ from fewlabel._preprocessing.matrix import blocks
 # Before the tests, the log of the sharpness lies in one of two bells. The traits of the fit set the
 # centre and the log width of the usual one. In the other, the scores say next to nothing.
 CENTRE = {
-    "always": 0.09,
+    "always": 0.06,
     "wide table": 0.14,
-    "own members": -0.06,
-    "ambiguous labels": 0.06,
-    "labels of a class": 0.1,
-    "confidence": -0.21,
-    "borderline rows": -0.57,
+    "own members": -0.02,
+    "ambiguous labels": 0.14,
+    "labels of a class": 0.07,
+    "confidence": -0.23,
+    "borderline rows": -0.65,
 }
-LOG_WIDTH = {"always": -2.26, "tests": -0.73, "classes": -0.51}
-LOG_ODDS_OF_NOTHING = {"always": -1.24}
+LOG_WIDTH = {"always": -2.09, "tests": -0.58, "classes": -0.5}
+LOG_ODDS_OF_NOTHING = {"always": -1.23}
 LEAST_WIDTH, NOTHING = 0.2, (-2.5, 1.0)
 # On the log of a row's sharpness.
 ROW_EFFECTS = {
     "sureness": -0.05,
-    "rival's nearness": -1.02,
-    "rival's plain nearness": 0.5,
+    "rival's nearness": -1.04,
+    "rival's plain nearness": 0.51,
     "features kept": 1.0,
-    "new batch": -0.2,
-    "matches in a new batch": 0.8,
-    "spread in a new batch": -1.0,
+    "new batch": -0.25,
+    "matches in a new batch": 0.71,
+    "spread in a new batch": -0.71,
 }
-WORTH_OF_A_TEST = 0.53  # Tests share their training rows, so they are not independent.
+WORTH_OF_A_TEST = 0.57  # Tests share their training rows, so they are not independent.
 LUCKY_HITS = 0.57  # The chance that a wrong class is among an ambiguous label's candidates.
 MOST_TESTS = 100.0  # No number of tests is worth more, since the model itself is not exact.
 WRONG_LABELS = {0.005: 0.6, 0.03: 0.22, 0.1: 0.13, 0.2: 0.05}  # Their share, and its prior chance.

@@ -28,7 +28,7 @@ from fewlabel._base.threads import on_threads
 from fewlabel._base.types import Flags, Floats, Ints
 
 # On the log odds that a node is of no named class. ``bench/tune_errors.py`` fits them.
-EFFECTS = {"always": 0.78, "novelty": 1.17, "sureness": -0.67, "other batch": -2.41}
+EFFECTS = {"always": 0.78, "novelty": 1.16, "sureness": -0.65, "other batch": -2.49}
 GROUP = 0.3  # From this chance on, a region is reported as a group.
 _LEAST_PEAK, _OF_PEAK = 0.1, 0.35  # Of the novelty in a region, and the least that its nodes have.
 _FEWEST_NODES, _FEWEST_ROWS = 4, 5
@@ -81,10 +81,9 @@ def find_regions(
 
         by_view = on_threads(missed_within_classes, [nearby.values, nearby.ranks], space.threads)
         novelty = _smoothed(nearby.walk, np.mean(list(by_view), axis=0))
-        # Whitening hides a batch, so that is looked for among the plain values.
-        moved = _moved(
-            nearby.values, firm, _smoothed(nearby.walk, _missed(nearby.tree, counts)) > _OF_PEAK
-        )
+        # Whitening hides most of a batch, so the plain values are asked too.
+        either = novelty + _smoothed(nearby.walk, _missed(nearby.tree, counts))
+        moved = _moved(nearby.values, firm, either > _LEAST_PEAK / 2)
     regions = _regions(nearby.walk, novelty, n_blank)
     sure = _smoothed(nearby.walk, sureness(fit.scores_of(space.node_rows)))
     # Linear members grow surer with distance, where they have least reason to be.
@@ -174,4 +173,6 @@ def _moved(points: Floats, shares: Floats, inside: Flags) -> Flags:
     moves = shares[inside].T @ points[inside] / (sizes[:, None] + 1e-9) - means
     spread, misfit = (weights @ squared_lengths(one - weights @ one) for one in (means, moves))
     overlap = np.minimum(weights, other_sizes / other_sizes.sum()).sum()
-    return inside & (misfit < _MOST_MISFIT * spread) & (overlap > _LEAST_OVERLAP)
+    common = weights @ moves
+    is_copy = misfit < min(_MOST_MISFIT * spread, common @ common) and overlap > _LEAST_OVERLAP
+    return inside & is_copy
