@@ -18,7 +18,7 @@ from sklearn.model_selection import KFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from fewlabel import AutoClassifier
-from fewlabel._auto.classifier import analyse
+from fewlabel._auto.internals import analyse
 from fewlabel._cli.main import main
 from fewlabel._report.embedding import embed
 

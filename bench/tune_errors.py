@@ -88,16 +88,18 @@ def tensors(case: Case) -> list:
     return [*asked, *packed(tests.scores, tests.traits, some, N_TESTS, *known)]
 
 
+def bell(centre: torch.Tensor | float, width: torch.Tensor | float) -> torch.Tensor:
+    return torch.softmax(-(((GRID - centre) / width) ** 2) / 2, -1)
+
+
 def fit_sharpness(cases: list[Case]) -> None:
-    """Make the blank rows' hits as likely as can be, given the tests."""
+    """Make the blank rows' hits likeliest, given the tests. It mirrors ``ErrorModel``."""
     data = [
         torch.tensor(np.array(part), dtype=torch.float32)
         for part in zip(*map(tensors, cases), strict=True)
     ]
-    (*asked, row_worth, right), (*tested, test_worth, hits, ambiguous, plausibility) = (
-        data[:4],
-        data[4:],
-    )
+    *asked, row_worth, right = data[:4]
+    *tested, test_worth, hits, ambiguous, plausibility = data[4:]
     traits = pd.DataFrame([{"always": 1, **case.traits} for case in cases])
     weights = torch.tensor([WEIGHTS.get(case.kind, 1.0) for case in cases])
     weights /= 1 + torch.tensor([case.is_new for case in cases])  # They come in pairs.
@@ -123,7 +125,6 @@ def fit_sharpness(cases: list[Case]) -> None:
         return (worth[..., None] * torch.where(hit[..., None] > 0, if_hit, if_not).log()).sum(-2)
 
     def loss() -> torch.Tensor:
-        bell = lambda centre, width: torch.softmax(-(((GRID - centre) / width) ** 2) / 2, -1)  # noqa: E731
         usual = bell(of_fit("CENTRE"), model.LEAST_WIDTH + of_fit("LOG_WIDTH").exp())
         prior = torch.lerp(usual, bell(*model.NOTHING), of_fit("LOG_ODDS_OF_NOTHING").sigmoid())
         worth, hit = shares[0].sigmoid() * test_worth, chance_right(*tested)

@@ -30,7 +30,7 @@ def world(random, n_rows, sharpness, n_classes=4):
 def fitted(scores, labels, worth=1.0):
     candidates = labels if labels.ndim == 2 else np.eye(scores.shape[1], dtype=bool)[labels]
     tests = error_model.Tests(scores, candidates, np.full(len(scores), worth), {})
-    return ErrorModel.fit(tests, traits_of_fit(scores, tests, len(scores), False, False))
+    return ErrorModel.fit(tests, traits_of_fit(scores, tests, len(scores), False))
 
 
 def known(sharpness, n_classes=4):

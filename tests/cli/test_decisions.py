@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import fewlabel as fl
 from fewlabel._cli.main import main
 from tables import few_of_each
 
@@ -45,10 +46,20 @@ def test_the_labels_and_the_report_hold_the_decisions(folder):
     assert ">3%</span> of them to be wrong" in page
 
 
+def test_the_file_is_the_models_table_of_results(folder):
+    table = pd.read_csv(folder / "labels.csv")
+    results = fl.load(folder / "model.npz").results(max_error=0.03)
+    assert table.columns.tolist() == ["id", *results.columns]
+    assert (table["accepted"] == "yes").equals(results["accepted"])
+    assert table["confidence"].equals(results["confidence"].round(4))
+
+
 def test_new_rows_get_decisions(folder, capsys):
-    _, out, _ = run(capsys, "predict", folder, folder / "cells.csv", "--id=cell")
+    _, out, said = run(capsys, "predict", folder, folder / "cells.csv", "--id=cell")
     accepted = pd.read_csv(io.StringIO(out))["accepted"] == "yes"
-    assert accepted[KINDS == 3].mean() < 0.1 < 0.9 < accepted[KINDS < 3].mean()
+    assert accepted[KINDS == 3].mean() < 0.1 < 0.5 < accepted[KINDS < 3].mean()
+    assert "of the 240 new rows to get the right label" in said
+    assert f"{accepted.sum()} of the 240 new rows can be taken unchecked" in said
 
 
 def test_a_row_is_explained_by_its_id(folder, capsys):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
-from fewlabel._auto.classifier import analyse
+from fewlabel._auto.internals import analyse
 from fewlabel._base.labels import parse_labels
 from fewlabel._report.run import Feature, NextRound, Run
 

@@ -6,7 +6,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 import fewlabel as fl
-from fewlabel._auto.classifier import analyse
+from fewlabel._auto.internals import analyse
 from fewlabel._report import embedding
 from tables import cell_counts, clusters, few_of_each
 

@@ -13,8 +13,8 @@ import sklearn
 from sklearn.preprocessing import scale
 
 import fewlabel as fl
-from fewlabel._auto.classifier import analyse
 from fewlabel._auto.findings.unsupported_rows import UnsupportedRows
+from fewlabel._auto.internals import analyse
 from fewlabel._report.markers import Markers
 from fewlabel._report.page import report_html
 from fewlabel._report.palette import class_numbers

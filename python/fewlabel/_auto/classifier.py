@@ -1,7 +1,7 @@
 """The default classifier."""
 
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -13,14 +13,13 @@ from sklearn.utils.validation import check_is_fitted
 from fewlabel._auto.findings.base import FindingWarning, FitResults
 from fewlabel._auto.findings.registry import FINDINGS
 from fewlabel._auto.members.registry import resolve_members
-from fewlabel._auto.model import UNCORRECTED, NewRows, Stages, TrainingRows
+from fewlabel._auto.model import KEPT_NO_TESTS, UNCORRECTED, NewRows, Stages, TrainingRows
 from fewlabel._auto.notebook import VerdictInNotebook
 from fewlabel._auto.pipeline import Analysis, analysis_of
 from fewlabel._auto.results import N_SUGGESTED, new_results, training_results, training_sets
 from fewlabel._auto.trust.assessment import Assessment
 from fewlabel._auto.trust.audit import check_sample, checked_codes, confirmed, warn_of_positions
 from fewlabel._auto.trust.decisions import COVERAGE, MAX_ERROR, Predictions, label_sets
-from fewlabel._auto.trust.estimate import FitFacts, assess
 from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.frames import row_index, warn_of_order
 from fewlabel._base.labels import Labels, parse_labels
@@ -129,7 +128,7 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
             The rows that you labelled because an earlier fit suggested them, or with its answers
             in view. The model learns from them, but does not count them as tests of its accuracy.
         """
-        analyse(self, X, y, groups, batch, targeted, stacklevel=3)
+        self._check_and_analyse(X, y, groups, batch, targeted)
         return self
 
     def predict_proba(self, X: Any, *, batch: Any = None) -> Floats:
@@ -138,23 +137,23 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         A ``batch`` that training never saw is aligned as a whole, so pass all its rows at once.
         Without one, each row takes the correction of the known batch that fits it best.
         """
-        return self._warned(new_rows(self, X, batch).shown).chances
+        return self._warned(self._new_rows(X, batch).shown).chances
 
     def predict(self, X: Any, *, batch: Any = None) -> NDArray[Any]:
         """Return the likeliest class of each new row. Training rows have ``transduction_``."""
-        codes = self._warned(new_rows(self, X, batch).shown).codes
+        codes = self._warned(self._new_rows(X, batch).shown).codes
         return self.classes_[codes]
 
     def is_unsupported(self, X: Any, *, batch: Any = None) -> Flags:
         """Return for new rows what ``unsupported_`` holds for the training rows."""
-        return new_rows(self, X, batch).together.support.unsupported
+        return self._new_rows(X, batch).together.support.unsupported
 
     def assess(self, X: Any, batch: Any = None) -> Assessment:
         """Return the verdict for these new rows, as ``assessment_`` gives it for the blank ones.
 
         Pass all rows at once: a class that training never saw shows only as a cluster of them.
         """
-        return assessment_of(self, new_rows(self, X, batch))
+        return self._new_rows(X, batch).assessment(self.assessment_, self.classes_)
 
     def results(
         self, X: Any = None, batch: Any = None, max_error: float = MAX_ERROR
@@ -166,7 +165,7 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         """
         self._check_acceptance(max_error, X, batch)
         if X is not None:
-            table = new_results(self.classes_, new_rows(self, X, batch), max_error)
+            table = new_results(self.classes_, self._new_rows(X, batch), max_error)
         else:
             table = training_results(
                 self._labels,
@@ -190,7 +189,7 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         self._check_acceptance(max_error, X, batch)
         if X is None:
             return self._training.least_errors <= max_error
-        return new_rows(self, X, batch).together.least_errors() <= max_error
+        return self._new_rows(X, batch).together.least_errors() <= max_error
 
     def label_sets(self, coverage: float = COVERAGE, X: Any = None, *, batch: Any = None) -> Flags:
         """Return a boolean matrix of rows by classes, which is itself a valid ``y``.
@@ -203,7 +202,7 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         if X is None:
             own = self._labels, self.label_distributions_, self.unsupported_
             return training_sets(*own, coverage)
-        found = new_rows(self, X, batch).together
+        found = self._new_rows(X, batch).together
         return label_sets(found.chances, found.support.unsupported, coverage)
 
     def suggest(self, n: int = 5) -> Ints:
@@ -261,7 +260,7 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
             )
         chances = self.label_distributions_
         if X is not None:
-            new, threads = new_rows(self, X, batch), thread_count(self.n_jobs)
+            new, threads = self._new_rows(X, batch), thread_count(self.n_jobs)
             chances, scores = new.shown.chances, new.shown.scores
             reasons = explainer.reasons(new.rows, scores, new.shown.codes, new.batch, threads)
         rows = row_positions(rows, len(chances))
@@ -272,11 +271,13 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
 
     @property
     def preprocessing_(self) -> str:
-        return str(stages_of(self).preprocessing)
+        check_is_fitted(self, "classes_")
+        return str(self._stages.preprocessing)
 
     @property
     def members_(self) -> dict[str, Any]:
-        return stages_of(self).stack.classifiers
+        check_is_fitted(self, "classes_")
+        return self._stages.stack.classifiers
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -294,6 +295,19 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
     def _score_rows(self, X: Floats) -> Floats:
         return self.predict_proba(X)
 
+    def _check_and_analyse(self, X: Any, y: Any, *design: Any) -> Analysis:
+        self._check_parameters()
+        table = as_table(X, self, reset=True)
+        labels = with_design(parse_labels(y, table.shape[0]), X, y, *design)
+        analysis = self._analyse(table, labels)
+        self._index = row_index(X)
+        if len(self._stages.batches.shifts) > 1 and not self._stages.stack.corrects_batches:
+            warn_of_fit(UNCORRECTED, stacklevel=3)
+        for finding in self.findings_:
+            if finding.warns:
+                warn_of_fit(str(finding), FindingWarning, stacklevel=3)
+        return analysis
+
     def _analyse(self, X: Any, labels: Labels) -> Analysis:
         priors = None if self.priors is None else _known_priors(self.priors, labels)
         random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
@@ -307,13 +321,22 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         self.assessment_, self.class_shares_ = verdict.assessment, verdict.class_shares
         self.unsupported_, self.novelty_ = support.rows.unsupported, support.rows.unnamed
         self.new_groups_, self.label_doubt_ = support.groups, verdict.doubt
-        self._index: pd.Index | None = None
+        self._index = None
         self._keep_scores(verdict.chances, labels)
         return analysis
 
     @property
     def _labels(self) -> Labels:
         return Labels(self.classes_, self._training.candidates)
+
+    def _new_rows(self, X: Any, batch: Any) -> NewRows:
+        check_is_fitted(self, "classes_")
+        warn_of_order(X, batch=batch)
+        table, threads = as_table(X, self, reset=False), thread_count(self.n_jobs)
+        found = self._stages.walk(table, batch_names(batch, table.shape[0]), threads)
+        for message in found.warnings:
+            warn_of_fit(message, stacklevel=3)
+        return found
 
     def _warned(self, found: Predictions) -> Predictions:
         unsupported = found.support.unsupported
@@ -339,66 +362,13 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
             warnings.warn(KEPT_NO_TESTS, stacklevel=3)
 
     def _population(self, max_error: float | None) -> Ints:
-        order = training_rows_of(self).audit_order
+        check_is_fitted(self, "classes_")
+        order = self._training.audit_order
         if len(order) == 0:
             raise ValueError("No training row was blank, so there is none to check.")
         if max_error is not None and len(order := order[self.accept(max_error)[order]]) == 0:
             raise ValueError(f"No blank row is accepted at an error of {max_error:g}. Allow more.")
         return order
-
-
-# The rest is for the command line, the report and saving, which need more than users do.
-
-KEPT_NO_TESTS = (
-    "This model was fitted by an earlier release, which did not keep the tests that a promise "
-    "needs, so it accepts only exact labels. Fit it again to accept more."
-)
-
-
-def analyse(model: AutoClassifier, X: Any, y: Any, *design: Any, stacklevel: int = 2) -> Analysis:
-    """Fit the model, and return the record of all stages. ``design`` is as in ``with_design``."""
-    model._check_parameters()
-    table = as_table(X, model, reset=True)
-    labels = with_design(parse_labels(y, table.shape[0]), X, y, *design)
-    analysis = model._analyse(table, labels)
-    model._index = row_index(X)
-    if len(analysis.prepared.space.batches.shifts) > 1 and not analysis.fit.stack.corrects_batches:
-        warn_of_fit(UNCORRECTED, stacklevel=stacklevel)
-    for finding in model.findings_:
-        if finding.warns:
-            warn_of_fit(str(finding), FindingWarning, stacklevel=stacklevel)
-    return analysis
-
-
-def new_rows(model: AutoClassifier, X: Any, batch: Any) -> NewRows:
-    stages = stages_of(model)
-    warn_of_order(X, batch=batch)
-    table = as_table(X, model, reset=False)
-    batch = batch_names(batch, table.shape[0])
-    found = stages.walk(table, batch, thread_count(model.n_jobs))
-    for message in found.warnings:
-        warn_of_fit(message, stacklevel=3)
-    return found
-
-
-def assessment_of(model: AutoClassifier, rows: NewRows) -> Assessment:
-    found = assess(FitFacts.of(model.assessment_), model.classes_, rows.together)
-    return replace(found, of_new_rows=True)
-
-
-def stages_of(model: AutoClassifier) -> Stages:
-    check_is_fitted(model, "classes_")
-    return model._stages
-
-
-def training_rows_of(model: AutoClassifier) -> TrainingRows:
-    check_is_fitted(model, "classes_")
-    return model._training
-
-
-def private_state(stages: Stages, training: TrainingRows) -> dict[str, Any]:
-    """Return the attributes that, with the public ones, make a fitted model."""
-    return {"_stages": stages, "_training": training, "_index": None}
 
 
 def _known_priors(priors: Any, labels: Labels) -> Floats:

@@ -13,8 +13,10 @@ from fewlabel._auto.pipeline import Analysis
 from fewlabel._auto.space.batches import BatchCorrection, of_one_class
 from fewlabel._auto.space.representation import Representation, Rows
 from fewlabel._auto.stack.stacking import Stack
+from fewlabel._auto.trust.assessment import Assessment
 from fewlabel._auto.trust.decisions import Predictions
 from fewlabel._auto.trust.error_model import ErrorModel
+from fewlabel._auto.trust.estimate import FitFacts, assess
 from fewlabel._auto.trust.explanation import Explainer, Reasons
 from fewlabel._auto.trust.suggestions import Pool, typical_rows
 from fewlabel._auto.trust.support import Batch, Support
@@ -23,6 +25,10 @@ from fewlabel._base.threads import ONE_BLAS_THREAD
 from fewlabel._base.types import Flags, Floats, Ints
 from fewlabel._preprocessing.stage import Preprocessing
 
+KEPT_NO_TESTS = (
+    "This model was fitted by an earlier release, which did not keep the tests that a promise "
+    "needs, so it accepts only exact labels. Fit it again to accept more."
+)
 UNCORRECTED = (
     "Members of your own read the table as it is, so the batches were not corrected. Add 'default' "
     "to members, or correct the batches first."
@@ -51,6 +57,9 @@ class NewRows:
         found = self.alone if self.batch is None else self.together
         refuse_overflow(found.chances)
         return found
+
+    def assessment(self, of_fit: Assessment, classes: Any) -> Assessment:
+        return replace(assess(FitFacts.of(of_fit), classes, self.together), of_new_rows=True)
 
 
 @dataclass(frozen=True)
@@ -110,14 +119,14 @@ class Stages:
             aligned, table=self.representation.views["standard"].moved(rows.values, moves)
         )
 
-    def _warnings(self, batch: Batch, of_one_class: list[str]) -> list[str]:
+    def _warnings(self, batch: Batch, alike: list[str]) -> list[str]:
         """Name each way in which ``batch`` could not be used."""
         if batch is None:
             return []
         if not self.stack.corrects_batches:
             return [UNCORRECTED]
-        found = [SmallBatches.among(batch, self.batches.shifts)]
-        return [str(one) for one in (*found, of_one_class and OneClassBatches(of_one_class)) if one]
+        small = SmallBatches.among(batch, self.batches.shifts)
+        return [str(one) for one in (small, OneClassBatches(alike) if alike else None) if one]
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,9 @@ import sys
 import warnings
 from argparse import Namespace
 
-from fewlabel._auto.classifier import AutoClassifier, analyse
+from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._auto.findings.base import FindingWarning
+from fewlabel._auto.internals import analyse
 from fewlabel._base.labels import parse_labels
 from fewlabel._cli.labels_csv import labels_sheet
 from fewlabel._cli.messages import acceptance, in_own_words, say, warnings_said, with_overruling

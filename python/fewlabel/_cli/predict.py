@@ -9,13 +9,9 @@ import pandas as pd
 from sklearn.base import BaseEstimator, is_classifier
 from sklearn.pipeline import Pipeline
 
-from fewlabel._auto.classifier import (
-    KEPT_NO_TESTS,
-    AutoClassifier,
-    assessment_of,
-    new_rows,
-    stages_of,
-)
+from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._auto.internals import new_rows, stages_of
+from fewlabel._auto.model import KEPT_NO_TESTS
 from fewlabel._auto.results import label_columns, new_results, probability_columns
 from fewlabel._base.wording import counted, listed
 from fewlabel._cli.labels_csv import labels_sheet
@@ -90,7 +86,7 @@ def _results_with_verdict(
             "They may also be of a class that you have not named.",
             stacklevel=1,
         )
-    say(assessment_of(model, rows))
+    say(rows.assessment(model.assessment_, model.classes_))
     say(acceptance(results["accepted"], "new row", max_error))
     if stages_of(model).kept_no_tests:
         warnings.warn(KEPT_NO_TESTS, stacklevel=1)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from fewlabel._auto.classifier import AutoClassifier, training_rows_of
+from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._auto.internals import training_rows_of
 from fewlabel._auto.model import TrainingRows
 from fewlabel._auto.pipeline import Analysis
 from fewlabel._auto.space.landmarks import Space

@@ -90,6 +90,6 @@ class FewExactLabels(Finding):
     def __str__(self) -> str:
         return (
             f"Nearly all labels of {listed(self.classes)} are ambiguous. Those cannot show that "
-            "the right candidate wins, so the estimate may be too high, and no row that gets such a "
-            "class is accepted. Give more rows an exact label."
+            "the right candidate wins, so the estimate may be too high, and no row that gets such "
+            "a class is accepted. Give more rows an exact label."
         )

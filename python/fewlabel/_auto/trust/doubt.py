@@ -11,7 +11,7 @@ from fewlabel._base.types import Floats, Ints
 
 DOUBTFUL = 0.5
 # An odd label is often all that shows a part of its class, so a small class keeps its labels.
-_SUSPECT, _FEWEST_LEFT = 0.3, 4
+_SUSPECT, _FEWEST_LEFT = 0.25, 4
 _HARMLESS = 0.005  # So small a share of the labels changes too little to be worth a second fit.
 
 
@@ -34,8 +34,7 @@ def tests_of(first: StackFit, fit: StackFit, traits: Traits) -> Tests:
 def fit_traits(fit: StackFit, tests: Tests, typical_scores: Floats) -> Traits:
     classes = fit.shares[: fit.data.n_tested].argmax(axis=1)
     n_subjects = worth_of_rows(fit.data.tested_groups, classes).sum()
-    facts = n_subjects, fit.data.space.is_wide, fit.has_own_members
-    return traits_of_fit(typical_scores, tests, *facts)
+    return traits_of_fit(typical_scores, tests, n_subjects, fit.data.space.is_wide)
 
 
 def label_doubt(first: StackFit, fit: StackFit, errors: ErrorModel, traits: Traits) -> Floats:

@@ -25,28 +25,27 @@ from fewlabel._preprocessing.matrix import blocks
 # centre and the log width of the usual one. In the other, the scores say next to nothing.
 CENTRE = {
     "always": 0.06,
-    "wide table": 0.14,
-    "own members": -0.02,
-    "ambiguous labels": 0.14,
-    "labels of a class": 0.07,
+    "wide table": 0.15,
+    "ambiguous labels": 0.15,
+    "labels of a class": 0.1,
     "confidence": -0.23,
-    "borderline rows": -0.65,
+    "borderline rows": -0.64,
 }
-LOG_WIDTH = {"always": -2.09, "tests": -0.58, "classes": -0.5}
-LOG_ODDS_OF_NOTHING = {"always": -1.23}
+LOG_WIDTH = {"always": -2.04, "tests": -0.56, "classes": -0.51}
+LOG_ODDS_OF_NOTHING = {"always": -1.2}
 LEAST_WIDTH, NOTHING = 0.2, (-2.5, 1.0)
 # On the log of a row's sharpness.
 ROW_EFFECTS = {
     "sureness": -0.05,
-    "rival's nearness": -1.04,
-    "rival's plain nearness": 0.51,
+    "rival's nearness": -1.05,
+    "rival's plain nearness": 0.5,
     "features kept": 1.0,
-    "new batch": -0.25,
+    "new batch": -0.27,
     "matches in a new batch": 0.71,
-    "spread in a new batch": -0.71,
+    "spread in a new batch": -0.69,
 }
 WORTH_OF_A_TEST = 0.57  # Tests share their training rows, so they are not independent.
-LUCKY_HITS = 0.57  # The chance that a wrong class is among an ambiguous label's candidates.
+LUCKY_HITS = 0.56  # The chance that a wrong class is among an ambiguous label's candidates.
 MOST_TESTS = 100.0  # No number of tests is worth more, since the model itself is not exact.
 WRONG_LABELS = {0.005: 0.6, 0.03: 0.22, 0.1: 0.13, 0.2: 0.05}  # Their share, and its prior chance.
 SHARPER_TAIL = 1.35  # Far classes are less likely than the sharpness that fits the best one says.
@@ -85,14 +84,11 @@ class Tests:
         return held * (self.scores.shape[1] - 1)
 
 
-def traits_of_fit(
-    scores: Floats, tests: Tests, n_subjects: float, is_wide: bool, has_own_members: bool
-) -> Traits:
+def traits_of_fit(scores: Floats, tests: Tests, n_subjects: float, is_wide: bool) -> Traits:
     """Take the scores of some blank rows. Each trait is about 0 for a usual fit."""
     margins, n_classes = margins_of(scores), scores.shape[1]
     return {
         "wide table": is_wide - 0.5,
-        "own members": float(has_own_members),
         "ambiguous labels": np.mean(tests.candidates.sum(axis=1) > 1),
         "classes": np.log(min(n_classes, 30) / 4),
         "tests": np.log(np.clip(tests.worth.sum(), 2, 200) / 20),

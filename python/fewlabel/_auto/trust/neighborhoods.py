@@ -27,7 +27,7 @@ class Neighborhoods:
     values: Floats  # The nodes, without their axes of noise.
     ranks: Floats  # The same, by the ranks of the columns.
     walk: csr_array  # From each node to its neighbours in either.
-    tree: Floats  # Ward's, by the values.
+    trees: list[Floats]  # Ward's, for each.
 
     @classmethod
     def of(cls, space: Space) -> Self:
@@ -39,8 +39,11 @@ class Neighborhoods:
         near = stacked(list(on_threads(partial(basis, threads=threads), pieces, threads)))
         values = basis.nodes[:, factors > 0]
         ranks = without_noise(space.rows.coordinates["ranks"][space.node_rows])
-        walk = random_walk([compared(one, space.is_wide) for one in (values, ranks)], threads)
-        return cls(basis, near, values, ranks, walk, _core.ward_tree(values, threads))
+        by_values, by_ranks = (compared(one, space.is_wide) for one in (values, ranks))
+        trees = on_threads(partial(_core.ward_tree, threads=1), [values, by_ranks], threads)
+        return cls(
+            basis, near, values, ranks, random_walk([by_values, by_ranks], threads), list(trees)
+        )
 
 
 def without_noise(points: Floats) -> Floats:

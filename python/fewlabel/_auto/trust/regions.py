@@ -14,6 +14,7 @@ from scipy.special import expit, gammaln
 
 from fewlabel import _core
 from fewlabel._auto.members.training import TrainingSet
+from fewlabel._auto.space.landmarks import Space
 from fewlabel._auto.stack.stacking import StackFit
 from fewlabel._auto.trust.neighborhoods import (
     NEIGHBORS,
@@ -28,10 +29,17 @@ from fewlabel._base.threads import on_threads
 from fewlabel._base.types import Flags, Floats, Ints
 
 # On the log odds that a node is of no named class. ``bench/tune_errors.py`` fits them.
-EFFECTS = {"always": 0.78, "novelty": 1.16, "sureness": -0.65, "other batch": -2.49}
-GROUP = 0.3  # From this chance on, a region is reported as a group.
+EFFECTS = {
+    "always": 1.12,
+    "novelty": 0.64,
+    "novelty around": 0.63,
+    "sureness": -0.66,
+    "other batch": -2.61,
+}
+GROUP = 0.35  # From this chance on, a region is reported as a group.
 _LEAST_PEAK, _OF_PEAK = 0.1, 0.35  # Of the novelty in a region, and the least that its nodes have.
 _FEWEST_NODES, _FEWEST_ROWS = 4, 5
+_STEPS_AROUND = 15
 _STRAY_LABELS = 0.02  # The rate of labels in a missed cluster, against its class's.
 _LOG_PRIOR = -1.0  # Of the number of missed clusters.
 _EVENNESS = 3  # Of the classes' numbers of labels, as a Dirichlet's concentration.
@@ -71,29 +79,38 @@ def find_regions(
 ) -> Regions:
     """``shares`` are by row. The rest is by node, and ``firm`` holds their shares, sharpened."""
     space, n_blank = fit.data.space, nearby.near.T @ fit.data.labels.blank
-    novelty, moved = np.zeros(len(firm)), np.zeros(len(firm), dtype=bool)
+    whitened = plain = np.zeros(len(firm))
     if n_blank.sum() >= _FEWEST_ROWS and len(firm) > NEIGHBORS:
         counts = _counts(fit, nearby.near, shares)
-
-        def missed_within_classes(points: Floats) -> Floats:
-            points = compared(points @ whitening_within(points, firm), space.is_wide)
-            return _missed(_core.ward_tree(points, 1), counts)
-
-        by_view = on_threads(missed_within_classes, [nearby.values, nearby.ranks], space.threads)
-        novelty = _smoothed(nearby.walk, np.mean(list(by_view), axis=0))
-        # Whitening hides most of a batch, so the plain values are asked too.
-        either = novelty + _smoothed(nearby.walk, _missed(nearby.tree, counts))
-        moved = _moved(nearby.values, firm, either > _LEAST_PEAK / 2)
+        whitened = np.mean(
+            [_missed(tree, counts) for tree in _trees_within(nearby, firm, space)], 0
+        )
+        plain = np.mean([_missed(tree, counts) for tree in nearby.trees], axis=0)
+    novelty = _smoothed(nearby.walk, whitened)
+    # The edge of a missed class looks harmless, so a wider neighbourhood counts too.
+    around = after_steps(nearby.walk, (whitened + plain) / 2, _STEPS_AROUND)
+    # Whitening hides most of a batch, which the plain trees show.
+    moved = _moved(nearby.values, firm, _smoothed(nearby.walk, whitened + plain) > _LEAST_PEAK / 2)
     regions = _regions(nearby.walk, novelty, n_blank)
     sure = _smoothed(nearby.walk, sureness(fit.scores_of(space.node_rows)))
     # Linear members grow surer with distance, where they have least reason to be.
     sure = np.where(is_far, -1, sure - np.average(sure, weights=n_blank + 1e-9))
     traits = {
         "novelty": np.log(_by_region(novelty, regions) + 0.002),
+        "novelty around": np.log(_by_region(around, regions) + 0.002),
         "sureness": _by_region(sure, regions),
         "other batch": other_batch,
     }
     return Regions(traits, regions, moved & ~other_batch)
+
+
+def _trees_within(nearby: Neighborhoods, firm: Floats, space: Space) -> list[Floats]:
+    """Cluster the nodes with the variation inside the classes shrunk."""
+
+    def tree(points: Floats) -> Floats:
+        return _core.ward_tree(compared(points @ whitening_within(points, firm), space.is_wide), 1)
+
+    return list(on_threads(tree, [nearby.values, nearby.ranks], space.threads))
 
 
 def _smoothed(walk: csr_array, values: Floats) -> Floats:

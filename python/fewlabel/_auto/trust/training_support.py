@@ -37,7 +37,7 @@ def measure_support(
     scales: Scales,
     has_priors: bool,
 ) -> TrainingSupport:
-    """``blank`` leaves out the rows whose label the fit has doubted, and so not learned from."""
+    """A row whose label was left out as suspect is blank to the fit, but is not in ``blank``."""
     data, space, labels = fit.data, fit.data.space, fit.data.labels
     shares = softmax(scores, axis=1)
     shares[data.labelled] = fit.shares
@@ -56,9 +56,8 @@ def measure_support(
     n_exact = labels.candidates[labels.exact].sum(axis=0)
     seldom_exact = n_exact <= _LEAST_EXACT * fit.shares.sum(axis=0)
     # A new row that comes without its batch may get such a class from its batch alone.
-    by_batch = labels.candidates[np.isin(batch, limits.confounded_batches) & ~labels.blank].any(
-        axis=0
-    )
+    is_confounded = np.isin(batch, limits.confounded_batches) & ~labels.blank
+    by_batch = labels.candidates[is_confounded].any(axis=0)
     by_node = np.c_[regions.unnamed, UNFAIR * regions.moved]
     model = Support(
         limits=limits,

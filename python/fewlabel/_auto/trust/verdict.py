@@ -47,9 +47,8 @@ def judge(
     typical = judged_rows(first.data, blank)
     tests = tests_of(first, fit, support.traits)
     traits = fit_traits(fit, tests, scores[typical[:: len(typical) // _MOST_ROWS + 1]])
-    errors, shares = _with_shares(
-        ErrorModel.fit(tests, traits), fit, scores, support, blank, priors
-    )
+    errors = ErrorModel.fit(tests, traits)
+    errors, shares = _with_shares(errors, fit, scores, support, blank, priors)
     doubt = label_doubt(first, fit, errors, support.traits)
 
     everyone = Predictions(errors, scores, support, first.data.labels.groups)

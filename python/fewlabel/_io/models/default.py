@@ -3,7 +3,8 @@
 The classes behind the default may change freely, as long as they can be built from these names.
 """
 
-from fewlabel._auto.classifier import AutoClassifier, private_state, stages_of, training_rows_of
+from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._auto.internals import private_state, stages_of, training_rows_of
 from fewlabel._auto.members.adapter import FittedClassifier
 from fewlabel._auto.members.expansion import Expansion, GaussianBasis, LinearBasis, NeighborBasis
 from fewlabel._auto.members.trees import Forest

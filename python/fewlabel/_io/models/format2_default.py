@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fewlabel._auto.classifier import private_state
+from fewlabel._auto.internals import private_state
 from fewlabel._auto.members.adapter import FittedClassifier
 from fewlabel._auto.members.expansion import Expansion, GaussianBasis, LinearBasis, NeighborBasis
 from fewlabel._auto.members.trees import Forest
