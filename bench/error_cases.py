@@ -19,7 +19,7 @@ from fewlabel._auto.pipeline import Analysis, Prepared, learn, prepare
 from fewlabel._auto.trust import new_rows
 from fewlabel._auto.trust.decisions import Predictions
 from fewlabel._auto.trust.error_model import ErrorModel, Tests
-from fewlabel._auto.trust.regions import Regions
+from fewlabel._auto.trust.regions import Regions, suspect_classes
 from fewlabel._auto.trust.suggestions import cover_doubts
 from fewlabel._auto.trust.support import RowSupport
 from fewlabel._auto.trust.traits import Traits
@@ -110,11 +110,17 @@ class Case:
         return self.kind.startswith("new")
 
     def predictions(self) -> Predictions:
-        unnamed = np.maximum(self.support.unnamed, self.near @ self.regions.unnamed)
+        by_region, codes = self.near @ self.regions.unnamed, self.scores.argmax(axis=1)
+        unnamed, suspect = (
+            np.maximum(self.support.unnamed, by_region),
+            self.support.in_suspect_class,
+        )
         if self.is_new:
             unnamed = np.maximum(unnamed, new_rows.unmatched(self.support.traits))
+        else:
+            suspect = suspect_classes(by_region, codes, self.scores.shape[1])[codes]
         errors = replace(ErrorModel.fit(self.tests, self.traits), offsets=self.offsets)
-        support = replace(self.support, unnamed=unnamed)
+        support = replace(self.support, unnamed=unnamed, in_suspect_class=suspect)
         return Predictions(errors, self.scores, support, self.subjects)
 
 

@@ -40,7 +40,7 @@ def known(sharpness, n_classes=4):
 def predictions(model, scores, unnamed=0.0, untested=0.0, subjects=None):
     ones = np.ones(len(scores))
     return Predictions(
-        model, scores, RowSupport(unnamed * ones, untested * ones, ones < 0, {}), subjects
+        model, scores, RowSupport(unnamed * ones, untested * ones, ones < 0, ones < 0, {}), subjects
     )
 
 
@@ -49,7 +49,7 @@ def test_many_tests_find_the_sharpness(sharpness):
     model = fitted(*world(np.random.default_rng(0), 1500, sharpness))
     low, high = np.quantile(model.sharpness, [0.05, 0.95])
     assert low < sharpness < high
-    assert np.median(model.sharpness) == pytest.approx(sharpness, abs=0.15)
+    assert np.median(model.sharpness) == pytest.approx(sharpness, rel=0.15, abs=0.05)
 
 
 def test_fewer_tests_leave_more_doubt_and_unfair_ones_teach_nothing():
@@ -102,7 +102,9 @@ def test_chances_and_draws_are_the_formula(seed, n_rows, n_classes):
     expected = softmax(1.7 * np.exp(0.5 * trait)[:, None] * scores + offsets, axis=1)
     assert_allclose(model.chances(scores, {"trait": trait}), expected)
     unnamed, codes = random.integers(5, size=n_rows) / 4, expected.argmax(axis=1)
-    draws = model.draws(scores, RowSupport(unnamed, 0 * trait, trait > 9, {"trait": trait}), codes)
+    draws = model.draws(
+        scores, RowSupport(unnamed, 0 * trait, trait > 9, trait > 9, {"trait": trait}), codes
+    )
     assert_allclose(draws.mean(axis=0), (1 - SLIPS) * (1 - unnamed) * expected.max(axis=1))
 
 

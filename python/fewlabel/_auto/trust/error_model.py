@@ -16,7 +16,7 @@ from scipy.special import expit, logit, softmax
 from scipy.stats import norm
 
 from fewlabel import _core
-from fewlabel._auto.trust.support import RowSupport
+from fewlabel._auto.trust.support import NEGLIGIBLE, RowSupport
 from fewlabel._auto.trust.traits import Traits, effect_of, margins_of, sureness
 from fewlabel._base.types import Flags, Floats, Ints
 from fewlabel._preprocessing.matrix import blocks
@@ -167,7 +167,8 @@ class ErrorModel:
         first, second = ((random.permutation(DRAWS)[:, None] + 0.5) / DRAWS for _ in range(2))
         halfway_to_guessing = (right + 1 / scores.shape[1]) / 2
         right = np.where(first < support.untested, np.minimum(right, halfway_to_guessing), right)
-        return np.where(second < support.unnamed, 0, (1 - SLIPS) * right)
+        is_unnamed = (second < support.unnamed) & (support.unnamed > NEGLIGIBLE)
+        return np.where(is_unnamed, 0, (1 - SLIPS) * right)
 
     def doubt(self, scores: Floats, traits: Traits, candidates: Flags) -> Floats:
         """Return the chance that each of these labels is wrong.

@@ -36,7 +36,8 @@ EFFECTS = {
     "sureness": -0.66,
     "other batch": -2.61,
 }
-GROUP = 0.35  # From this chance on, a region is reported as a group.
+GROUP = 0.5  # From this chance on, a region is reported as a group.
+_SUSPECT, _GOOD_PART = 0.06, 0.15  # A chance, and the share of a class that may exceed it.
 _LEAST_PEAK, _OF_PEAK = 0.1, 0.35  # Of the novelty in a region, and the least that its nodes have.
 _FEWEST_NODES, _FEWEST_ROWS = 4, 5
 _STEPS_AROUND = 15
@@ -90,7 +91,7 @@ def find_regions(
     # The edge of a missed class looks harmless, so a wider neighbourhood counts too.
     around = after_steps(nearby.walk, (whitened + plain) / 2, _STEPS_AROUND)
     # Whitening hides most of a batch, which the plain trees show.
-    moved = _moved(nearby.values, firm, _smoothed(nearby.walk, whitened + plain) > _LEAST_PEAK / 2)
+    moved = _moved(nearby.values, firm, _smoothed(nearby.walk, whitened + plain))
     regions = _regions(nearby.walk, novelty, n_blank)
     sure = _smoothed(nearby.walk, sureness(fit.scores_of(space.node_rows)))
     # Linear members grow surer with distance, where they have least reason to be.
@@ -102,6 +103,16 @@ def find_regions(
         "other batch": other_batch,
     }
     return Regions(traits, regions, moved & ~other_batch)
+
+
+def suspect_classes(unnamed: Floats, codes: Ints, n_classes: int) -> Flags:
+    """Mark the classes of which a good part may be a class of its own.
+
+    Where that part ends is not known, and its edge is often the surest, so no row of such a class
+    is accepted. Take each blank row's chance of no named class, and its best class.
+    """
+    n_doubted = np.bincount(codes, unnamed > _SUSPECT, n_classes)
+    return n_doubted > _GOOD_PART * np.bincount(codes, minlength=n_classes)
 
 
 def _trees_within(nearby: Neighborhoods, firm: Floats, space: Space) -> list[Floats]:
@@ -181,8 +192,9 @@ def _by_region(values: Floats, regions: Ints) -> Floats:
     return np.where(regions >= 0, means[regions + 1], values)
 
 
-def _moved(points: Floats, shares: Floats, inside: Flags) -> Flags:
-    """Mark the nodes ``inside`` if they are a moved copy of several classes. A new one is not."""
+def _moved(points: Floats, shares: Floats, novelty: Floats) -> Flags:
+    """Mark the novel nodes if they are a moved copy of several classes. A new class is none."""
+    inside = novelty > max(_OF_PEAK * novelty.max(), _LEAST_PEAK)
     sizes, other_sizes = shares[inside].sum(axis=0), shares[~inside].sum(axis=0) + 1e-9
     if np.sort(sizes)[-2] < max(_FEWEST_NODES, 0.05 * sizes.sum()):
         return np.zeros_like(inside)
@@ -192,4 +204,4 @@ def _moved(points: Floats, shares: Floats, inside: Flags) -> Flags:
     overlap = np.minimum(weights, other_sizes / other_sizes.sum()).sum()
     common = weights @ moves
     is_copy = misfit < min(_MOST_MISFIT * spread, common @ common) and overlap > _LEAST_OVERLAP
-    return inside & is_copy
+    return np.asarray((novelty > _LEAST_PEAK / 2) & is_copy)

@@ -1,6 +1,6 @@
 """How far the labels vouch for each row. It is all that the error model learns of X."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -18,10 +18,11 @@ from fewlabel._auto.trust.traits import Traits
 from fewlabel._base.distances import squared_distances
 from fewlabel._base.types import Flags, Floats, Ints
 
+NEGLIGIBLE = 0.03  # A smaller chance of no named class is left out of the draws.
 UNSUPPORTED = 0.2  # Above this chance of being of no named class, a row's label is a guess.
-# The chance that the tests do not speak for a row: in a batch without a label, and where they are
-# unfair. No promise rests on the second kind.
-OTHER_BATCH, UNFAIR = 0.03, 0.15
+# The chance that the tests do not speak for a row: in a training batch without a label, in a new
+# batch, and where they are unfair. No promise rests on the last kind.
+OTHER_BATCH, NEW_BATCH, UNFAIR = 0.01, 0.03, 0.15
 BEYOND_A_LIMIT = 0.25  # The least chance of no named class, for a row that is far or full of gaps.
 _BY_BATCH_ALONE = 0.3  # The same, in a batch that cannot be told from its class.
 _ON_ANOTHER_SCALE = 0.65
@@ -37,6 +38,7 @@ class RowSupport:
     unnamed: Floats  # The chance that the row is of no named class, or beyond the labels' reach.
     untested: Floats  # The chance that the tests do not speak for it.
     confounded: Flags  # Its batch cannot be told from its class.
+    in_suspect_class: Flags  # A part of the class that it gets may be a class of its own.
     traits: Traits  # What makes its scores more or less telling.
 
     @property
@@ -45,11 +47,13 @@ class RowSupport:
 
     @property
     def may_be_accepted(self) -> Flags:
-        return ~self.unsupported & (self.untested < UNFAIR / 2)
+        return ~self.unsupported & ~self.in_suspect_class & (self.untested < UNFAIR / 2)
 
     def take(self, rows: Any) -> "RowSupport":
         traits = {name: values[rows] for name, values in self.traits.items()}
-        return RowSupport(self.unnamed[rows], self.untested[rows], self.confounded[rows], traits)
+        by_row = self.unnamed, self.untested, self.confounded, self.in_suspect_class
+        unnamed, untested, confounded, suspect = (values[rows] for values in by_row)
+        return RowSupport(unnamed, untested, confounded, suspect, traits)
 
 
 @dataclass(frozen=True)
@@ -96,6 +100,7 @@ class Support:
     limits: Limits
     tested_batches: list[str]  # Those that hold a label.
     untested: Floats  # By class: the chance that the tests do not speak for a row that gets it.
+    suspect_classes: Flags
     # A model of an earlier release may lack these.
     regions: Expansion | None  # It gives ``unnamed`` and ``untested`` from the nearest nodes.
     reference: Reference | None
@@ -124,10 +129,12 @@ class Support:
             "matches in a new batch": is_new * found["matches"],
             "spread in a new batch": is_new * found["spread of matches"],
         }
-        return RowSupport(
+        return replace(
+            alone,
             unnamed=np.maximum(alone.unnamed, unmatched(found)),
-            untested=np.maximum(alone.untested, UNFAIR * (are_shifted(found) & ~is_new)),
-            confounded=alone.confounded,
+            untested=np.maximum(
+                alone.untested, np.where(is_new, NEW_BATCH, UNFAIR * are_shifted(found))
+            ),
             traits=alone.traits | found | of_new_batch,
         )
 
@@ -145,7 +152,7 @@ class Support:
         traits = {"other batch": other_batch, "features kept": np.log(kept)}
         if self.reference is not None:
             traits |= self.reference.nearness(rows, codes, threads)
-        return RowSupport(unnamed, untested, confounded, traits)
+        return RowSupport(unnamed, untested, confounded, self.suspect_classes[codes], traits)
 
 
 def _among(batch: Batch, names: list[str], n_rows: int, if_unknown: bool) -> Flags:

@@ -10,7 +10,7 @@ from fewlabel._auto.stack.stacking import StackFit
 from fewlabel._auto.trust.fairness import find_bias
 from fewlabel._auto.trust.neighborhoods import Neighborhoods
 from fewlabel._auto.trust.reference import Reference
-from fewlabel._auto.trust.regions import Regions, find_regions
+from fewlabel._auto.trust.regions import Regions, find_regions, suspect_classes
 from fewlabel._auto.trust.row_limits import Scales
 from fewlabel._auto.trust.support import BEYOND_A_LIMIT, UNFAIR, Limits, RowSupport, Support
 from fewlabel._base.types import Flags, Floats, Ints
@@ -59,14 +59,18 @@ def measure_support(
     is_confounded = np.isin(batch, limits.confounded_batches) & ~labels.blank
     by_batch = labels.candidates[is_confounded].any(axis=0)
     by_node = np.c_[regions.unnamed, UNFAIR * regions.moved]
+    by_row = nearby.near @ by_node
     model = Support(
         limits=limits,
         tested_batches=[] if labels.batch is None else tested_batches.tolist(),
         untested=UNFAIR * (seldom_exact | by_batch | bool(bias)),
+        suspect_classes=suspect_classes(
+            by_row[blank, 0], scores[blank].argmax(axis=1), len(n_exact)
+        ),
         reference=Reference.of(fit, nearby, firm),
         regions=Expansion(space.batches.view, nearby.basis, by_node),
     )
-    rows = _of_training_rows(model, fit, scores, scales.is_odd, nearby.near @ by_node)
+    rows = _of_training_rows(model, fit, scores, scales.is_odd, by_row)
     rows, groups = replace(rows, unnamed=rows.unnamed * blank), regions.groups(nearby.near, blank)
     return TrainingSupport(model, rows, regions, groups, bias, seldom_exact)
 

@@ -102,6 +102,7 @@ _SUPPORT = Form(
     limits=("limits", _LIMITS),
     tested_batches="tested_batches",
     untested_classes="untested",
+    suspect_classes="suspect_classes",
     regions=("regions", _WEIGHTED_SUM),
     classes=("reference", _CLASSES),
 )

@@ -102,7 +102,8 @@ def _support(old: State, n_classes: int) -> Support:
     if regions := _today(old.get("regions")):  # Its second score was the chance of no named class.
         regions = Expansion(regions.view, regions.basis, regions.weights[:, 1:2] * [1, 0])
     tested = old.get("tested_batches") or []
-    return Support(limits, tested, np.full(n_classes, UNFAIR), regions, reference=None)
+    untested, suspect = np.full(n_classes, UNFAIR), np.zeros(n_classes, dtype=bool)
+    return Support(limits, tested, untested, suspect, regions, reference=None)
 
 
 def _training_rows(old: State, public: State) -> TrainingRows:
