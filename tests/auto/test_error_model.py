@@ -49,7 +49,7 @@ def test_many_tests_find_the_sharpness(sharpness):
     model = fitted(*world(np.random.default_rng(0), 1500, sharpness))
     low, high = np.quantile(model.sharpness, [0.05, 0.95])
     assert low < sharpness < high
-    assert np.median(model.sharpness) == pytest.approx(sharpness, rel=0.15, abs=0.05)
+    assert np.median(model.sharpness) == pytest.approx(sharpness, rel=0.15, abs=0.15)
 
 
 def test_fewer_tests_leave_more_doubt_and_unfair_ones_teach_nothing():

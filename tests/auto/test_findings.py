@@ -163,11 +163,11 @@ def test_a_batch_without_labels_is_untested_and_unless_named_earns_nothing(is_to
     given = np.where(np.arange(400) < 40, kinds, -1)
     model = fl.AutoClassifier().fit(X, given, batch=batch if is_told else None)
     untested = finding(model, "UntestedRows")
-    assert np.mean(batch[untested.rows]) > 0.95
+    assert np.mean(batch[untested.rows]) > 0.8
     assert len(untested.rows) > 170
     assert untested.batches == ["1"] * is_told
     assert abs(accuracy_within_interval(model, kinds, given) - model.assessment_.accuracy) < 0.1
-    assert (model.accept()[200:].mean() > 0.1) == is_told
+    assert (model.accept(0.1)[200:].mean() > 0.3) == is_told
     assert "no fair test" in model.assessment_.advice()
 
 

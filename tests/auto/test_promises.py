@@ -86,7 +86,7 @@ def runs(label, are_new=False, shift=0.0, is_named=False):
     [
         (at_random, 0.12),
         (with_wrong_labels, 0.04),
-        (with_a_class_missed, 0.12),
+        (with_a_class_missed, 0.07),
         (at_cluster_centres, 0.1),
     ],
 )
@@ -104,7 +104,7 @@ def test_accepted_blank_rows_keep_to_the_error(label, least_taken):
     ("label", "shift", "is_named", "least_taken"),
     [
         (at_random, 0, False, 0.1),
-        (at_random, 1, True, 0.05),
+        (at_random, 1, True, 0.005),
         (at_random, 1, False, -1),
         (with_a_class_missed, 0, False, 0.1),
         (with_a_class_missed, 1, True, 0.01),

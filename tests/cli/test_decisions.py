@@ -57,7 +57,7 @@ def test_the_file_is_the_models_table_of_results(folder):
 def test_new_rows_get_decisions(folder, capsys):
     _, out, said = run(capsys, "predict", folder, folder / "cells.csv", "--id=cell")
     accepted = pd.read_csv(io.StringIO(out))["accepted"] == "yes"
-    assert accepted[KINDS == 3].mean() < 0.1 < 0.5 < accepted[KINDS < 3].mean()
+    assert accepted[KINDS == 3].mean() == 0 < accepted[KINDS < 3].mean()
     assert "of the 240 new rows to get the right label" in said
     assert f"{accepted.sum()} of the 240 new rows can be taken unchecked" in said
 

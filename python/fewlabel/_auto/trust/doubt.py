@@ -11,7 +11,7 @@ from fewlabel._base.types import Floats, Ints
 
 DOUBTFUL = 0.5
 # An odd label is often all that shows a part of its class, so a small class keeps its labels.
-_SUSPECT, _FEWEST_LEFT = 0.25, 4
+_SUSPECT, _FEWEST_LEFT = 0.15, 4
 _HARMLESS = 0.005  # So small a share of the labels changes too little to be worth a second fit.
 
 

@@ -41,6 +41,7 @@ _SUSPECT, _GOOD_PART = 0.06, 0.15  # A chance, and the share of a class that may
 _LEAST_PEAK, _OF_PEAK = 0.1, 0.35  # Of the novelty in a region, and the least that its nodes have.
 _FEWEST_NODES, _FEWEST_ROWS = 4, 5
 _STEPS_AROUND = 15
+_NEARLY_ALL = 0.9
 _STRAY_LABELS = 0.02  # The rate of labels in a missed cluster, against its class's.
 _LOG_PRIOR = -1.0  # Of the number of missed clusters.
 _EVENNESS = 3  # Of the classes' numbers of labels, as a Dirichlet's concentration.
@@ -100,7 +101,8 @@ def find_regions(
         "novelty": np.log(_by_region(novelty, regions) + 0.002),
         "novelty around": np.log(_by_region(around, regions) + 0.002),
         "sureness": _by_region(sure, regions),
-        "other batch": other_batch,
+        # A batch does not explain a region that reaches into a labelled batch too.
+        "other batch": _by_region(other_batch.astype(float), regions) > _NEARLY_ALL,
     }
     return Regions(traits, regions, moved & ~other_batch)
 
@@ -204,4 +206,4 @@ def _moved(points: Floats, shares: Floats, novelty: Floats) -> Flags:
     overlap = np.minimum(weights, other_sizes / other_sizes.sum()).sum()
     common = weights @ moves
     is_copy = misfit < min(_MOST_MISFIT * spread, common @ common) and overlap > _LEAST_OVERLAP
-    return np.asarray((novelty > _LEAST_PEAK / 2) & is_copy)
+    return np.asarray((novelty > _LEAST_PEAK) & is_copy)
