@@ -154,7 +154,8 @@ def test_bad_priors_name_their_cause(priors, cause):
 def test_wrong_priors_are_reported():
     X, _, given, _ = study([100, 100, 100])
     with pytest.warns(UserWarning, match="priors give '0' 80% of the blank rows, but only 3"):
-        fl.AutoClassifier(priors=[0.8, 0.1, 0.1]).fit(X, given)
+        model = fl.AutoClassifier(priors=[0.8, 0.1, 0.1]).fit(X, given)
+    assert not model.accept(0.2)[given < 0].any()
 
 
 @pytest.mark.parametrize("kind", range(3))

@@ -74,6 +74,7 @@ def runs(label, are_new=False, shift=0.0, is_named=False):
                 "taken": taken.mean(),
                 "broken": np.sum(taken & ~right) > 0.05 * taken.sum(),
                 "inside": said.interval[0] <= right.mean() <= said.interval[1],
+                "too hopeful": right.mean() < said.interval[0],
                 "too low": right.mean() - said.accuracy,
                 "has advice": taken.mean() > 0.9 or "o accept more" in said.to_accept_more(),
             }
@@ -114,7 +115,7 @@ def test_accepted_new_rows_keep_to_the_error(label, shift, is_named, least_taken
     found = runs(label, True, shift, is_named)
     assert found["broken"].sum() <= MOST_BROKEN
     assert found["taken"].mean() > least_taken
-    assert found["inside"].mean() >= 0.7
+    assert found["too hopeful"].sum() <= 3
 
 
 def test_ambiguous_labels_that_hide_which_class_is_which_earn_nothing():

@@ -66,7 +66,7 @@ def typed(n_rows, seed, n_types=4):
     return values + 2.5 * (np.arange(120) // 10 == kinds[:, None]), kinds
 
 
-@pytest.mark.parametrize("batch", [None, ["new"] * 300])
+@pytest.mark.parametrize("batch", [None, ["new"] * 300, np.arange(300) // 12])
 def test_a_class_that_training_never_saw_is_unsupported_and_lowers_the_verdict(batch):
     model, (new, kinds) = fl.AutoClassifier().fit(*typed(240, 0, 3)), typed(300, 1)
     table, said = model.results(new, batch), model.assess(new, batch)
@@ -80,6 +80,17 @@ def test_a_class_that_training_never_saw_is_unsupported_and_lowers_the_verdict(b
     assert said.interval[0] <= 0.75 <= said.interval[1]
     assert said.accuracy < 0.85 < 0.95 < model.assessment_.accuracy
     assert "of the 300 new rows" in str(said)
+
+
+@pytest.mark.parametrize("n_rows", [5, 15, 60])
+@pytest.mark.parametrize("n_columns", [40, 120])
+def test_new_rows_of_one_class_are_unsupported_only_if_it_is_unseen(n_rows, n_columns):
+    (known, labels), (new, kinds) = typed(240, 0, 3), typed(4 * n_rows, 1)
+    model = fl.AutoClassifier().fit(known[:, :n_columns], labels)
+    seen, unseen = (model.assess(new[kinds == kind, :n_columns]) for kind in (0, 3))
+    assert (unseen.unsupported_share, unseen.accepted_share) == (1, 0)
+    assert unseen.accuracy < 0.2 < 0.85 < seen.accuracy
+    assert seen.untested_share == 0
 
 
 def test_without_a_batch_a_rows_probabilities_do_not_depend_on_the_others():

@@ -59,7 +59,7 @@ class NewRows:
         return found
 
     def assessment(self, of_fit: Assessment, classes: Any) -> Assessment:
-        return replace(assess(FitFacts.of(of_fit), classes, self.together), of_new_rows=True)
+        return assess(FitFacts.for_new_rows(of_fit), classes, self.together)
 
 
 @dataclass(frozen=True)

@@ -97,7 +97,7 @@ def learn(
     step()
     scores = score_table(fit, verbose)
     step()
-    evidence = prepared.nearby, prepared.scales, priors is not None
+    evidence = prepared.nearby, prepared.scales, priors
     support = measure_support(fit, scores, data.labels.blank, *evidence)
     verdict = judge(labels, first, fit, scores, support.rows, priors)
     step()

@@ -8,11 +8,11 @@ import numpy as np
 
 from fewlabel._auto.findings.base import FitResults, RowFinding, row_names
 from fewlabel._auto.trust.explanation import standard_means
+from fewlabel._auto.trust.support import CLEARLY_UNNAMED
 from fewlabel._base.types import Ints
 from fewlabel._base.wording import counted
 
 _MARKERS, _DESCRIBED = 4, 3
-_CLEARLY_UNNAMED = 0.75
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class NewGroups(RowFinding):
             for clear, high in zip(clearness, above, strict=True)
         ]
         rate = len(analysis.fit.data.labelled) / (len(groups) - len(rows))
-        is_clear = bool(analysis.support.regions.unnamed.max() > _CLEARLY_UNNAMED)
+        is_clear = bool(analysis.support.regions.unnamed.max() > CLEARLY_UNNAMED)
         typical = results.typical_rows
         return cls(rows, sizes.tolist(), typical, markers, (rate * sizes).tolist(), is_clear)
 

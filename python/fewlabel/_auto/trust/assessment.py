@@ -100,12 +100,14 @@ class Assessment:
             )
         rows = f"the {self.n_blank:,} {self._rows}" if self.n_blank > 1 else "such rows"
         doubts = f" {counted(self.n_doubtful, 'given label')} may be wrong."
+        rivals = (
+            f" Logistic regression on the labelled rows alone would get about "
+            f"{percent(self.baseline_accuracy)}, and guessing {percent(self.chance_accuracy)}."
+        )
         return (
             f"Expect about {percent(self.accuracy)} of {rows} to get the right label "
-            f"(90% interval: {low} to {high}). Logistic regression on the labelled rows alone "
-            f"would get about {percent(self.baseline_accuracy)}, and guessing "
-            f"{percent(self.chance_accuracy)}.{doubts if self.n_doubtful else ''} "
-            f"{self.advice() or self.to_accept_more()}"
+            f"(90% interval: {low} to {high}).{'' if self.of_new_rows else rivals}"
+            f"{doubts if self.n_doubtful else ''} {self.advice() or self.to_accept_more()}"
         ).strip()
 
     @property
@@ -127,10 +129,15 @@ class Assessment:
         is_poor = not self.beats_guessing and high - low <= _TOO_WIDE / 2
         if is_poor and high < self.chance_accuracy + _TOO_WIDE / 4:
             return _NO_BETTER
-        if self.unsupported_share > max(_USUALLY_UNSUPPORTED, self.untested_share / 2):
+        if self._has_many_unsupported:
             return (
                 f"About {percent(self.unsupported_share)} of the {self._rows} are unlike every "
-                "labelled row, so their labels are guesses. Label some of them."
+                "labelled row, so their labels are guesses. "
+                + (
+                    "Check their units and logs, or label some."
+                    if self.of_new_rows
+                    else "Label some of them."
+                )
             )
         if self.untested_share > _USUALLY_UNSUPPORTED:
             share = f"{percent(self.untested_share)} of the {self._rows}"
@@ -156,13 +163,13 @@ class Assessment:
         if self.n_checked or self.accepted_share is None or self.accepted_share >= _MOST_ACCEPTED:
             return ""
         low, high = self.general_interval or self.interval
-        mend = "allow a larger error or add features, since the classes overlap"
+        mend = "allow a larger error, or label more rows at random"
         if self.confounded_share > _USUALLY_UNSUPPORTED:
             mend = "label one class in several batches"
-        elif self.unsupported_share > max(_USUALLY_UNSUPPORTED, self.untested_share / 2):
+        elif self._has_many_unsupported:
             mend = "label some of the unsupported rows"
         elif self.untested_share > _USUALLY_UNSUPPORTED and self.of_new_rows:
-            mend = "name their batch if it is new, or label a random sample of them and fit again"
+            mend = "fit again with exact labels for a random sample, or name their batch if new"
         elif self.untested_share > _USUALLY_UNSUPPORTED:
             mend = "give exact labels to a random sample of the untested ones"
         elif self.n_doubtful:
@@ -170,6 +177,11 @@ class Assessment:
         elif high - low > _NARROW:
             mend = "label more rows at random"
         return f"To accept more rows unchecked, {mend}."
+
+    @property
+    def _has_many_unsupported(self) -> bool:
+        """A few do not count where most rows are untested, which is the greater fault."""
+        return self.unsupported_share > _USUALLY_UNSUPPORTED + self.untested_share / 8
 
     @property
     def _rows(self) -> str:

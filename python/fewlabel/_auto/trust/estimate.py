@@ -23,11 +23,13 @@ class FitFacts(NamedTuple):
     weights: dict[str, float]
     n_labelled: int
     n_doubtful: int
+    of_new_rows: bool = False
 
     @classmethod
-    def of(cls, found: Assessment) -> Self:
+    def for_new_rows(cls, found: Assessment) -> Self:
         lead = found.accuracy - found.baseline_accuracy
-        return cls(lead, found.chance_accuracy, found.weights, found.n_labelled, found.n_doubtful)
+        labels = found.n_labelled, found.n_doubtful
+        return cls(lead, found.chance_accuracy, found.weights, *labels, of_new_rows=True)
 
 
 def assess(
@@ -40,6 +42,9 @@ def assess(
     support, chances = rows.support, rows.if_named * rows.named[:, None]
     accuracy = float(chances.max(axis=1).mean())
     low, high = _ends(1 - rows.wrong.mean(axis=1)) if n_rows else general
+    is_untested = (support.untested > 0) & ~support.unsupported
+    if facts.of_new_rows:  # A new batch never has a label, and its confidence allows for that.
+        is_untested &= support.is_unfair
     found = Assessment(
         accuracy=accuracy,
         interval=(min(low, accuracy), max(high, accuracy)),
@@ -49,9 +54,10 @@ def assess(
         weights=facts.weights,
         n_labelled=facts.n_labelled,
         n_doubtful=facts.n_doubtful,
+        of_new_rows=facts.of_new_rows,
         n_blank=n_rows,
         unsupported_share=float(support.unsupported.mean()),
-        untested_share=float(np.mean((support.untested > 0) & ~support.unsupported)),
+        untested_share=float(is_untested.mean()),
         confounded_share=float(support.confounded.mean()),
         accepted_share=float(np.mean(rows.least_errors() <= MAX_ERROR)),
     )

@@ -4,10 +4,12 @@ import numpy as np
 from scipy.stats import rankdata
 
 from fewlabel._auto.stack.stacking import StackFit
+from fewlabel._auto.trust.error_model import FEWEST_BLANK_ROWS
 from fewlabel._auto.trust.traits import margins_of
 from fewlabel._base.types import Flags, Floats, Ints
 
 _AXES = 10
+_MARGIN_OF_PRIORS = 0.2
 _FEWEST_ROWS, _MOST_ROWS = 10, 2000
 _BEYOND_CHANCE = 4.0  # In standard errors.
 _LEAST_SHIFT = 0.2  # In the mean rank, from 0 to 1.
@@ -34,6 +36,20 @@ def find_bias(fit: StackFit, scores: Floats, asked: Flags, has_priors: bool) -> 
     if is_clear[0]:  # Harder rows, such as suggested ones, cannot make the estimate too hopeful.
         return "are clearer cases than the blank ones" if shifts[0] > 0 else ""
     return "differ from the blank rows of their own classes" if is_clear.any() else ""
+
+
+def shortfall_of_priors(
+    fit: StackFit, scores: Floats, blank: Flags, priors: Floats | None
+) -> float | None:
+    """Return the share that looks like the commonest class, if ``priors`` give it clearly more."""
+    if priors is None or blank.sum() < FEWEST_BLANK_ROWS:
+        return None
+    candidates = fit.data.labels.candidates[fit.data.tested]
+    hits = candidates[np.arange(len(candidates)), fit.nested.argmax(axis=1)]
+    hits = np.r_[hits, np.zeros(np.sum(fit.data.labels.blank & ~blank))]  # The suspect labels.
+    hit_rate = hits.mean() - hits.std() / np.sqrt(len(hits))
+    found = float(np.mean(scores[blank].argmax(axis=1) == priors.argmax()))
+    return found if found < hit_rate * priors.max() - _MARGIN_OF_PRIORS else None
 
 
 def _rank_shifts(values: Floats, is_labelled: Flags, classes: Ints) -> tuple[Floats, float]:

@@ -20,6 +20,7 @@ from fewlabel._base.types import Flags, Floats, Ints
 
 NEGLIGIBLE = 0.03  # A smaller chance of no named class is left out of the draws.
 UNSUPPORTED = 0.2  # Above this chance of being of no named class, a row's label is a guess.
+CLEARLY_UNNAMED = 0.75
 # The chance that the tests do not speak for a row: in a training batch without a label, in a new
 # batch, and where they are unfair. No promise rests on the last kind.
 OTHER_BATCH, NEW_BATCH, UNFAIR = 0.01, 0.03, 0.15
@@ -46,8 +47,13 @@ class RowSupport:
         return self.unnamed > UNSUPPORTED
 
     @property
+    def is_unfair(self) -> Flags:
+        """A row between nodes that are and are not follows the nearer ones."""
+        return self.untested > UNFAIR / 2
+
+    @property
     def may_be_accepted(self) -> Flags:
-        return ~self.unsupported & ~self.in_suspect_class & (self.untested < UNFAIR / 2)
+        return ~self.unsupported & ~self.in_suspect_class & ~self.is_unfair
 
     def take(self, rows: Any) -> "RowSupport":
         traits = {name: values[rows] for name, values in self.traits.items()}

@@ -7,7 +7,7 @@ from scipy.special import softmax
 
 from fewlabel._auto.members.expansion import Expansion
 from fewlabel._auto.stack.stacking import StackFit
-from fewlabel._auto.trust.fairness import find_bias
+from fewlabel._auto.trust.fairness import find_bias, shortfall_of_priors
 from fewlabel._auto.trust.neighborhoods import Neighborhoods
 from fewlabel._auto.trust.reference import Reference
 from fewlabel._auto.trust.regions import Regions, find_regions, suspect_classes
@@ -27,6 +27,7 @@ class TrainingSupport:
     groups: Ints  # Of rows with no label: 0, 1, ... from the largest, or -1.
     bias: str  # How the labelled rows differ from the blank ones, if they do.
     seldom_exact: Flags  # The classes whose labels are nearly all ambiguous.
+    shortfall: float | None  # See ``shortfall_of_priors``.
 
 
 def measure_support(
@@ -35,7 +36,7 @@ def measure_support(
     blank: Flags,
     nearby: Neighborhoods,
     scales: Scales,
-    has_priors: bool,
+    priors: Floats | None,
 ) -> TrainingSupport:
     """A row whose label was left out as suspect is blank to the fit, but is not in ``blank``."""
     data, space, labels = fit.data, fit.data.space, fit.data.labels
@@ -51,7 +52,8 @@ def measure_support(
     regions = find_regions(fit, nearby, shares, firm, is_far, other_batch[nodes])
 
     usual = blank & ~other_batch & (nearby.near @ ((regions.regions >= 0) | regions.moved) < 0.5)
-    bias = find_bias(fit, scores, usual, has_priors)
+    bias = find_bias(fit, scores, usual, priors is not None)
+    shortfall = shortfall_of_priors(fit, scores, blank, priors)
     # An ambiguous test passes if any candidate wins, so it cannot show that the right one does.
     n_exact = labels.candidates[labels.exact].sum(axis=0)
     seldom_exact = n_exact <= _LEAST_EXACT * fit.shares.sum(axis=0)
@@ -63,7 +65,7 @@ def measure_support(
     model = Support(
         limits=limits,
         tested_batches=[] if labels.batch is None else tested_batches.tolist(),
-        untested=UNFAIR * (seldom_exact | by_batch | bool(bias)),
+        untested=UNFAIR * (seldom_exact | by_batch | bool(bias) | (shortfall is not None)),
         suspect_classes=suspect_classes(
             by_row[blank, 0], scores[blank].argmax(axis=1), len(n_exact)
         ),
@@ -72,7 +74,7 @@ def measure_support(
     )
     rows = _of_training_rows(model, fit, scores, scales.is_odd, by_row)
     rows, groups = replace(rows, unnamed=rows.unnamed * blank), regions.groups(nearby.near, blank)
-    return TrainingSupport(model, rows, regions, groups, bias, seldom_exact)
+    return TrainingSupport(model, rows, regions, groups, bias, seldom_exact, shortfall)
 
 
 def _of_training_rows(

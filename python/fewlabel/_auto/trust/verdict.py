@@ -12,7 +12,7 @@ from fewlabel._auto.trust.decisions import Predictions
 from fewlabel._auto.trust.doubt import DOUBTFUL, fit_traits, judged_rows, label_doubt, tests_of
 from fewlabel._auto.trust.error_model import ErrorModel, Tests
 from fewlabel._auto.trust.estimate import FitFacts, assess, lead_over_baseline
-from fewlabel._auto.trust.support import RowSupport
+from fewlabel._auto.trust.support import CLEARLY_UNNAMED, RowSupport
 from fewlabel._auto.trust.traits import Traits
 from fewlabel._base.estimators import as_distributions
 from fewlabel._base.labels import Labels
@@ -80,10 +80,10 @@ def _with_shares(
     blank: Ints,
     priors: Floats | None,
 ) -> tuple[ErrorModel, Floats]:
-    rows = blank[support.unnamed[blank] < 0.5]
+    rows = blank[support.unnamed[blank] < CLEARLY_UNNAMED]
     rows, sizes = rows[:: len(rows) // _MOST_ROWS + 1], fit.shares.sum(axis=0) + 1
-    asked = scores[rows], support.take(rows).traits, sizes / sizes.sum(), priors
-    shifted, shares = errors.with_shares(*asked)
+    traits = support.take(rows).traits
+    shifted, shares = errors.with_shares(scores[rows], traits, sizes / sizes.sum(), priors)
     # A lone member keeps its labels.
     return errors if priors is None and len(fit.members) == 1 else shifted, shares
 
