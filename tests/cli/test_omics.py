@@ -105,7 +105,7 @@ def test_the_demo_hands_on_the_variant(capsys):
     assert "--variant needs --method multiview or subspace" in capsys.readouterr().err
     assert not Path("demo").exists()
     assert main(["demo", "--method", "multiview", "--variant", "tuned", "--out", "demo"]) == 0
-    assert load("demo/model.npz").variant == "tuned"
+    assert load("demo/model.npz").members_["MultiViewReductEnsemble"].variant == "tuned"
 
 
 def test_priors_reach_the_model():

@@ -118,9 +118,10 @@ def test_the_command_line_says_it_in_one_line(tmp_path):
         """
         from fewlabel._cli.main import main
 
-        def starved(*arguments, search=_core.find_reduct, **options):
+        def starved(*arguments, **options):
+            # The search itself might fit into memory that earlier steps have freed.
             with room_for(0, goes_on=False):
-                return search(*arguments, **options)
+                _core.disambiguate_globally(np.empty((0, 2**40), bool))
 
         _core.find_reduct = starved
         print(main("label table.npz --method multiview --out results".split()))
