@@ -46,7 +46,8 @@ def shortfall_of_priors(
         return None
     candidates = fit.data.labels.candidates[fit.data.tested]
     hits = candidates[np.arange(len(candidates)), fit.nested.argmax(axis=1)]
-    hits = np.r_[hits, np.zeros(np.sum(fit.data.labels.blank & ~blank))]  # The suspect labels.
+    n_suspects = int(np.sum(fit.data.labels.blank & ~blank))
+    hits = np.r_[hits, np.zeros(n_suspects)]
     hit_rate = hits.mean() - hits.std() / np.sqrt(len(hits))
     found = float(np.mean(scores[blank].argmax(axis=1) == priors.argmax()))
     return found if found < hit_rate * priors.max() - _MARGIN_OF_PRIORS else None
