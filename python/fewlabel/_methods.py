@@ -5,7 +5,7 @@ from typing import Any
 
 import fewlabel
 
-PREPROCESSORS = ("auto", "counts", "compositions", "intensities", "none")
+PREPROCESSORS = ("auto", "counts", "compositions", "intensities", "spectra", "none")
 VARIANTS = ("paper", "tuned")
 
 

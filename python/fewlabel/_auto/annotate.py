@@ -18,7 +18,7 @@ def annotate(
     adata: Any,
     key: str,
     *,
-    batch: str | None = None,
+    batch: str | list[str] | None = None,
     groups: str | None = None,
     layer: str | None = None,
 ) -> AutoClassifier:
@@ -26,8 +26,9 @@ def annotate(
 
     It writes ``fewlabel_label`` into ``obs``, and with the same prefix ``confidence``,
     ``unsupported``, ``accepted`` (at 5% error), ``doubt``, ``novelty`` and ``new_group``. Each
-    class's probability goes into ``obsm["fewlabel_probabilities"]``, and the verdict, the findings
-    and the order of those classes into ``uns["fewlabel"]``.
+    class's probability goes into ``obsm["fewlabel_probabilities"]``, the axes with batches aligned
+    into ``obsm["X_fewlabel"]``, and the verdict, the findings and the order of those classes into
+    ``uns["fewlabel"]``.
 
     Parameters
     ----------
@@ -35,8 +36,10 @@ def annotate(
         Its values may be raw counts, and sparse. They are not changed.
     key : str
         The column of ``obs`` with exact labels, ambiguous ones (``"a|b"``) and blanks (NaN).
-    batch, groups : str, optional
-        The columns of ``obs`` with each cell's batch, and its subject.
+    batch : str or list of str, optional
+        The column of ``obs`` with each cell's batch, or several, such as donor and kit.
+    groups : str, optional
+        The column of ``obs`` with each cell's subject.
     layer : str, optional
         The layer to read in place of ``X``.
 
@@ -63,10 +66,11 @@ def annotate(
         )
     asked = {"key": key, "batch": batch, "groups": groups}
     given = {role: name for role, name in asked.items() if name is not None or role == "key"}
-    for role, name in given.items():
-        _check_name(role, name, "a column of adata.obs", adata.obs.columns)
-        if name in [_PREFIX + column for column in _OBS]:
-            raise ValueError(f"The results would replace {name!r}. Copy it to another column.")
+    for role, names in given.items():
+        for name in names if role == "batch" and isinstance(names, list) and names else [names]:
+            _check_name(role, name, "a column of adata.obs", adata.obs.columns)
+            if name in [_PREFIX + column for column in _OBS]:
+                raise ValueError(f"The results would replace {name!r}. Copy it to another column.")
     columns = {role: adata.obs[name] for role, name in given.items()}
     table = adata
     if layer is not None:
@@ -83,6 +87,7 @@ def annotate(
         adata.obs[_PREFIX + column] = results[column].values
     # No DataFrame, since a class such as "NK/T" cannot name a column in an .h5ad file.
     adata.obsm["fewlabel_probabilities"] = model.label_distributions_.copy()
+    adata.obsm["X_fewlabel"] = model.embedding_.copy()
     adata.uns["fewlabel"] = {
         "params": given if layer is None else {**given, "layer": layer},
         "classes": _classes(model).to_numpy(copy=True),

@@ -27,6 +27,7 @@ from fewlabel._base.runtime import thread_count, warn_of_fit
 from fewlabel._base.types import Flags, Floats, Ints, Seed
 from fewlabel._base.validation import check_count, check_number, row_positions
 from fewlabel._graph.base import class_priors
+from fewlabel._preprocessing.covariates import covariate_positions
 from fewlabel._preprocessing.encoding import as_table, batch_names, with_design
 from fewlabel._preprocessing.stage import check_preprocessor
 
@@ -48,7 +49,8 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         name and such a classifier; the name of a built-in member; or ``"default"`` for all of
         those. A lone classifier keeps its labels, and gains calibration and an assessment. One
         from another library gets an array, and classes that are numbered from 0.
-    preprocessor : {"auto", "counts", "compositions", "intensities", "none"} or transformer
+    preprocessor : {"auto", "counts", "compositions", "intensities", "spectra", "none"} or \
+            transformer
         What the table holds, which decides whether logs are taken and rows scaled to one depth.
         The default, ``"auto"``, tells that from the values. A scikit-learn transformer takes the
         place of this step, and is fitted to all rows without labels.
@@ -83,6 +85,10 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         The chance that a row's given label is wrong; 0 where it is blank.
     preprocessing_ : str
         A sentence that says how the table was treated.
+    covariates_ : list of str
+        The names, or else the numbers, of the columns that were taken as covariates.
+    embedding_ : ndarray of shape (n_rows, n_axes)
+        The training rows on up to 30 principal axes, with their batches aligned.
     class_shares_ : ndarray of shape (n_classes,)
         The classes' estimated shares of the blank rows, or ``priors``.
     findings_ : list
@@ -110,7 +116,14 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
     verbose: bool = False
 
     def fit(
-        self, X: Any, y: Any, *, groups: Any = None, batch: Any = None, targeted: Any = None
+        self,
+        X: Any,
+        y: Any,
+        *,
+        groups: Any = None,
+        batch: Any = None,
+        targeted: Any = None,
+        covariates: Any = None,
     ) -> Self:
         """Learn from the rows, and label those that are blank or ambiguous.
 
@@ -121,14 +134,19 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         y : array-like of shape (n_rows,), or boolean matrix of shape (n_rows, n_classes)
             Exact labels, ambiguous ones (``{"a", "b"}`` or ``"a|b"``) and blanks (``None``, -1).
         groups : array-like of shape (n_rows,), optional
-            Each row's subject, such as its patient. A subject's rows are tested together.
-        batch : array-like of shape (n_rows,), optional
+            Each row's subject, such as its patient. A subject's rows are tested together. If the
+            labels show that a subject has one class, its rows also get one answer.
+        batch : array-like of shape (n_rows,) or DataFrame, optional
             Each row's run, site or protocol, whose effect is then removed. A batch needs no labels.
+            Give several columns, such as donor and kit, as a DataFrame.
         targeted : array-like of bool, shape (n_rows,), optional
             The rows that you labelled because an earlier fit suggested them, or with its answers
             in view. The model learns from them, but does not count them as tests of its accuracy.
+        covariates : list, optional
+            The names or positions of the columns of X that are not measurements, such as an age
+            beside genes. By default they are told from their values; ``[]`` says there are none.
         """
-        self._check_and_analyse(X, y, groups, batch, targeted)
+        self._check_and_analyse(X, y, groups, batch, targeted, covariates=covariates)
         return self
 
     def predict_proba(self, X: Any, *, batch: Any = None) -> Floats:
@@ -272,7 +290,19 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
     @property
     def preprocessing_(self) -> str:
         check_is_fitted(self, "classes_")
-        return str(self._stages.preprocessing)
+        return self._stages.preprocessing.describe(self)
+
+    @property
+    def covariates_(self) -> list[str]:
+        check_is_fitted(self, "classes_")
+        return self._stages.preprocessing.covariate_names(self)
+
+    @property
+    def embedding_(self) -> Floats:
+        check_is_fitted(self, "classes_")
+        if self._training.embedding is None:
+            raise AttributeError("The release that fitted this model kept no axes. Fit it again.")
+        return self._training.embedding
 
     @property
     def members_(self) -> dict[str, Any]:
@@ -295,11 +325,11 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
     def _score_rows(self, X: Floats) -> Floats:
         return self.predict_proba(X)
 
-    def _check_and_analyse(self, X: Any, y: Any, *design: Any) -> Analysis:
+    def _check_and_analyse(self, X: Any, y: Any, *design: Any, covariates: Any = None) -> Analysis:
         self._check_parameters()
         table = as_table(X, self, reset=True)
         labels = with_design(parse_labels(y, table.shape[0]), X, y, *design)
-        analysis = self._analyse(table, labels)
+        analysis = self._analyse(table, labels, covariate_positions(covariates, self))
         self._index = row_index(X)
         if len(self._stages.batches.shifts) > 1 and not self._stages.stack.corrects_batches:
             warn_of_fit(UNCORRECTED, stacklevel=3)
@@ -308,11 +338,11 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
                 warn_of_fit(str(finding), FindingWarning, stacklevel=3)
         return analysis
 
-    def _analyse(self, X: Any, labels: Labels) -> Analysis:
+    def _analyse(self, X: Any, labels: Labels, covariates: Ints | None = None) -> Analysis:
         priors = None if self.priors is None else _known_priors(self.priors, labels)
         random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
         options = self.preprocessor, self.members, random, threads, self.verbose
-        with analysis_of(X, labels, priors, *options) as analysis:
+        with analysis_of(X, labels, priors, covariates, *options) as analysis:
             names = analysis.prepared.preprocessing.feature_names(self)
             self._stages, self._training = Stages.of(analysis), TrainingRows.of(analysis, names)
             results = FitResults(analysis, names, self._training.pool.first)

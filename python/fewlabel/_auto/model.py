@@ -10,7 +10,7 @@ import numpy as np
 from fewlabel._auto.findings.batch_design import OneClassBatches, SmallBatches
 from fewlabel._auto.members.trees import Forest
 from fewlabel._auto.pipeline import Analysis
-from fewlabel._auto.space.batches import BatchCorrection, of_one_class
+from fewlabel._auto.space.batches import BatchCorrection, aligned_names, of_one_class
 from fewlabel._auto.space.representation import Representation, Rows
 from fewlabel._auto.stack.stacking import Stack
 from fewlabel._auto.trust.assessment import Assessment
@@ -23,8 +23,10 @@ from fewlabel._auto.trust.support import Batch, Support
 from fewlabel._base.estimators import refuse_overflow
 from fewlabel._base.threads import ONE_BLAS_THREAD
 from fewlabel._base.types import Flags, Floats, Ints
+from fewlabel._preprocessing.matrix import dense
 from fewlabel._preprocessing.stage import Preprocessing
 
+_EMBEDDED_AXES = 30
 KEPT_NO_TESTS = (
     "This model was fitted by an earlier release, which did not keep the tests that a promise "
     "needs, so it accepts only exact labels. Fit it again to accept more."
@@ -94,6 +96,7 @@ class Stages:
     def walk(self, X: Any, batch: Batch, threads: int) -> NewRows:
         """Take a table from ``as_table``."""
         is_lean = not self.stack.classifiers
+        batch = None if batch is None else aligned_names(batch, self.batches.shifts)
         with ONE_BLAS_THREAD if is_lean else nullcontext():
             table = self.preprocessing.transform(X, threads, is_lean)
             unaligned = self.representation.transform(table, threads)
@@ -111,13 +114,11 @@ class Stages:
     def _aligned(self, rows: Rows, batch: Batch, skipped: list[str], threads: int) -> Rows:
         aligned = self.batches.apply(rows, batch, threads, skipped)
         has_trees = any(isinstance(one, Forest) for one in self.stack.predictors.values())
-        if aligned is rows or not has_trees:
+        if aligned.moves is None or not has_trees:
             return aligned
         # Trees read the columns themselves. The table is narrow, so its axes span them.
-        moves = aligned.coordinates["standard"] - rows.coordinates["standard"]
-        return replace(
-            aligned, table=self.representation.views["standard"].moved(rows.values, moves)
-        )
+        loadings = self.representation.views["standard"].loadings(np.arange(rows.table.shape[1]))
+        return replace(aligned, table=dense(rows.values) + aligned.moves @ loadings, moves=None)
 
     def _warnings(self, batch: Batch, alike: list[str]) -> list[str]:
         """Name each way in which ``batch`` could not be used."""
@@ -140,6 +141,7 @@ class TrainingRows:
     # A model of release 0.2.0 has neither.
     explainer: Explainer | None
     reasons: Reasons | None
+    embedding: Floats | None  # Models before release 0.5.0 lack it.
 
     @classmethod
     def of(cls, analysis: Analysis, feature_names: list[str]) -> Self:
@@ -148,6 +150,7 @@ class TrainingRows:
         first = typical_rows(points, support.groups, support.rows.unnamed)
         encoding = analysis.prepared.preprocessing.encoding
         explainer = Explainer.fit(analysis.fit.data, chances, encoding, feature_names)
+        n_axes = min(space.representation.views[space.batches.view].axes.shape[1], _EMBEDDED_AXES)
         asked = space.rows, analysis.scores, chances.argmax(axis=1), labels.batch, space.threads
         return cls(
             candidates=labels.candidates,
@@ -156,4 +159,5 @@ class TrainingRows:
             pool=Pool(space.landmarks, points[space.landmarks], first),
             explainer=explainer,
             reasons=explainer.reasons(*asked, own=True),
+            embedding=space.rows.coordinates[space.batches.view][:, :n_axes].astype(np.float32),
         )

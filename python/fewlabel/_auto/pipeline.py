@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from fewlabel._auto.members.base import Member
 from fewlabel._auto.members.registry import has_foreign, make_members, resolve_members
 from fewlabel._auto.members.training import training_set
-from fewlabel._auto.space.batches import BatchCorrection
+from fewlabel._auto.space.batches import BatchCorrection, aligned_names
 from fewlabel._auto.space.landmarks import Space, choose_landmarks
 from fewlabel._auto.space.representation import Representation
 from fewlabel._auto.stack.stacking import StackFit, fit_stack, score_table
@@ -22,7 +22,8 @@ from fewlabel._auto.trust.verdict import Verdict, judge
 from fewlabel._base.labels import Labels
 from fewlabel._base.runtime import progress_bar
 from fewlabel._base.threads import ONE_BLAS_THREAD
-from fewlabel._base.types import Floats
+from fewlabel._base.types import Floats, Ints
+from fewlabel._preprocessing.normalisation import Normalisation
 from fewlabel._preprocessing.stage import Preprocessing
 
 _STEPS = 5
@@ -59,6 +60,7 @@ def prepare(
     threads: int,
     verbose: bool = False,
     step: Callable[[], object] = lambda: None,
+    covariates: Ints | None = None,
 ) -> Prepared:
     """Take a table from ``as_table``. No class is learned here.
 
@@ -66,17 +68,21 @@ def prepare(
     long table should be landmarks.
     """
     is_lean = not has_foreign(resolve_members(members))
-    preprocessing, table = Preprocessing.fit(X, preprocessor, labels, threads, is_lean, verbose)
+    preprocessing, table = Preprocessing.fit(
+        X, preprocessor, labels, threads, is_lean, verbose, covariates
+    )
     labels, seed = preprocessing.trusted(labels), random.randint(2**31 - 1)
     step()
     representation, rows = Representation.fit(table, seed, threads)
-    batches = BatchCorrection.fit(rows, labels, threads)
+    assert table.order is not None
+    batches = BatchCorrection.fit(rows, labels, table.order, threads)
     if batches.shifts:
         rows = batches.apply(rows, labels.batch, threads, in_place=True)
-    landmarks = choose_landmarks(rows.coordinates[batches.view], labels, random, threads)
-    space = Space(representation, batches, rows, landmarks, seed, threads)
+    points, covariates = rows.coordinates[batches.view], preprocessing.covariate_columns()
+    landmarks = choose_landmarks(points, labels, table.order, random, threads)
+    space = Space(representation, batches, rows, landmarks, table.order, covariates, seed, threads)
     step()
-    scales = measure_scales(table, space, is_logged=preprocessing.normalisation is not None)
+    scales = measure_scales(table, space, isinstance(preprocessing.normalisation, Normalisation))
     return Prepared(
         preprocessing, space, make_members(members, space), Neighborhoods.of(space), scales
     )
@@ -109,6 +115,7 @@ def analysis_of(
     X: Any,
     labels: Labels,
     priors: Floats | None,
+    covariates: Ints | None,
     preprocessor: Any,
     members: Any,
     random: np.random.RandomState,
@@ -116,10 +123,12 @@ def analysis_of(
     verbose: bool,
 ) -> Iterator[Analysis]:
     """Run all stages. Inside the block, the threads are still those of the fit."""
+    if labels.batch is not None:
+        labels = replace(labels, batch=aligned_names(labels.batch))
     with nullcontext() if has_foreign(resolve_members(members)) else ONE_BLAS_THREAD:
         with progress_bar(verbose, "Learning", _STEPS) as bar:
             prepared = prepare(
-                X, labels, preprocessor, members, random, threads, verbose, bar.update
+                X, labels, preprocessor, members, random, threads, verbose, bar.update, covariates
             )
             analysis = learn(prepared, labels, priors, verbose, bar.update)
         yield analysis

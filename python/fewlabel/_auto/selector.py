@@ -16,6 +16,7 @@ from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.runtime import thread_count, warn_of_fit
 from fewlabel._base.types import Ints, Seed
 from fewlabel._base.validation import check_choice, check_count
+from fewlabel._preprocessing.covariates import covariate_positions
 from fewlabel._preprocessing.encoding import as_table, with_design
 from fewlabel._preprocessing.stage import PREPROCESSORS
 
@@ -35,7 +36,7 @@ class StableSelector(CandidateSelector):
         30, or a third of the columns if that is less.
     n_resamples : int, default=50
         How many times the list is made.
-    preprocessor : {"auto", "counts", "compositions", "intensities", "none"}, default="auto"
+    preprocessor : {"auto", "counts", "compositions", "intensities", "spectra", "none"}
         As for :class:`AutoClassifier`. It only serves to choose: ``transform`` keeps X's values.
     random_state : int, RandomState or None, default=0
         Seeds the resamples.
@@ -92,17 +93,20 @@ class StableSelector(CandidateSelector):
         check_count("n_resamples", self.n_resamples, least=2)
         check_choice("preprocessor", self.preprocessor, PREPROCESSORS)
 
-    def fit(self, X: Any, y: Any, *, groups: Any = None, batch: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, *, groups: Any = None, batch: Any = None, covariates: Any = None
+    ) -> Self:
         """Choose features. The arguments are those of :meth:`AutoClassifier.fit`."""
         self._check_parameters()
         table = as_table(X, self, reset=True)
         labels = with_design(parse_labels(y, table.shape[0]), X, y, groups, batch)
-        return self._fit_checked(table, labels)
+        self._chosen = self._select(table, labels, covariate_positions(covariates, self))
+        return self
 
-    def _select(self, X: Any, labels: Labels) -> Ints:
+    def _select(self, X: Any, labels: Labels, covariates: Ints | None = None) -> Ints:
         random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
         options = self.preprocessor, None, random, threads, self.verbose
-        with analysis_of(X, labels, None, *options) as analysis:
+        with analysis_of(X, labels, None, covariates, *options) as analysis:
             self._warn_of_table(analysis)
             names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(X.shape[1])])
             found = select_features(
@@ -110,7 +114,7 @@ class StableSelector(CandidateSelector):
             )
         self.selected_, self.frequencies_ = found.columns, found.frequencies
         self.markers_, self.stability_ = found.markers, found.stability
-        self.preprocessing_ = str(analysis.prepared.preprocessing)
+        self.preprocessing_ = analysis.prepared.preprocessing.describe(self)
         self.assessment_ = analysis.verdict.assessment
         return found.columns
 
@@ -119,4 +123,4 @@ class StableSelector(CandidateSelector):
         assert stage.screening is not None
         found = [kind.of(stage.screening, stage.feature_names(self)) for kind in OF_SCREENING]
         for finding in filter(None, [*found, ConfoundedBatches(sets) if sets else None]):
-            warn_of_fit(str(finding), FindingWarning, stacklevel=5)
+            warn_of_fit(str(finding), FindingWarning, stacklevel=4)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-FORMAT_VERSION = 3  # Of saved files and of pickles.
+FORMAT_VERSION = 4  # Of saved files and of pickles.
 
 State = dict[str, Any]
 # Each takes a class, its pickled state and that state's version, and returns today's state. Pickle

@@ -13,7 +13,13 @@ from fewlabel._cli.messages import acceptance, in_own_words, say, warnings_said,
 from fewlabel._cli.next_round import next_round
 from fewlabel._cli.priors import read_priors
 from fewlabel._cli.rankings import RANKINGS
-from fewlabel._cli.reading import describe_batches, describe_cells, input_paths, read_input
+from fewlabel._cli.reading import (
+    describe_batches,
+    describe_cells,
+    input_paths,
+    read_covariates,
+    read_input,
+)
 from fewlabel._io.models.api import model_bytes
 from fewlabel._io.output import Sheet, check_folder, csv_text, refuse_leftovers, write_files
 from fewlabel._io.workbook import check_workbook, workbook_bytes
@@ -41,7 +47,7 @@ def check_method(options: Namespace) -> None:
         raise ValueError(f"--variant needs --method {names}; {options.method} has only one form.")
     if options.variant == "tuned" and getattr(options, "preprocess", None) not in (None, "auto"):
         raise ValueError("--variant tuned does its own preprocessing. Omit --preprocess.")
-    if getattr(options, "batch", None) is not None and options.method != "auto":
+    if getattr(options, "batch", None) and options.method != "auto":
         raise ValueError(
             f"--method {options.method} cannot correct batches. Use --method auto, or leave the "
             "column out with --drop in place of --batch."
@@ -64,6 +70,7 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
         cells = [*table.ids, *(table.given or ()), *table.X.columns, *headings]
         check_workbook(len(table.ids), len(headings), cells)
     priors = read_priors(options.priors, labels.classes.tolist()) if options.priors else None
+    covariates = read_covariates(options, table)
     is_tuned = options.variant == "tuned"
     preprocessor = "none" if is_tuned else options.preprocess
     model = method.assessed(
@@ -71,7 +78,8 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
     )
     # The findings are said below, with the rows' ids.
     with warnings.catch_warnings(action="ignore", category=FindingWarning):
-        analysis = analyse(model, table.X, table.y, table.groups, table.batch, table.targeted)
+        design = table.groups, table.batch, table.targeted
+        analysis = analyse(model, table.X, table.y, *design, covariates=covariates)
     ranking = RANKINGS[method.ranking](analysis, table)
     unsaid = []
     for finding in model.findings_:

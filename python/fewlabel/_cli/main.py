@@ -46,6 +46,13 @@ def _add_preprocess(parser: argparse.ArgumentParser, default: str) -> None:
         help="what the table holds, which decides whether logs are taken and rows scaled to one "
         f"depth; auto tells that from the values (default: {default})",
     )
+    parser.add_argument(
+        "--covariate",
+        action="append",
+        metavar="COL",
+        help="a feature of another kind than the rest, such as an age beside genes; repeatable "
+        "(default: tell them from the values; '' says there are none)",
+    )
 
 
 def _add_excel(parser: argparse.ArgumentParser, more: str = "") -> None:

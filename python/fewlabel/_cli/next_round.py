@@ -21,8 +21,7 @@ _SET_BY_THE_PAGE = ("--labels", "--out", "--max-error", "--priors")
 
 def next_round(options: Namespace, table: Table) -> NextRound:
     assert table.y is not None
-    design = {options.batch: table.batch, options.group: table.groups}
-    carried = {name: cells for name, cells in design.items() if cells is not None}
+    carried = dict(table.design or {})
     prints = fingerprints(table.X) if isinstance(table.X, pd.DataFrame) else []
     if prints and (table.ids == numbered(len(prints)) or len(set(table.ids)) < len(prints)):
         carried[FINGERPRINT] = prints

@@ -101,12 +101,12 @@ def _steps(model: Any) -> list[Any]:
 
 def _check_batches(model: Any, options: Namespace) -> None:
     corrects = isinstance(model, AutoClassifier) and stages_of(model).stack.corrects_batches
-    if options.batch is not None and not corrects:
+    if options.batch and not corrects:
         raise ValueError(
             f"The model in {options.model} cannot correct batches, as only --method auto does. "
             "Omit --batch."
         )
-    if options.batch is None and corrects and len(stages_of(model).batches.shifts) > 1:
+    if not options.batch and corrects and len(stages_of(model).batches.shifts) > 1:
         say(
             "The model was fitted with batches. Without --batch, each row takes the correction of "
             "the known batch that fits it best."

@@ -15,6 +15,7 @@ from fewlabel._base.labels import parse_labels
 from fewlabel._base.wording import counted, listed
 from fewlabel._cli.messages import say
 from fewlabel._cli.reading_options import with_flags
+from fewlabel._io.readers.cells import folded
 from fewlabel._io.readers.groupings import WORDS
 from fewlabel._io.readers.label_file import label_path
 from fewlabel._io.readers.request import Request
@@ -56,6 +57,20 @@ def read_input(
         sentences.append(_describe_labels(table, request))
     say(" ".join([*sentences, *describe_cells(table.X), *describe_batches(table)]))
     return table
+
+
+def read_covariates(options: Namespace, table: Table) -> list[str] | None:
+    """Return the features that were named, or None if they are to be guessed."""
+    if (names := getattr(options, "covariate", None)) is None:
+        return None
+    spellings = {folded(name): name for name in table.X.columns}
+    found = [name if name in table.X.columns else spellings.get(folded(name)) for name in names]
+    if unknown := [name for name, match in zip(names, found, strict=True) if name and not match]:
+        raise ValueError(
+            f"--covariate names {listed(unknown)}, which is not among the features of "
+            f"{options.file}. It must stand beside them, and not in a sample sheet or in obs."
+        )
+    return [name for name in found if name]
 
 
 @contextmanager

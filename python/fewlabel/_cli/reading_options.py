@@ -45,7 +45,13 @@ def add_reading_options(parser: ArgumentParser, *, labels: bool = True, batch: b
         add("--target", metavar="COL", help="the column of labels: A, or A|B, or empty")
     add("--id", metavar="COL", help="the rows' names (default: number them from 1)")
     if batch:
-        add("--batch", metavar="COL", help="each row's run or site, whose effect is removed")
+        add(
+            "--batch",
+            action="append",
+            default=[],
+            metavar="COL",
+            help="each row's run or site, whose effect is removed; repeatable",
+        )
     if labels:
         add("--group", metavar="COL", help="each row's subject, if a patient has several rows")
     add("--drop", action="append", default=[], metavar="COL", help="ignore a column; repeatable")

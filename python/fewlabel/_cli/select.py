@@ -7,7 +7,7 @@ from fewlabel._auto.selector import StableSelector
 from fewlabel._base.validation import check_count
 from fewlabel._cli.messages import emit, say, with_overruling
 from fewlabel._cli.rankings import ranking_of
-from fewlabel._cli.reading import read_input
+from fewlabel._cli.reading import read_covariates, read_input
 from fewlabel._io.output import BYTE_ORDER_MARK, csv_text
 
 
@@ -16,7 +16,9 @@ def run(options: Namespace) -> None:
         check_count("-k", options.k)
     table, preprocessor = read_input(options, stays_on_disk=True), options.preprocess or "auto"
     selector = StableSelector(options.k, preprocessor=preprocessor, verbose=sys.stderr.isatty())
-    ranking = ranking_of(selector.fit(table.X, table.y, groups=table.groups, batch=table.batch))
+    covariates = read_covariates(options, table)
+    selector.fit(table.X, table.y, groups=table.groups, batch=table.batch, covariates=covariates)
+    ranking = ranking_of(selector)
     say(with_overruling(selector.preprocessing_))
     if len(ranking.features) < (options.k or 0):
         say(f"Only {len(ranking.features):,} features vary, so all of them are listed.")

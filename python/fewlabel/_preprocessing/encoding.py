@@ -22,6 +22,7 @@ from fewlabel._preprocessing.matrix import stored, with_stored
 
 MAX_STORED_VALUES = 2**31 - 1
 MAX_CATEGORIES = 100
+BATCHES_JOINED = " & "  # In the name of a batch that comes from several columns.
 _NUMBERS = {"dtype": [np.float64, np.float32], "ensure_all_finite": False}
 _SPARSE = {**_NUMBERS, "accept_sparse": "csr"}
 _FEW_KINDS = 20
@@ -177,15 +178,24 @@ def _row_mask(targeted: Any, n_rows: int) -> Flags:
 
 
 def subject_codes(groups: Any, n_rows: int) -> Ints | None:
-    subjects = batch_names(groups, n_rows, "groups", "subject")
-    return None if subjects is None else pd.factorize(subjects)[0].astype(np.int64)
+    if groups is None:
+        return None
+    return pd.factorize(np.array(_row_names(groups, n_rows, "groups", "subject")))[0].astype(
+        np.int64
+    )
 
 
-def batch_names(
-    batch: Any, n_rows: int, name: str = "batch", noun: str = "batch"
-) -> NDArray[np.str_] | None:
+def batch_names(batch: Any, n_rows: int) -> NDArray[np.str_] | None:
     if batch is None:
         return None
+    if len(getattr(batch, "shape", ())) < 2 or len(batch) != n_rows:
+        return np.array(_row_names(batch, n_rows, "batch", "batch"))
+    columns = pd.DataFrame(as_pandas(batch)).items()
+    names = {str(title): _row_names(cells, n_rows, "batch", "batch") for title, cells in columns}
+    return np.array(crossed_batches(names))
+
+
+def _row_names(batch: Any, n_rows: int, name: str, noun: str) -> list[str]:
     batch = as_pandas(batch)
     if isinstance(batch, np.ndarray) and batch.dtype.kind in "mM":
         batch = pd.DataFrame(batch)  # NumPy would turn nanoseconds into whole numbers.
@@ -202,7 +212,15 @@ def batch_names(
             f"The {noun} is missing for {counted(len(missing), 'row')}, first at position "
             f"{missing[0]}. Fill it in, or give those rows a {noun} of their own."
         )
-    return np.array(names.tolist())
+    return names.tolist()
+
+
+def crossed_batches(columns: dict[str, list[str]]) -> list[str]:
+    """Name each row's combination, in a way that does not depend on the columns' order."""
+    if len(columns) == 1:
+        return next(iter(columns.values()))
+    parts = ([f"{title}={name}" for name in columns[title]] for title in sorted(columns))
+    return list(map(BATCHES_JOINED.join, zip(*parts, strict=True)))
 
 
 def _day(cell: Any) -> Any:

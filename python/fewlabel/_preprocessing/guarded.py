@@ -10,6 +10,7 @@ from fewlabel._base.labels import Labels
 from fewlabel._base.runtime import thread_count, warn_of_fit
 from fewlabel._base.types import Floats, Ints
 from fewlabel._base.validation import check_finite
+from fewlabel._preprocessing.matrix import WIDE
 from fewlabel._preprocessing.wild import describe, tamed
 
 _KEPT = "They were kept, and squeeze the other rows together, since columns are scaled by range."
@@ -24,7 +25,8 @@ def guarded(
     threads: int = 1,
 ) -> tuple[Floats, Labels, Ints]:
     """Return the table and labels to learn from, and the rows that they lack."""
-    values, wild = tamed(X, labels, threads, clip=not keeps_wild)
+    of_one_unit = np.full(X.shape[1], X.shape[1] >= WIDE)
+    values, wild = tamed(X, labels, of_one_unit, threads, draws_in=not keeps_wild)
     if wild:
         check_finite(X, names)
         columns = [str(at if names is None else names[at]) for at in np.unique(wild.cell_columns)]

@@ -1,32 +1,27 @@
 """Finds columns that were made from the labels, or measured only where there is one.
 
-A real feature that tracks the label also varies among the blank rows, since those hold the same
-classes. A leak has one value for each class, and one for all blank rows.
+A leak has one value for each class, and one for all blank rows. So has the marker of a class whose
+rows are nearly all labelled. The other columns tell the two apart: beside a leak, they show that
+class among the blank rows that lack its mark.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.special import comb
 from scipy.stats import hypergeom
 
 from fewlabel import _core
 from fewlabel._base.distances import squared_lengths
 from fewlabel._base.labels import Labels
-from fewlabel._base.threads import on_threads
 from fewlabel._base.types import Flags, Floats, Ints, Matrix
-from fewlabel._preprocessing.matrix import WIDE, dense, medians, moments_of, stored, take_columns
+from fewlabel._preprocessing.matrix import dense, medians, moments_of, stored, take_columns
 
-_CELLS = 300_000
-_LUCK = 0.001  # Of any false alarm in a table.
-_LUCK_OF_BLANKS = 0.01
-_SCREENED = 100, 10  # Blank rows, and rows of each class, on which all columns are tried.
-_LEEWAY = 2  # The mismatches that such a sample may have beyond a whole table's.
+_LUCK = 0.01  # Of any false alarm in a table.
+_SAMPLED = 100, 10  # Blank rows, and rows of each class, on which all columns are tried.
+_STRAYS = 4  # The most blank rows of that sample that may carry a leak's mark.
 _NOISE = 1 / 8  # The most that half the rows miss their value by, in steps.
-_SPIKY = 0.01  # Of real columns: those in which a few rows lie far above an even rest.
-_COMPARED = 2000  # The most blank rows, and columns, in which to look for a row's like.
-_LEAST_ALIKE = 1 / 3
+_COMPARED = 2000  # The most rows of a kind, and columns, by which to compare rows.
+_CLEARLY = 2.5  # In standard errors.
 _COLUMNS_OF_A_COPY = 20  # In fewer, rows are often equal by chance.
 
 
@@ -38,162 +33,136 @@ def lopsided_columns(X: Matrix, blank: Flags, threads: int) -> Ints:
     in_labelled, n_labelled = moments_of(X[~blank], threads).gaps, (~blank).sum()
     columns = np.flatnonzero((gaps - in_labelled) / blank.sum() - in_labelled / n_labelled > 0.5)
     luck = hypergeom.cdf(in_labelled[columns], len(blank), gaps[columns], n_labelled)
-    return columns[luck * np.count_nonzero(gaps) < _LUCK]
+    return columns[luck * np.count_nonzero(gaps) < _LUCK / 10]
 
 
-class _Pattern(NamedTuple):
-    """By column. Its step is the furthest that a class lies from the blank rows' value."""
+class _Marks(NamedTuple):
+    """By column. A row has the mark if it lies nearer to some class than to the blank rows."""
 
     is_copy: Flags  # Each class keeps to its value, and the blank rows to theirs.
-    is_perfect: Flags  # With no noise and no mismatch.
-    is_flat: Flags  # On the blank rows.
-    n_classes: Ints  # Those marked: over half a step from the blank rows' value.
-    n_members: Ints  # Their labelled rows.
-    hits: Ints  # The members that show the mark.
-    marked: Ints  # All labelled rows that do.
-    strays: Ints  # The blank rows that do.
+    is_exact: Flags  # With no noise.
+    luck: Floats  # The chance that the marks would fall on those classes' labelled rows.
+    labelled: Flags  # By labelled row too.
+    n_blank: Ints  # The blank rows with the mark.
 
 
 def leaking_columns(X: Matrix, labels: Labels, skipped: Ints, threads: int) -> tuple[Ints, Ints]:
     """Return them, and how many labelled rows each sets apart from the blank ones."""
+    groups, none = _blank_and_classes(X, labels, skipped), np.empty(0, dtype=np.int64)
+    if not groups:
+        return none, none
+    columns, n_flat = _standing_apart(X, groups, threads)
+    if len(columns) == 0:
+        return none, none
+    marks = _marks(take_columns(X, columns, threads), groups)
+    # Allow for the columns that could have passed for a leak by luck, not for all.
+    leaks = marks.is_copy & (marks.luck * (len(columns) + n_flat) * (len(groups) - 1) < _LUCK)
+    if np.sum(leaks & ~marks.is_exact) > 2 * len(
+        groups
+    ):  # So many are a batch's, or a cell type's.
+        leaks &= marks.is_exact
+    # To leave out a mark that no blank row carries costs nothing, even if it is a real one.
+    if len(doubtful := np.flatnonzero(leaks & ~(marks.is_exact & (marks.n_blank == 0)))):
+        blank, labelled = _other_columns(X, groups, columns[leaks])
+        for at in doubtful:
+            shows_class, blank_rows_hold_it = _compare(blank, labelled, marks.labelled[:, at])
+            leaks[at] = blank_rows_hold_it or not (shows_class or marks.n_blank[at])
+    return columns[leaks], marks.labelled[:, leaks].sum(axis=0)
+
+
+def _blank_and_classes(X: Matrix, labels: Labels, skipped: Ints) -> list[Ints]:
+    """Return the blank rows and those of each class, or nothing if either kind is lacking."""
     codes = np.where(labels.ambiguous, -2, labels.exact_codes)
     codes[skipped] = -2
+    if not (codes == -1).any() or len(named := np.flatnonzero(codes >= 0)) == 0:
+        return []
     # Copies of a row, and a subject's other rows of its class, are no further evidence.
-    named = np.flatnonzero(codes >= 0)
     totals = _core.row_sums(X[named], np.sqrt(np.arange(2.0, X.shape[1] + 2)), 1)[0]
     copies = totals if X.shape[1] >= _COLUMNS_OF_A_COPY else named
     for kinds in (copies, named if labels.groups is None else labels.groups[named]):
         first = np.unique(np.c_[kinds, codes[named]], axis=0, return_index=True)[1]
         codes[np.delete(named, first)] = -2
-    groups = [np.flatnonzero(codes == code) for code in np.unique(codes[codes > -2])]
-    none = np.empty(0, dtype=np.int64)
-    if len(groups) < 2 or not (codes == -1).any():
-        return none, none
-    few = _few(groups)
-    sample, in_sample = X[np.concatenate(few)], _in_turn(few)
-    if len(columns := _standing_apart(sample, in_sample, threads)):
-        columns = columns[_pattern(sample, columns, in_sample, _LEEWAY, threads).is_copy]
-    if len(columns) == 0:
-        return none, none
-    spaced = _spaced(np.arange(X.shape[1]), _COMPARED)
-    n_flat = _pattern(sample, spaced, in_sample, _LEEWAY, threads).is_flat.mean() * X.shape[1]
-    found = _pattern(X, columns, groups, 0, threads)
-    n_rows, shown = sum(map(len, groups)), found.marked + found.strays
-    # Allow for the columns that could have passed for it by luck, not for all.
-    tries = len(columns) + np.where(found.is_flat, n_flat, _SPIKY * X.shape[1])
-    luck = hypergeom.sf(found.hits - 1, n_rows, shown, found.n_members) * tries
-    # The test does not count a perfect copy's equal values, which are further evidence.
-    tracks = luck * comb(len(groups) - 1, found.n_classes) < _LUCK * (1 + 9 * found.is_perfect)
-    spares = hypergeom.sf(found.marked - 1, n_rows, shown, n_rows - len(groups[0]))
-    leaks = found.is_copy & tracks & (spares < _LUCK_OF_BLANKS)
-    leaks &= found.hits >= 3 - found.is_perfect  # Fewer are just the column's largest values.
-    # A rough copy may be the marker of a batch, or of a class that has no blank rows.
-    rough = np.flatnonzero(leaks & ~found.is_perfect)
-    if len(rough) > 2 * len(groups):
-        leaks[rough] = False
-    elif len(rough):
-        leaks[rough] = _have_blank_likes(X, groups, columns[rough], columns[leaks])
-    return columns[leaks], found.marked[leaks].astype(np.int64)
+    classes = [np.flatnonzero(codes == code) for code in np.unique(codes[codes >= 0])]
+    return [np.flatnonzero(codes == -1), *(_spaced(rows, _COMPARED) for rows in classes)]
 
 
-def _standing_apart(X: Matrix, groups: list[Ints], threads: int) -> Ints:
-    """Return the columns in which a class lies well outside nearly all blank rows, as in a leak.
+def _standing_apart(X: Matrix, groups: list[Ints], threads: int) -> tuple[Ints, int]:
+    """Return the columns in which a class lies well outside nearly all blank rows.
 
-    All but a few blank rows of a leak lie within 0.45 steps of their value. If their range is w,
-    some class is then at least 0.55 steps beyond it, which is over 0.6 w.
+    Also return how many columns are flat on those rows.
     """
-    n_strays = _LEEWAY + 2
-    turns = np.full(X.shape[0], -1)
-    turns[groups[0]] = np.arange(len(groups[0])) % (2 * n_strays + 2)
-    lows, highs = _core.group_extremes(X, turns, 2 * n_strays + 2, threads)
-    low = _core.sort_columns(lows, threads)[n_strays]
-    high = _core.sort_columns(highs, threads)[-1 - n_strays]
-    centres = np.array([medians(dense(X[rows]), threads) for rows in groups[1:]])
+    blank, n_turns = X[_spaced(groups[0], _SAMPLED[0])], 2 * _STRAYS + 2
+    lows, highs = _core.group_extremes(blank, np.arange(blank.shape[0]) % n_turns, n_turns, threads)
+    low = _core.sort_columns(lows, threads)[_STRAYS]
+    high = _core.sort_columns(highs, threads)[-1 - _STRAYS]
+    some = (dense(X[_spaced(rows, _SAMPLED[1])]) for rows in groups[1:])
+    centres = np.array([medians(values, threads) for values in some])
     with np.errstate(over="ignore", invalid="ignore"):
         beyond = np.fmax(np.fmax.reduce(centres) - high, low - np.fmin.reduce(centres))
-        return np.flatnonzero(beyond > 0.6 * np.maximum(high - low, 0))
+        return np.flatnonzero(beyond > 0.6 * np.maximum(high - low, 0)), int(np.sum(low == high))
 
 
-def _have_blank_likes(X: Matrix, groups: list[Ints], columns: Ints, leaks: Ints) -> Flags:
-    """Tell for each column whether blank rows are, in all else, like the rows that it marks."""
-    blank, labelled = _spaced(groups[0], _COMPARED), np.concatenate(_few(groups)[1:])
-    sample = X[np.r_[labelled, blank]]
+def _marks(X: Matrix, groups: list[Ints]) -> _Marks:
+    """A column's step is the furthest that a class lies from the blank rows' value."""
+    usual, classes = dense(X[_spaced(groups[0], _SAMPLED[0])]), [dense(X[at]) for at in groups[1:]]
+    base, sizes = medians(usual), list(map(len, classes))
+    centres, labelled = np.repeat(list(map(medians, classes)), sizes, axis=0), np.vstack(classes)
+    with np.errstate(over="ignore", invalid="ignore"):
+        step = np.fmax.reduce(np.abs(centres - base))
+        half = 0.45 * step  # A little under, or the middle of three levels would pass for noise.
+        is_member, shows = np.abs(centres - base) > half, np.abs(labelled - base) > half
+        misses, hits = np.abs(labelled - centres), np.sum(shows & is_member, axis=0)
+        inside = np.nan_to_num(medians(np.where(is_member, misses, np.nan)))
+        noise = np.fmax(inside, medians(np.abs(usual - base)))
+        slips = np.sum(misses > half, axis=0)
+        is_copy = (hits >= 2) & (noise <= _NOISE * step)
+        is_copy &= slips <= np.minimum(2 + hits / 25, len(labelled) / 4)
+        all_misses = np.r_[misses, np.abs(usual - base)]
+        is_exact = ~((all_misses > 1e-6 * step) & (all_misses <= half)).any(axis=0)
+        n_blank, at = np.zeros(len(step), dtype=np.int64), np.flatnonzero(is_copy)
+        n_blank[at] = np.sum(np.abs(dense(X[:, at][groups[0]]) - base[at]) > half[at], axis=0)
+    is_copy &= n_blank <= np.minimum(hits // 10, 2) + ~is_exact * len(groups[0]) // 500
+    n_rows, shown = len(labelled) + len(groups[0]), shows.sum(axis=0) + n_blank
+    luck = np.ones(len(step))
+    luck[at] = hypergeom.sf(hits[at] - 1, n_rows, shown[at], is_member[:, at].sum(axis=0))
+    # Where few rows are blank, a real marker may well miss them all.
+    is_copy[at] &= hypergeom.cdf(n_blank[at], n_rows, shown[at], len(groups[0])) < _LUCK
+    return _Marks(is_copy, is_exact, luck, shows, n_blank)
+
+
+def _other_columns(X: Matrix, groups: list[Ints], suspects: Ints) -> list[Floats]:
+    """Return some blank rows and the labelled ones, standardised."""
+    blank = _spaced(groups[0], _COMPARED)
+    sample = X[np.concatenate([blank, *groups[1:]])]
     moments = moments_of(sample, 1)
     others = np.argsort(-moments.deviation, kind="stable")[: np.count_nonzero(moments.deviation)]
-    others = others[~np.isin(others, leaks)][:_COMPARED]
+    others = others[~np.isin(others, suspects)][:_COMPARED]
     points = (dense(sample[:, others]) - moments.mean[others]) / moments.deviation[others]
-    points = np.nan_to_num(points).clip(-3, 3)
-    if len(others) >= WIDE:  # By angle, or shallow rows would be nearest to all.
-        points /= np.sqrt(squared_lengths(points) + 1e-9)[:, None]
-    distances = squared_lengths(points) - 2 * points[: len(labelled)] @ points.T
-    np.fill_diagonal(distances, np.inf)
-    to_labelled, to_blank = np.split(distances, [len(labelled)], axis=1)
-    values = dense(sample[:, columns])
-    steps = np.nan_to_num(np.abs(values[: len(labelled)] - medians(values[len(labelled) :])))
-    shares = []
-    for marked in (steps >= np.sort(steps, axis=0)[-2] / 2).T:
-        is_nearer = to_blank[marked].min(axis=1) < to_labelled[np.ix_(marked, marked)].min(axis=1)
-        shares.append(is_nearer.mean() * (1 + marked.sum() / len(blank)))  # 1 for a fair sample.
-    return np.array(shares) >= _LEAST_ALIKE
+    return np.split(np.nan_to_num(points).clip(-3, 3), [len(blank)])
+
+
+def _compare(blank: Floats, labelled: Floats, is_marked: Flags) -> tuple[bool, bool]:
+    """Tell whether the marked rows, and the blank ones, lie towards the marked rows' mean.
+
+    Both are compared with the other labelled rows. A row has no part in the mean that scores it.
+    """
+    marked, others = labelled[is_marked], labelled[~is_marked]
+    if len(others) < 2:
+        return False, False
+    direction = marked.mean(axis=0) - others.mean(axis=0)
+    ours, theirs = (
+        rows @ direction
+        + sign * (rows @ rows.mean(axis=0) - squared_lengths(rows)) / (len(rows) - 1)
+        for rows, sign in ((marked, 1), (others, -1))
+    )
+    spread = max(np.std(blank @ direction), theirs.std())
+
+    def lie_beyond(scores: Floats) -> bool:
+        error = spread * np.sqrt(1 / len(scores) + 1 / len(theirs))
+        return bool(scores.mean() - theirs.mean() > _CLEARLY * error)
+
+    return lie_beyond(ours), lie_beyond(blank @ direction)
 
 
 def _spaced(rows: Ints, most: int) -> Ints:
     return rows[:: -(-len(rows) // most)]
-
-
-def _few(groups: list[Ints]) -> list[Ints]:
-    return [_spaced(rows, _SCREENED[at > 0]) for at, rows in enumerate(groups)]
-
-
-def _in_turn(groups: list[Ints]) -> list[Ints]:
-    ends = np.cumsum([len(rows) for rows in groups])
-    return np.split(np.arange(ends[-1]), ends[:-1])
-
-
-def _pattern(X: Matrix, columns: Ints, groups: list[Ints], leeway: int, threads: int) -> _Pattern:
-    """It takes so few of the ascending columns at a time that they fit the cache."""
-    chosen = X if len(columns) == X.shape[1] else take_columns(X, columns, threads)
-    chosen, size = chosen.tocsc() if sparse.issparse(X) else chosen, max(_CELLS // X.shape[0], 8)
-
-    def of_block(start: int) -> _Pattern:
-        with np.errstate(over="ignore", invalid="ignore"):
-            return _of_block(
-                np.ascontiguousarray(dense(chosen[:, start : start + size])), groups, leeway
-            )
-
-    parts = on_threads(of_block, range(0, len(columns), size), threads)
-    return _Pattern(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _of_block(X: Floats, groups: list[Ints], leeway: int) -> _Pattern:
-    """The blank rows are the first group. A sample of the rows gets some leeway for mismatches."""
-    blank, labelled = X[groups[0]], X[np.concatenate(groups[1:])]
-    base, centres = medians(blank), np.array([medians(X[rows]) for rows in groups[1:]])
-    step = np.fmax.reduce(np.abs(centres - base))
-    half = 0.45 * step  # A little under, or the middle of three levels would pass for noise.
-    is_marked, sizes = np.abs(centres - base) > half, [len(rows) for rows in groups[1:]]
-    is_member = is_marked.repeat(sizes, axis=0)
-    misses, blank_misses = np.abs(labelled - centres.repeat(sizes, axis=0)), np.abs(blank - base)
-    shows = np.abs(labelled - base) > half
-    hits, strays = (shows & is_member).sum(axis=0), (blank_misses > half).sum(axis=0)
-    n_members, slips = is_member.sum(axis=0), np.sum(misses > half, axis=0)
-    blurred = np.sum((misses > 1e-6 * step) & (misses <= half), axis=0)
-    moved = np.sum(blank_misses > 1e-6 * step, axis=0)
-    is_exact = (blurred == 0) & (moved == strays)
-
-    is_copy = (step > 0) & (slips <= leeway + np.minimum(2 + hits / 25, len(labelled) / 4))
-    is_copy &= strays <= leeway + np.minimum(hits // 10, 2) + ~is_exact * len(blank) // 500
-    at = np.flatnonzero(is_copy & ~is_exact)
-    inside, outside = (
-        np.nan_to_num(medians(np.where(rows[:, at], misses[:, at], np.nan)))
-        for rows in (is_member, ~is_member)
-    )
-    outside = np.fmax(outside, medians(blank_misses[:, at]))
-    # Added noise is the same everywhere, while a gene varies far more where it is on.
-    is_even = (inside < (5 + 5 * leeway) * outside) | is_marked[:, at].all(axis=0)
-    is_copy[at] = is_even & (np.fmax(inside, outside) <= (1 + leeway / 2) * _NOISE * step[at])
-    is_perfect = is_exact & (slips + strays == 0)
-    is_flat, n_classes = moved <= len(blank) / 20, is_marked.sum(axis=0)
-    return _Pattern(
-        is_copy, is_perfect, is_flat, n_classes, n_members, hits, shows.sum(axis=0), strays
-    )

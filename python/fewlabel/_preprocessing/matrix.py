@@ -11,6 +11,8 @@ from fewlabel._base.types import Floats, Ints, Matrix
 from fewlabel._base.validation import MAX_DENSE_CELLS
 
 WIDE = 100  # From this many columns on, a table is treated as omics data may need.
+LONG = 2000  # Of more rows, samples are drawn. They go by the rows' values, so order cannot matter.
+GOLDEN = 0.618034  # Its multiples fall in step with no pattern of rows or columns.
 _BLOCK_CELLS = 4_000_000
 _FEWEST_SAMPLED = 50
 
@@ -51,6 +53,14 @@ def sparse_columns(X: Matrix, columns: Ints, threads: int, widened: bool = False
     return sparse.csr_array((values, indices, starts), (X.shape[0], len(columns)))
 
 
+def in_core_form(X: Matrix) -> Matrix:
+    """A product of SciPy's may have unsorted or wide indices, or run down the columns."""
+    if not sparse.issparse(X):
+        return np.ascontiguousarray(X)
+    X = X.tocsr().sorted_indices()
+    return _sparse_view(X.data, X.indices.astype(np.int32), X.indptr.astype(np.int32), X.shape[1])
+
+
 def take_columns(X: Matrix, columns: Ints, threads: int, widened: bool = False) -> Matrix:
     """Return a copy of some ascending columns, in the form of X."""
     if sparse.issparse(X):
@@ -72,6 +82,20 @@ def with_stored(X: Matrix, values: Any) -> Matrix:
     return _sparse_view(values, X.indices, X.indptr, X.shape[1]) if sparse.issparse(X) else values
 
 
+def erased(X: Matrix, columns: Ints) -> Matrix:
+    """Return X with zeros in these columns."""
+    return with_columns(X, columns, with_stored(X, np.broadcast_to(0, stored(X).shape)))
+
+
+def with_columns(X: Matrix, columns: Ints, source: Matrix) -> Matrix:
+    """Return X with these columns from a table that stores the same cells."""
+    if len(columns) == 0:
+        return X
+    values, cells = stored(X).copy(), (..., np.flatnonzero(np.isin(columns_of(X), columns)))
+    values[cells] = stored(source)[cells]
+    return with_stored(X, values)
+
+
 def dense(X: Matrix) -> Floats:
     """Return X as an array of float64, for a method that takes nothing else."""
     if sparse.issparse(X) and X.shape[0] * X.shape[1] > MAX_DENSE_CELLS:
@@ -82,9 +106,16 @@ def dense(X: Matrix) -> Floats:
     return np.asarray(X.toarray() if sparse.issparse(X) else X, dtype=float)
 
 
+def row_keys(X: Matrix, threads: int = 1) -> Floats:
+    """Return a number for each row that comes from its values, and not from its place."""
+    return _core.row_sums(X, np.random.default_rng(0).random(X.shape[1]), threads)[0]
+
+
 def sample_of(X: Matrix, columns: Ints, cells: int = _BLOCK_CELLS) -> Floats:
     """Return some ascending columns of evenly spaced rows, about so many cells. Do not write."""
-    rows = X[:: X.shape[0] // max(cells // max(len(columns), 1), _FEWEST_SAMPLED) + 1]
+    step = X.shape[0] // max(cells // max(len(columns), 1), _FEWEST_SAMPLED) + 1
+    is_long = step > 1 and X.shape[0] > LONG
+    rows = X[np.argsort(row_keys(X), kind="stable")[::step]] if is_long else X[::step]
     return dense(rows if len(columns) == X.shape[1] else take_columns(rows, columns, 1))
 
 

@@ -9,6 +9,7 @@ from scipy import sparse
 from fewlabel import _core
 from fewlabel._base.types import Flags, Floats, Matrix
 from fewlabel._preprocessing.matrix import (
+    GOLDEN,
     WIDE,
     moments_of,
     sample_of,
@@ -24,6 +25,10 @@ TREATMENTS = {
 # Where a typical value that is not 0 lands before its log is taken. Far below 1, logs do nothing.
 # For compositions it is their mean, or traces would swamp the few main parts.
 _TYPICAL = {"compositions": 2.0, "intensities": 4.0}
+# A panel's few genes are chosen to be high in one class each, so their logs need only be gentle.
+_TYPICAL_OF_A_PANEL, _FEWEST_OF_A_PANEL = 0.25, 10
+# Where a row's total may itself tell its class, it is divided only by this power of it.
+MOST_OF_THE_TOTAL = 0.75
 _SAMPLED_CELLS, _SAMPLED_VALUES = 1_000_000, 30_000
 _SKEW = 0.3
 _BASES, _MOST_OF_A_LOG = (np.e, 2.0, 10.0), 30
@@ -39,11 +44,13 @@ class Normalisation:
     scale: float  # The factor; or, if there is a profile, the factor times the row's depth.
     profile: Floats | None  # Each column's usual share of the depth, to allow for gaps.
     log_base: float | None  # Of counts that came as log(1 + x).
+    panel_depth: float | None = None  # The usual depth, if the counts are of a few genes.
 
     @classmethod
-    def fit(cls, X: Matrix, n_columns: int, kind: str, threads: int) -> Self | None:
-        """Return None for a table that is best left as it is."""
-        if kind == "none" or (kind == "auto" and n_columns < WIDE):
+    def fit(cls, X: Matrix, n_columns: int, n_erased: int, kind: str, threads: int) -> Self | None:
+        """Return None for a table that is best left as it is. Erased columns hold only zeros."""
+        is_narrow = n_columns - n_erased < WIDE
+        if kind == "none" or (kind == "auto" and n_columns - n_erased < _FEWEST_OF_A_PANEL):
             return None
         sample = sample_of(X, np.arange(n_columns), _SAMPLED_CELLS)
         sample = np.nan_to_num(sample) if np.isnan(sample).any() else sample
@@ -53,6 +60,7 @@ class Normalisation:
         if log_base:
             X, sample = (_unlogged(part, n_columns, log_base, threads) for part in (X, sample))
             values = _some_values(sample)
+        recognise = _recognise_narrow if is_narrow else _recognise
         if (found := recognise(sample, values, threads) if kind == "auto" else kind) is None:
             return None
         if found == "intensities":
@@ -67,6 +75,9 @@ class Normalisation:
         profile /= profile.sum()
         depths = _depths(X, n_columns, profile, threads)
         scale = float(np.median(depths[depths > 0]))
+        if found == "counts" and is_narrow:
+            gentle = scale * _TYPICAL_OF_A_PANEL / _typical(values)
+            return cls(found, n_columns, gentle, profile, log_base, panel_depth=scale)
         if found == "compositions" or _typical(values) < 1:
             scale *= _TYPICAL["compositions"] * np.count_nonzero(sample) / np.abs(sample).sum()
         return cls(found, n_columns, float(scale), profile, log_base)
@@ -76,6 +87,8 @@ class Normalisation:
         factors = np.full(X.shape[0], self.scale)
         if self.profile is not None:
             depths = _depths(X, self.n_columns, self.profile, threads)
+            if usual := self.panel_depth:
+                depths = usual * (depths.clip(0) / usual) ** MOST_OF_THE_TOTAL
             factors /= np.where(depths > 0, depths, self.scale)
         return with_stored(X, _core.take_logs(X, factors, self.n_columns, threads))
 
@@ -102,12 +115,26 @@ class Normalisation:
         return is_logged
 
     def __str__(self) -> str:
-        if self.log_base:
+        if self.log_base and not self.panel_depth:
             return "The table was taken as logged counts, and each row scaled to the median depth."
+        if self.panel_depth:
+            return (
+                "The table was taken as counts of a few features: each row was scaled most of the "
+                "way to the median depth, and gentle logs were taken."
+            )
         return f"The table was taken as {self.kind}: {TREATMENTS[self.kind].lower()}"
 
 
-def recognise(sample: Floats, values: Floats, threads: int) -> str | None:
+def _recognise_narrow(sample: Floats, values: Floats, threads: int) -> str | None:
+    """A narrow table mostly mixes units, so nearly all of its columns must look like counts."""
+    skews, _, n_nonzero, n_unflagged = _core.column_shapes(sample, threads)
+    is_count = (sample >= 0).all(axis=0) & (sample % 1 == 0).all(axis=0)
+    is_count &= (skews > 1) & (n_unflagged > 0) & (n_nonzero < len(sample))
+    are_counts = is_count.sum() >= max(0.8 * np.isfinite(skews).sum(), _FEWEST_OF_A_PANEL)
+    return "counts" if are_counts and _recognise(sample, values, threads) == "counts" else None
+
+
+def _recognise(sample: Floats, values: Floats, threads: int) -> str | None:
     """All three kinds have columns with long upper tails, unlike images and logged values."""
     shapes = _core.column_shapes(sample, threads)
     skews, masses, n_nonzero, n_unflagged = shapes[:, ~np.isnan(shapes[0])]
@@ -124,7 +151,6 @@ def recognise(sample: Floats, values: Floats, threads: int) -> str | None:
         or 2 * np.sum(n_unflagged[is_common] == 0) > is_common.sum()
     ):
         return None
-    # A few other measurements, such as a score or an age, may stand beside the genes.
     if (
         np.mean(values < 0) < 0.01
         and (depths := sample @ np.full(sample.shape[1], 1 / size)).sum() > 0
@@ -148,12 +174,9 @@ def _some_values(sample: Floats) -> Floats:
     """Return the values that are not 0, or of very many a fixed draw."""
     cells = sample.ravel()
     n_drawn = len(cells) * _SAMPLED_VALUES // max(int(np.count_nonzero(cells != 0)), 1)
-    if 4 * n_drawn < len(cells):  # Steps of the golden ratio fall in step with no row or column.
-        cells = cells[
-            (
-                (np.arange(n_drawn) + np.arange(n_drawn) * 0.618034 % 1) * (len(cells) / n_drawn)
-            ).astype(int)
-        ]
+    if 4 * n_drawn < len(cells):
+        steps = np.arange(n_drawn)
+        cells = cells[((steps + steps * GOLDEN % 1) * (len(cells) / n_drawn)).astype(int)]
     return cells[cells != 0]
 
 

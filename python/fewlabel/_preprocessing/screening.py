@@ -1,13 +1,13 @@
 """Decides which columns and rows of an encoded table the default must not learn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from fewlabel._base.labels import Labels
-from fewlabel._base.types import Ints, Matrix
+from fewlabel._base.types import Flags, Ints, Matrix
 from fewlabel._preprocessing.ids import id_columns
 from fewlabel._preprocessing.leaks import leaking_columns, lopsided_columns
 from fewlabel._preprocessing.row_blocks import RowBlocks
@@ -50,13 +50,14 @@ class Screening:
         labels: Labels,
         threads: int,
         sample: tuple[Ints, Matrix],
+        of_one_unit: Flags,
     ) -> tuple[Self, Any]:
         """Also return X with its wild cells tamed. ``sources`` is that of its encoding.
 
         Columns are judged on ``sample``: the rows of ``screened_rows``, and their values.
         """
         is_kept = np.array([KEEP in name for name in names.tolist()], dtype=bool)
-        values, wild = tamed(X, labels, threads)
+        values, wild = tamed(X, labels, of_one_unit, threads)
         (rows, some), labels = sample, labels.take(sample[0])
         lopsided = np.unique(sources[lopsided_columns(some, labels.blank, threads)])
         lopsided = lopsided[~is_kept[lopsided]]
@@ -70,6 +71,6 @@ class Screening:
         ids = ids[~is_kept[ids] & (marks[ids] == 0)]
         if len(ids) == len(names):  # A table of nothing else is a grid of real values.
             ids = ids[:0]
-        wild = Wild(wild.rows, wild.cell_rows, sources[wild.cell_columns])
+        wild = replace(wild, cell_columns=sources[wild.cell_columns])
         wild = wild.outside(np.r_[lopsided, leaks, ids])
         return cls(lopsided, leaks, marks[leaks], ids, wild), values

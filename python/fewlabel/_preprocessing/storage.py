@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from fewlabel._base.frames import is_outside_memory
-from fewlabel._base.types import Ints, Matrix
+from fewlabel._base.types import Floats, Ints, Matrix
 from fewlabel._preprocessing.encoding import checked_block
-from fewlabel._preprocessing.matrix import WIDE, sparse_columns
-from fewlabel._preprocessing.row_blocks import RowBlocks
+from fewlabel._preprocessing.matrix import LONG, WIDE, row_keys, sparse_columns
+from fewlabel._preprocessing.row_blocks import RowBlocks, each_block
 
 # Scales and axes are learned from a random sample of a table that has more rows than this allows.
 _MOST_SAMPLED, _FEWEST_SAMPLED, _DENSE_CELLS_SAMPLED = 20_000, 5000, 100_000_000
@@ -34,9 +34,21 @@ def held(X: Matrix, is_lean: bool, threads: int, verbose: bool = False) -> Matri
     return blocks[:] if is_outside else X
 
 
-def sampled_rows(X: RowBlocks) -> Ints:
+def row_order(X: Matrix | RowBlocks, threads: int) -> Ints:
+    """Return the rows in the order in which to sample them. That of a long table is its own."""
+    if X.shape[0] <= LONG:
+        return np.arange(X.shape[0])
+    keys = np.concatenate(list(each_block(X, _keys, "Ordering rows", threads)))
+    return np.argsort(keys, kind="stable")[np.random.default_rng(0).permutation(len(keys))]
+
+
+def _keys(X: Matrix, _: Ints) -> Floats:
+    return row_keys(X)
+
+
+def sampled_rows(X: RowBlocks, order: Ints) -> Ints:
     """The draw ignores the labels, since the axes fit their own rows a little better."""
-    return np.sort(np.random.default_rng(0).permutation(X.shape[0])[: _sample_size(X)])
+    return np.sort(order[: _sample_size(X)])
 
 
 def _sample_size(X: RowBlocks) -> int:

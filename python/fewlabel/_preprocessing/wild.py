@@ -1,13 +1,14 @@
 """Finds values that would set a column's scale on their own: wild ones, and rounding errors.
 
-The rows are dealt into groups, of which a few wild values reach only a minority. So the groups'
-extremes give each column's usual range in one pass, with no sorting of a dense or sparse table.
+A wild value may be a code for "missing", or the marker of a rare class. So it is only drawn in, and
+still lies well beyond all others. The rows are dealt into groups, of which a few wild values reach
+only a minority. The groups' extremes then give each column's usual range in one pass.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,24 +16,34 @@ from fewlabel import _core
 from fewlabel._base.labels import Labels
 from fewlabel._base.types import Flags, Floats, Ints, Matrix
 from fewlabel._base.wording import counted, listed
-from fewlabel._preprocessing.matrix import (
-    WIDE,
-    columns_of,
-    dense,
-    stored,
-    with_stored,
-)
+from fewlabel._preprocessing.matrix import GOLDEN, columns_of, dense, stored, with_stored
 from fewlabel._preprocessing.row_blocks import RowBlocks, each_block, stepped
 
 _TITLE = "Looking for wild values"
 _FEWEST_ROWS = 10
 _ROWS_FOR_EACH, _MOST_WILD = 20, 15  # More than so few are a group, or the column's own tail.
-_CELL_GAP = 20  # In ranges of the column's other values.
+_CELL_GAP, _GAP_LEFT = 20, 2  # In ranges of the column's other values.
 _ROW_GAP, _ROW_SHARE, _ROW_CELLS = 2, 1 / 3, 5  # A smaller gap will do if many columns show it.
+_FLAT = 1e-4  # Of the columns' median range.
 
 
-def _no_rows() -> Ints:
-    return np.empty(0, np.int64)
+@dataclass(frozen=True)
+class Taming:
+    """Draws in what lies outside a range, in order, to at most ``reach`` beyond it."""
+
+    columns: Ints  # Ascending.
+    low: Floats
+    high: Floats
+    reach: Floats
+
+    def __call__(self, X: Matrix, _: Ints) -> Matrix:
+        values, at = stored(X).copy(), columns_of(X)
+        cells = ..., np.flatnonzero(np.isin(at, self.columns))
+        own = np.searchsorted(self.columns, at[cells[1]])
+        inside, reach = values[cells].clip(self.low[own], self.high[own]), self.reach[own]
+        excess = values[cells] - inside
+        values[cells] = inside + reach * (excess / (np.abs(excess) + reach + 1e-300))
+        return with_stored(X, values)
 
 
 @dataclass(frozen=True)
@@ -40,25 +51,18 @@ class Wild:
     rows: Ints  # Wild as a whole, and to be left out.
     cell_rows: Ints  # These two place the other wild cells.
     cell_columns: Ints
+    taming: Taming | None = None
 
     def __bool__(self) -> bool:
         return len(self.rows) + len(self.cell_rows) > 0
 
     def outside(self, columns: Ints) -> Self:
         kept = ~np.isin(self.cell_columns, columns)
-        return type(self)(self.rows, self.cell_rows[kept], self.cell_columns[kept])
+        return replace(self, cell_rows=self.cell_rows[kept], cell_columns=self.cell_columns[kept])
 
     def blanked(self, labels: Labels) -> Labels:
         """Return the labels less those of the wild rows."""
         return labels.keeping(np.delete(np.arange(len(labels.candidates)), self.rows))
-
-
-class _Extremes(NamedTuple):
-    """The groups' least and greatest values. The first two are ascending down a column."""
-
-    lows: Floats
-    highs: Floats
-    by_group: tuple[Floats, Floats]
 
 
 def describe(
@@ -79,7 +83,7 @@ def describe(
         done = effect or "Nothing is learned from such a row, and a label found for it is a guess."
         parts.append(f"Wild values, far from all others, fill {positions(rows)}. {done}")
     if len(cell_rows):
-        done = effect or "Each was moved to the edge of its column's other values."
+        done = effect or "Each was drawn in, and is still the most extreme of its column."
         where = f"{listed(columns)}, in {positions(cell_rows)}"
         parts.append(f"Wild values, far from all others, stand in the column {where}. {done}")
     mend = "Correct them, or delete the rows. If a code such as -999 means missing, make it a gap."
@@ -87,53 +91,43 @@ def describe(
 
 
 def tamed(
-    X: Matrix | RowBlocks, labels: Labels, threads: int = 1, clip: bool = True
+    X: Matrix | RowBlocks, labels: Labels, of_one_unit: Flags, threads: int, draws_in: bool = True
 ) -> tuple[Any, Wild]:
-    """Level the columns that only rounding varies, and move wild cells to their column's edge.
+    """Level the columns that only rounding varies, and draw in wild cells.
 
     The wild rows are the caller's to leave out. A table with none of these is not copied.
     """
-    everyone = np.arange(X.shape[0])
-    lows, highs, _ = extremes = _group_extremes(X, everyone, threads)
+    none = np.empty(0, np.int64)
+    lows, highs = _group_extremes(X, none, threads)
     if np.isinf(lows[0]).any() or np.isinf(highs[-1]).any():
-        return X, Wild(*[_no_rows()] * 3)  # The caller refuses it.
+        return X, Wild(none, none, none)  # The caller refuses it.
     with np.errstate(over="ignore", invalid="ignore"):
-        rows, (floor, ceiling, low, high) = _wild_rows(X, extremes), _fences(lows, highs)
-        if len(rows) or (lows[0] < floor).any() or (highs[-1] > ceiling).any():
-            # If the classes take turns, each group may hold one.
-            everyone = np.random.default_rng(0).permutation(everyone)
-            lows, highs, _ = extremes = _group_extremes(X, everyone, threads)
-            rows = _wild_rows(X, extremes)
-            others = everyone[~np.isin(everyone, rows)] if len(rows) else everyone
-            if not _keeps_classes(labels, others):
-                rows = rows[:0]  # They may be a rare class.
-            if len(rows) and clip:
-                lows, highs, _ = _group_extremes(X, others, threads)
-            floor, ceiling, low, high = _fences(lows, highs)
-        is_level = _is_rounding(lows[0], highs[-1])
-    cell_rows, columns = _no_rows(), _no_rows()
-    if (lows[0] < floor).any() or (highs[-1] > ceiling).any():
-        cells = np.hstack(list(each_block(X, partial(_cells_beyond, floor, ceiling), _TITLE, 1)))
-        cell_rows, columns = cells[:, ~np.isin(cells[0], rows)]
-    if is_level.any() or (clip and len(columns)):
-        is_moved = is_level.copy()
-        is_moved[columns] |= clip
-        X = stepped(X, partial(_clipped, is_moved, low, np.where(is_level, low, high)))
-    return X, Wild(rows, cell_rows, columns)
+        rows = _wild_rows(X, lows, highs)
+        if not _keeps_classes(labels, rows):
+            rows = none  # They may be a rare class.
+        if len(rows) and draws_in:
+            lows, highs = _group_extremes(X, rows, threads)
+        low, high, width = _tame_ranges(lows, highs, of_one_unit)
+        is_wild, is_level = (lows[0] < low) | (highs[-1] > high), _is_rounding(lows[0], highs[-1])
+    cells, taming = (none, none), None
+    if is_wild.any():
+        limits = np.where(is_wild, [low - width, high + width], [[-np.inf], [np.inf]])
+        found = np.hstack(list(each_block(X, partial(_cells_beyond, *limits), _TITLE, 1)))
+        cells = tuple(found[:, ~np.isin(found[0], rows)])
+    if len(at := np.flatnonzero(is_level | (is_wild & draws_in))):
+        reach = np.where(is_level, 0, _GAP_LEFT * width)
+        taming = Taming(at, low[at], np.where(is_level, low, high)[at], reach[at])
+    return stepped(X, taming) if taming else X, Wild(rows, cells[0], cells[1], taming)
 
 
-def _clipped(is_moved: Flags, low: Floats, high: Floats, X: Matrix, _: Ints) -> Matrix:
-    values, at = stored(X).copy(), columns_of(X)
-    moved = ..., np.flatnonzero(is_moved[at])
-    values[moved] = values[moved].clip(low[at[moved[1]]], high[at[moved[1]]])
-    return with_stored(X, values)
-
-
-def _group_extremes(X: Matrix | RowBlocks, rows: Ints, threads: int) -> _Extremes:
-    n_groups = 2 * min(len(rows) // _ROWS_FOR_EACH or 1, _MOST_WILD) + 2
-    n_groups = n_groups if len(rows) >= _FEWEST_ROWS else 1
-    groups = np.full(X.shape[0], -1)
-    groups[rows] = np.arange(len(rows)) % n_groups
+def _group_extremes(X: Matrix | RowBlocks, skipped: Ints, threads: int) -> tuple[Floats, Floats]:
+    """Return the groups' least and greatest values, each ascending down a column."""
+    n_rows = X.shape[0] - len(skipped)
+    n_groups = 2 * min(n_rows // _ROWS_FOR_EACH or 1, _MOST_WILD) + 2
+    n_groups = n_groups if n_rows >= _FEWEST_ROWS else 1
+    # Dealt in turn, each group might hold one class.
+    groups = (np.arange(n_rows) * GOLDEN % 1 * n_groups).astype(np.int64)
+    groups = np.insert(groups, skipped - np.arange(len(skipped)), -1)
     if isinstance(X, RowBlocks):
         parts = X.map(partial(_block_extremes, groups.astype(np.int8), n_groups), _TITLE, joined=4)
         lows, highs = next(parts).copy()
@@ -146,55 +140,53 @@ def _group_extremes(X: Matrix | RowBlocks, rows: Ints, threads: int) -> _Extreme
         is_thin, is_void = is_empty.any(axis=0), is_empty.all(axis=0)
         lows = np.where(is_thin, np.where(is_void, np.nan, lows.min(axis=0)), lows)
         highs = np.where(is_thin, np.where(is_void, np.nan, highs.max(axis=0)), highs)
-    return _Extremes(
-        _core.sort_columns(lows, threads), _core.sort_columns(highs, threads), (lows, highs)
-    )
+    return _core.sort_columns(lows, threads), _core.sort_columns(highs, threads)
 
 
 def _block_extremes(groups: Ints, n_groups: int, X: Matrix, rows: Ints) -> Floats:
     return _core.group_extremes(X, groups[rows], n_groups, 1)
 
 
-def _fences(lows: Floats, highs: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-    """Return the limits beyond which a cell is wild, and the range of the other cells."""
-    few = max(len(lows) // 2 - 1, 0)
-    usual = highs[-1 - few] - lows[few]
-    floor, ceiling = np.full(len(usual), -np.inf), np.full(len(usual), np.inf)
-    low, high = lows[0].copy(), highs[-1].copy()
-    # Among many columns of one unit, a gene that is on in one row only is no surprise.
-    least = np.fmax.reduce(usual) if len(usual) >= WIDE else 0
-    varies = (usual > 0) & ~_is_rounding(lows[few], highs[-1 - few])
-    at = np.flatnonzero((varies | (least > 0)) & (high - low > _CELL_GAP * np.fmax(usual, least)))
-    for depth in range(1, few + 1 if len(at) else 0):
-        below, above = lows[depth, at], highs[-1 - depth, at]
-        for sign, edge, outer, span, fence, kept in (
-            (-1, below, lows[depth - 1, at], highs[-1 - few, at] - below, floor, low),
-            (1, above, highs[-depth, at], above - lows[few, at], ceiling, high),
-        ):
-            # The longer a column's own tail, the wider the gaps that it leaves by chance.
-            tail = 1 if least else np.fmax(span / usual[at], 1)
-            gap = _CELL_GAP * np.fmax(span * tail, least)
-            found = sign * (outer - edge) > gap
-            fence[at[found]], kept[at[found]] = (edge + sign * gap)[found], edge[found]
-    return floor, ceiling, low, high
-
-
-def _wild_rows(X: Matrix | RowBlocks, extremes: _Extremes) -> Ints:
-    lows, highs, (own_lows, own_highs) = extremes
+def _usual_ranges(lows: Floats, highs: Floats) -> tuple[int, Floats, Floats, Flags]:
+    """Return how many groups lie outside each end, the ends, and which columns vary inside."""
     few = max(len(lows) // 2 - 1, 0)
     low, high = lows[few], highs[-1 - few]
-    varies = (high > low) & ~_is_rounding(low, high)
-    needed = max(_ROW_SHARE * varies.sum(), _ROW_CELLS)
-    gap = np.where(varies, _ROW_GAP * (high - low), np.inf)
-    floor, ceiling = low - gap, high + gap
+    widths = np.sort((high - low)[high > low])
+    # A flat column has no scale to lose, and its few other values are all that it holds.
+    least = _FLAT * widths[len(widths) // 2] if len(widths) else 0
+    return few, low, high, (high - low > least) & ~_is_rounding(low, high)
+
+
+def _tame_ranges(lows: Floats, highs: Floats, of_one_unit: Flags) -> tuple[Floats, Floats, Floats]:
+    """Return each column's ends and width, without the values beyond a wide gap."""
+    few, usual_low, usual_high, varies = _usual_ranges(lows, highs)
+    usual, low, high = usual_high - usual_low, lows[0].copy(), highs[-1].copy()
+    # Among many columns of one unit, a gene that is on in one row only is no surprise.
+    least = np.fmax.reduce(usual, where=of_one_unit, initial=0) * of_one_unit
+    at = np.flatnonzero((varies | (least > 0)) & (high - low > _CELL_GAP * np.fmax(usual, least)))
+    for ends, outward, start in (low, lows[few::-1], usual_high), (high, highs[~few:], usual_low):
+        spans = np.abs(outward[:, at] - start[at])
+        # The longer a column's own tail, the wider the gaps that it leaves by chance.
+        expected = np.where(least[at] > 0, np.fmax(spans, least[at]), spans * (spans / usual[at]))
+        is_edge = np.diff(spans, axis=0, append=np.inf) > _CELL_GAP * expected
+        is_edge[-1] = True
+        ends[at] = outward[is_edge.argmax(axis=0), at]
+    return low, high, np.fmax(high - low, least)
+
+
+def _wild_rows(X: Matrix | RowBlocks, lows: Floats, highs: Floats) -> Ints:
+    _, low, high, varies = _usual_ranges(lows, highs)
+    gap, needed = _ROW_GAP, max(_ROW_SHARE * varies.sum(), _ROW_CELLS)
     if varies.sum() < _ROW_CELLS:
-        (floor, ceiling), needed = _fences(lows, highs)[:2], varies.sum() // 2 + 1
-    if max(map(np.count_nonzero, (own_lows < floor) | (own_highs > ceiling))) < needed:
-        return _no_rows()
+        gap, needed = _CELL_GAP, varies.sum() // 2 + 1
+    margins = np.where(varies, gap * (high - low), np.inf)
+    floor, ceiling, none = low - margins, high + margins, np.empty(0, np.int64)
+    if np.count_nonzero((lows[0] < floor) | (highs[-1] > ceiling)) < needed:
+        return none
     counts = np.hstack(list(each_block(X, partial(_counts_beyond, floor, ceiling), _TITLE, 1)))
     rows = np.flatnonzero(counts >= needed)
     if not 0 < len(rows) <= max(len(counts) // _ROWS_FOR_EACH, 1):
-        return _no_rows()
+        return none
     # In a sparse table few columns have a usual range, and a rare type of row may exceed those.
     suspects = dense(X[rows])
     unusual = np.sum((suspects < low) | (suspects > high), axis=1)
@@ -215,11 +207,9 @@ def _cells_beyond(floor: Floats, ceiling: Floats, X: Matrix, rows: Ints) -> Ints
     return np.stack([rows[places], columns])
 
 
-def _keeps_classes(labels: Labels, rows: Ints) -> bool:
-    if len(rows) == len(labels.candidates):
-        return True
-    return all(
-        (held.any(axis=0) == held[rows].any(axis=0)).all()
+def _keeps_classes(labels: Labels, left_out: Ints) -> bool:
+    return len(left_out) == 0 or all(
+        (held.any(axis=0) == np.delete(held, left_out, axis=0).any(axis=0)).all()
         for held in (labels.candidates & kind[:, None] for kind in (labels.exact, ~labels.blank))
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from fewlabel import _core
 from fewlabel._base.types import Floats
-from fewlabel._preprocessing.matrix import sample_of
+from fewlabel._preprocessing.matrix import WIDE, sample_of
 from fewlabel._preprocessing.normalisation import Normalisation
 
 VARIANTS = ("paper", "tuned")
@@ -24,7 +24,7 @@ class NormalisedRanks:
     @classmethod
     def fit(cls, X: Floats, threads: int) -> Self:
         normalisation, sample = (
-            Normalisation.fit(X, X.shape[1], "auto", threads),
+            Normalisation.fit(X, X.shape[1], 0, "auto", threads) if X.shape[1] >= WIDE else None,
             sample_of(X, np.arange(X.shape[1])),
         )
         sample = normalisation(sample.copy(), threads) if normalisation else sample

@@ -26,7 +26,7 @@ class Mixture(Member):
         self._view, self._points = view, space.rows.coordinates[view]
         self._basis = LinearBasis(denoising(self._points[space.landmarks]))
         self._axes = np.flatnonzero(self._basis.factors)
-        self._spread_out = np.arange(0, len(self._points), len(self._points) // _MOST_ROWS + 1)
+        self._spread_out = np.sort(space.order[:: len(self._points) // _MOST_ROWS + 1])
 
     def fit(self, rows: Ints, shares: Floats) -> Expansion:
         others = np.setdiff1d(self._spread_out, rows, assume_unique=True)

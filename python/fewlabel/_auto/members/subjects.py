@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
+from scipy.special import logsumexp, xlogy
 from scipy.stats import binom
 
 from fewlabel._base.distances import nearest_others
@@ -12,6 +13,7 @@ _MOST_COPIES = 5
 _GAP = 0.9  # A row's last copy is this much nearer than the next row.
 _MOST_ROWS = 500
 _CLEARLY_MORE = 0.4
+_MOST_MIXED, _LUCK = 0.05, 0.02  # The first allows for a slip among many subjects.
 
 
 def worth_of_rows(groups: Ints | None, classes: Ints) -> Floats:
@@ -33,6 +35,19 @@ def are_paired(groups: Ints, classes: Ints) -> bool:
     sizes = np.bincount(groups)
     kinds = np.bincount(np.unique(np.c_[groups, classes], axis=0)[:, 0])
     return bool(2 * np.sum((kinds == sizes) & (sizes > 1)) > np.sum(sizes > 1))
+
+
+def have_one_class(groups: Ints, classes: Ints) -> bool:
+    """Whether the rows of a subject agree in class, and more than rows do by chance."""
+    if len(classes) == 0:
+        return False
+    pairs = np.unique(np.c_[groups, classes], axis=0)
+    sizes, kinds = np.bincount(groups), np.bincount(pairs[:, 0])
+    repeated = sizes > 1
+    n_mixed = np.sum(kinds > 1)
+    shares = np.bincount(classes) / len(classes)
+    log_luck = logsumexp(xlogy(sizes[repeated & (kinds == 1), None], shares), axis=1).sum()
+    return bool(n_mixed <= _MOST_MIXED * repeated.sum() and log_luck < np.log(_LUCK))
 
 
 def find_replicates(points: Floats, blank: Flags, threads: int) -> Ints | None:

@@ -6,7 +6,7 @@ from math import ceil
 
 import numpy as np
 
-from fewlabel._auto.members.subjects import can_test, find_replicates, worth_of_rows
+from fewlabel._auto.members.subjects import can_test, find_replicates, have_one_class, worth_of_rows
 from fewlabel._auto.space.landmarks import Space
 from fewlabel._base.folds import deal_folds
 from fewlabel._base.labels import Labels
@@ -47,20 +47,36 @@ class TrainingSet:
         groups = self.labels.take(self.tested).groups
         return groups if groups is not None and np.ptp(groups) > 0 else None
 
+    @cached_property
+    def diagnosed_subjects(self) -> Ints | None:
+        """Every row's subject, if the labels show that a subject has one class."""
+        groups, exact = self.labels.groups, self.labels.exact
+        if groups is None or self.has_replicates:
+            return None
+        return groups if have_one_class(groups[exact], self.labels.exact_codes[exact]) else None
+
     def test_worth(self, shares: Floats) -> Floats:
         """Return how many independent tests each tested row is worth. They lead ``shares``."""
         known = self.tested_groups, shares[: self.n_tested].argmax(axis=1)
         return can_test(*known) * worth_of_rows(*known)
+
+    def count_subjects(self, rows: Ints) -> int | None:
+        """Return among how many subjects these rows are, if subjects were given."""
+        groups = None if self.has_replicates else self.labels.groups
+        return None if groups is None else len(np.unique(groups[rows]))
 
     def without_labels(self, rows: Ints) -> "TrainingSet":
         return replace(self, labels=self.labels.keeping(np.setdiff1d(self.labelled, rows)))
 
     def folds(self, n_labelled: int) -> list[Ints]:
         """Return positions among the tested rows. A fold leaves out a fifth of the labels."""
-        labels = self.labels.take(self.tested)
+        in_turn = np.argsort(self.space.turns[self.tested])
+        labels, groups = self.labels.take(self.tested[in_turn]), self.tested_groups
         # Classes go in order of appearance, so that their names do not change the folds.
         classes = labels.candidates[:, np.lexsort(~labels.candidates[::-1])].argmax(axis=1)
-        return deal_folds(classes, ceil(_FOLDS * self.n_tested / n_labelled), self.tested_groups)
+        subjects = None if groups is None else groups[in_turn]
+        folds = deal_folds(classes, ceil(_FOLDS * self.n_tested / n_labelled), subjects)
+        return [np.sort(in_turn[fold]) for fold in folds]
 
 
 def training_set(space: Space, labels: Labels) -> TrainingSet:

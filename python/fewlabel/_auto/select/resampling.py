@@ -9,6 +9,7 @@ from fewlabel._auto.pipeline import Analysis
 from fewlabel._auto.select.forward import class_links
 from fewlabel._auto.space.batches import coinciding
 from fewlabel._auto.space.representation import scaled, scaling_for
+from fewlabel._auto.stack.single_columns import SINGLE_COLUMNS
 from fewlabel._base.types import Floats, Ints, Matrix
 from fewlabel._preprocessing.matrix import Shifted, moments_of
 from fewlabel._preprocessing.scaling import Scaling
@@ -59,7 +60,10 @@ class Resampler:
             used = [
                 (weights[name], one) for name, one in self._fit.members.items() if weights[name]
             ]
-            shares[is_blank] = self._firm(sum(weight * one.refitted(*task) for weight, one in used))
+            scores = sum(weight * one.refitted(*task) for weight, one in used)
+            if (added := self._fit.by_member.get(SINGLE_COLUMNS)) is not None:
+                scores += added[np.searchsorted(self._fit.rows, rows[is_blank])]
+            shares[is_blank] = self._firm(scores)
         return places, shares, self._batches[places]
 
     def links(self) -> Floats:

@@ -1,10 +1,4 @@
-"""Moves each batch as a whole, so that its rows meet their like in the other batches.
-
-The shift is the mean difference between mutual nearest neighbours, after Haghverdi, Lun, Morgan and
-Marioni, "Batch effects in single-cell RNA-sequencing data are corrected by matching mutual nearest
-neighbors". Unlike centring, that allows for another mix of classes. And since all rows of a batch
-move alike, a class that only it holds stays apart from the rest.
-"""
+"""Which batches are aligned to which, and how a row of any batch is corrected."""
 
 from collections.abc import Container
 from dataclasses import dataclass, replace
@@ -14,46 +8,41 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
-from fewlabel import _core
+from fewlabel._auto.space.alignment import ByView, Shift, align, gaps_to, no_shift
 from fewlabel._auto.space.representation import Rows
-from fewlabel._base.distances import squared_lengths
 from fewlabel._base.labels import Labels
-from fewlabel._base.types import Floats, Ints
-from fewlabel._preprocessing.matrix import WIDE
+from fewlabel._base.types import Floats, Ints, Matrix
+from fewlabel._preprocessing.encoding import BATCHES_JOINED
+from fewlabel._preprocessing.matrix import WIDE, blocks
 
 FEWEST_ROWS = 8  # The shift of a smaller batch would be mostly noise.
 _MOST_ROWS = 2000  # Of a batch, and of the reference.
-_NEIGHBORS = 10
-_ROUNDS = 10
 _NEARLY_ALL = 0.8
-_CLEARLY = 0.9  # The most of a gap that may be left, for a move to count as closing it.
-_LEAST_SPREAD = 1 / 3  # Of the reference's variance along its main axes.
-
-ByView = dict[str, Floats]
 
 
 @dataclass(frozen=True)
 class BatchCorrection:
     view: str  # In which rows are matched.
     reference: ByView  # The corrected coordinates of some training rows.
-    shifts: dict[str, ByView]  # By the batch's name.
+    shifts: dict[str, Shift]  # By the batch's name.
 
     @classmethod
-    def fit(cls, rows: Rows, labels: Labels, threads: int) -> Self:
+    def fit(cls, rows: Rows, labels: Labels, order: Ints, threads: int) -> Self:
         """The largest batch stays put, and the others join it in order of size."""
         view = "variable" if rows.table.shape[1] >= WIDE else "standard"
-        batches = [] if labels.batch is None else _large_batches(labels.batch)
+        batches = [] if labels.batch is None else _large_batches(labels.batch[order])
         kept_apart = {name for names in coinciding(labels)[1:] for name in names}
         batches.sort(key=lambda named: named[0] in kept_apart)
         if not batches:
-            return cls(view, _thinned(rows.coordinates, slice(None)), {})
+            return cls(view, _thinned(rows.coordinates, order), {})
         (name, first), *others = batches
-        unmoved = {key: np.zeros(points.shape[1]) for key, points in rows.coordinates.items()}
-        correction = cls(view, _thinned(rows.coordinates, first), {name: unmoved})
+        unmoved = no_shift(rows.coordinates)
+        correction = cls(view, _thinned(rows.coordinates, order[first]), {name: unmoved})
         for name, members in others:
-            own = _thinned(rows.coordinates, members)
+            own = _thinned(rows.coordinates, order[members])
             shift = unmoved if name in kept_apart else correction._align(own, threads)
-            joined = {key: np.r_[correction.reference[key], own[key] + shift[key]] for key in own}
+            moves = shift.moves(own[view], view)
+            joined = {key: np.r_[correction.reference[key], own[key] + moves[key]] for key in own}
             shifts = {**correction.shifts, name: shift}
             correction = cls(view, _thinned(joined, slice(None)), shifts)
         return correction
@@ -74,63 +63,51 @@ class BatchCorrection:
         points = {
             key: values if in_place else values.copy() for key, values in rows.coordinates.items()
         }
-        is_left = np.ones(len(rows.positions), dtype=bool)
+        shifts, is_left = [], np.ones(len(rows.positions), dtype=bool)
         for name, members in batches:
             shift = self.shifts.get(name) or self._align(_thinned(points, members), threads)
+            shifts.append((shift, members))
             is_left[members] = False
-            is_member = np.zeros((len(is_left), 1), dtype=bool)
-            is_member[members] = True
-            for key, values in points.items():
-                np.add(values, shift[key], out=values, where=is_member)
-        if is_left.any() and self.shifts:
-            known, left = list(self.shifts.values()), points[self.view][is_left]
-            best = np.argmin([self._gaps(left + one[self.view], threads) for one in known], axis=0)
-            for key in points:
-                points[key][is_left] += np.array([one[key] for one in known])[best]
-        return replace(rows, coordinates=points)
+        if len(left := np.flatnonzero(is_left)) and self.shifts:
+            best = self._best_shifts(points[self.view][left], threads)
+            shifts += [(one, left[best == at]) for at, one in enumerate(self.shifts.values())]
+        moved: Matrix = np.zeros_like(points["standard"], dtype=np.float32)
+        for shift, members in shifts:
+            for some in (members[block] for block in blocks(len(members), moved.shape[1])):
+                moves = shift.moves(points[self.view][some], self.view)
+                moved[some] = moves["standard"]
+                for key, values in points.items():
+                    values[some] += moves[key]
+        return replace(rows, coordinates=points, moves=moved)
 
-    def _gaps(self, points: Floats, threads: int) -> Floats:
-        return _core.find_neighbors(self.reference[self.view], points, 1, threads)[1][:, 0]
+    def _best_shifts(self, points: Floats, threads: int) -> Ints:
+        tried = (points + shift.common[self.view] for shift in self.shifts.values())
+        return np.argmin(
+            [gaps_to(self.reference[self.view], one, threads) for one in tried], axis=0
+        )
 
-    def _align(self, own: ByView, threads: int) -> ByView:
-        """Move it only if that clearly brings its rows nearer to the reference."""
-        points, reference = own[self.view], self.reference[self.view]
-        spreads = reference.var(axis=0) + 1e-300
-        emphasis = (spreads / spreads.max()) ** 4  # Classes differ along the few main axes.
-        if points.var(axis=0) @ emphasis < _LEAST_SPREAD * (spreads @ emphasis):
-            # It may hold one class, which aligning could move onto any other.
-            return {key: np.zeros(values.shape[1]) for key, values in own.items()}
-        starts = np.zeros(points.shape[1]), reference.mean(axis=0) - points.mean(axis=0)
-        as_it_lies, centred = (_match(points, reference, start, threads) for start in starts)
-        best = centred if (centred[0] < _CLEARLY * as_it_lies[0]).all() else as_it_lies
-        gaps, ours, theirs, weights = best
-        weights = weights * (gaps[0] < _CLEARLY * np.mean(self._gaps(points, threads) ** 2))
-        return {key: weights @ (self.reference[key][theirs] - own[key][ours]) for key in own}
+    def _align(self, own: ByView, threads: int) -> Shift:
+        return align(own, self.reference, self.view, self.view == "variable", threads)
 
 
-def _match(
-    points: Floats, reference: Floats, shift: Floats, threads: int
-) -> tuple[Floats, Ints, Ints, Floats]:
-    """Return the gap that is left from the points and both ways, and mutual pairs with weights."""
-    k = max(1, min(_NEIGHBORS, len(points) // 4, len(reference) // 4))
-    for _ in range(_ROUNDS):
-        moved = points + shift
-        outward, gaps = _core.find_neighbors(reference, moved, k, threads)
-        inward, gaps_back = _core.find_neighbors(moved, reference, k, threads)
-        is_mutual = (inward[outward] == np.arange(len(points))[:, None, None]).any(axis=2)
-        ours, theirs = np.nonzero(is_mutual)[0], outward[is_mutual]
-        differences = reference[theirs] - points[ours]
-        # Two classes that each only one side holds may pair up, but from far.
-        misfits = squared_lengths(differences - shift)
-        weights = 1 / (1 + (misfits / (2 * np.median(misfits) + 1e-12)) ** 2)
-        weights /= weights.sum()
-        shift = weights @ differences
-    return (
-        np.cumsum([np.mean(gaps[:, 0] ** 2), np.mean(gaps_back[:, 0] ** 2)]),
-        ours,
-        theirs,
-        weights,
-    )
+def aligned_names(batch: NDArray[Any], known: Container[str] = ()) -> NDArray[Any]:
+    """Where a combination of batch columns has too few rows, go by one of those columns alone."""
+    names, codes, sizes = np.unique(batch, False, True, True)
+    small = [at for at in np.flatnonzero(sizes < FEWEST_ROWS) if names[at] not in known]
+    parts = [name.split(BATCHES_JOINED) for name in names[small]]
+    choices = np.array(list(zip(*parts, strict=False)))
+    if len(choices) < 2:
+        return batch
+
+    def merit(choice: NDArray[Any]) -> tuple[int, int]:
+        """How many rows then have a batch that can be aligned, and how many batches those are."""
+        merged, at = np.unique(choice, return_inverse=True)
+        totals = np.bincount(at, sizes[small])
+        usable = (totals >= FEWEST_ROWS) | [name in known for name in merged]
+        return int(totals @ usable), int(usable.sum())
+
+    names[small] = max(choices, key=merit)
+    return names[codes]
 
 
 def _large_batches(batch: NDArray[Any], known: Container[str] = ()) -> list[tuple[str, Ints]]:

@@ -10,10 +10,10 @@ from fewlabel._auto.space.batches import BatchCorrection
 from fewlabel._auto.space.representation import Representation, Rows
 from fewlabel._base.labels import Labels
 from fewlabel._base.types import Floats, Ints, Matrix
-from fewlabel._preprocessing.matrix import WIDE
+from fewlabel._preprocessing.matrix import LONG, WIDE
 from fewlabel._preprocessing.row_blocks import RowBlocks
 
-MAX_LANDMARKS = 2000
+MAX_LANDMARKS = LONG
 _FIRST_OF_A_CLASS = 3
 _COVERING_ROUNDS = 4
 
@@ -24,12 +24,19 @@ class Space:
     batches: BatchCorrection
     rows: Rows  # All of the table, with its batches corrected.
     landmarks: Ints  # Ascending.
+    order: Ints  # In which to sample the rows.
+    covariates: Ints  # Encoded columns.
     seed: int
     threads: int
 
     @property
     def is_wide(self) -> bool:
         return self.rows.table.shape[1] >= WIDE
+
+    @cached_property
+    def turns(self) -> Ints:
+        """Each row's place in ``order``."""
+        return np.argsort(self.order)
 
     @cached_property
     def places(self) -> Ints:
@@ -58,14 +65,14 @@ class Space:
 
 
 def choose_landmarks(
-    points: Floats, labels: Labels, random: np.random.RandomState, threads: int
+    points: Floats, labels: Labels, order: Ints, random: np.random.RandomState, threads: int
 ) -> Ints:
     """Return all rows of a short table. Of a long one, take labelled rows, and cover the rest."""
-    labelled = random.permutation(np.flatnonzero(~labels.blank))
+    labelled = random.permutation(order[~labels.blank[order]])
     held = labels.candidates[labelled]
     is_urgent = (held & (held.cumsum(axis=0) <= _FIRST_OF_A_CLASS)).any(axis=1)
     labelled = labelled[np.argsort(~is_urgent, kind="stable")][: _room_for_labels(labels)]
-    blank, room = np.flatnonzero(labels.blank), MAX_LANDMARKS - len(labelled)
+    blank, room = order[labels.blank[order]], MAX_LANDMARKS - len(labelled)
     if len(blank) > room:
         blank = _covering(points, blank, room, random, threads)
     return np.union1d(labelled, blank)

@@ -20,9 +20,10 @@ from fewlabel._preprocessing.matrix import (
     WIDE,
     Moments,
     Shifted,
-    dense,
+    blocks,
     moments_of,
     sample_of,
+    stacked,
     take_columns,
     with_stored,
 )
@@ -45,15 +46,30 @@ class Rows:
     coordinates: dict[str, Floats]  # By the name of their view.
     positions: Ints  # In ``table``, which is too wide to copy unasked.
     missing: Floats  # The share of the features that each row of ``table`` lacked.
+    apart: Ints  # See ``Preprocessed``.
+    moves: Floats | None = None  # Along the standard axes, if batches were aligned.
 
     @property
     def values(self) -> Matrix:
         """The preprocessed columns."""
         return self.table[self.positions]
 
+    def columns(self, columns: Ints, threads: int) -> Matrix:
+        """Return some ascending columns, without a copy of all the others."""
+        table = self.table
+        if isinstance(table, RowBlocks):
+            return table.then(partial(_columns_of_block, columns))[self.positions]
+        pieces = blocks(len(self.positions), table.shape[1])
+        return stacked([take_columns(table[self.positions[at]], columns, threads) for at in pieces])
+
     def take(self, rows: Ints | slice) -> "Rows":
         coordinates = {name: points[rows] for name, points in self.coordinates.items()}
-        return Rows(self.table, coordinates, self.positions[rows], self.missing)
+        moves = None if self.moves is None else self.moves[rows]
+        return replace(self, coordinates=coordinates, positions=self.positions[rows], moves=moves)
+
+
+def _columns_of_block(columns: Ints, X: Matrix, _: Ints) -> Matrix:
+    return take_columns(X, columns, 1)
 
 
 @dataclass(frozen=True)
@@ -130,12 +146,16 @@ class View:
         table = replace(table, shift=table.shift - self.centre)
         return np.c_[table.times(self.axes) / self.length, table.squared_lengths() / self.length**2]
 
-    def moved(self, X: Matrix, moves: Floats) -> Floats:
-        """Return the rows of a standardised view's table, moved so far along its axes."""
+    def loadings(self, columns: Ints) -> Floats:
+        """Return by axis and column how far a move along a standardised view's axis takes it."""
         assert isinstance(self.scaling, Scaling)
-        values = np.array(dense(X), dtype=float)
-        values[:, self.columns] += moves[:, :-1] @ self.axes.T * self.length * self.scaling.width
-        return values
+        found, places = (
+            np.zeros((self.axes.shape[1] + 1, len(columns))),
+            self.columns.searchsorted(columns),
+        )
+        places = places[is_held := np.isin(columns, self.columns)]
+        found[:-1, is_held] = self.axes[places].T * self.length * self.scaling.width[places]
+        return found
 
     def outside(self, placed: Floats) -> Floats:
         """Return by how much the rows' squared distances from the axes exceed the residual."""
@@ -154,6 +174,7 @@ class Representation:
         sample = table.sample or Sample(X, moments_of(X, threads))
         if not sample.moments.deviation.any():
             raise ValueError("Every column of X is constant or empty, so no row can be told apart.")
+        sample = sample.without(table.apart)
         fit = partial(View.fit, sample=sample, n_rows=n_rows, seed=seed, threads=threads)
         fits = dict(zip(_SIZES, on_threads(fit, list(_SIZES), threads), strict=True))
         views = {name: view for name, (view, _) in fits.items()}
@@ -177,13 +198,14 @@ class Representation:
         """In a wide table, filled gaps pull a row to the centre by their share of its columns."""
         for points in coordinates.values() if self.allows_for_gaps else ():
             points /= np.maximum(1 - table.missing, 0.5)[:, None]
-        return Rows(table.values, coordinates, np.arange(len(table.missing)), table.missing)
+        positions = np.arange(len(table.missing))
+        return Rows(table.values, coordinates, positions, table.missing, table.apart)
 
 
 def own_coordinates(rows: Rows, view: str, threads: int) -> Floats:
     """Return the coordinates that some new rows would have as a table of their own."""
     values = rows.values
-    sample = Sample(values, moments_of(values, threads))
+    sample = Sample(values, moments_of(values, threads)).without(rows.apart)
     fitted, placed = View.fit(view, sample, len(rows.positions), 0, threads)
     return fitted.place(values, threads) if placed is None else placed
 

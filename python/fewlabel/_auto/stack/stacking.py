@@ -13,6 +13,7 @@ from fewlabel._auto.members.subjects import are_paired
 from fewlabel._auto.members.training import TrainingSet
 from fewlabel._auto.space.representation import Rows
 from fewlabel._auto.stack.ambiguity import weigh_members
+from fewlabel._auto.stack.single_columns import SINGLE_COLUMNS, fit_single_columns
 from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.runtime import progress_bar
 from fewlabel._base.threads import on_threads
@@ -117,17 +118,30 @@ def fit_stack(
     by_member = {name: scores for name, (_, scores) in fits.items()}
     weights = dict(zip(members, found.weights.tolist(), strict=True))
     scale = 1.0 if BASELINE in members else _scale_of_logits(weights, by_member)
+    predictors = {name: fits[name][0] for name in members}
+    has_defaults, nested = BASELINE in members and len(members) > 1, scale * nested
+    added = (
+        fit_single_columns(data, found.shares[: data.n_tested], nested) if has_defaults else None
+    )
+    scale *= added.factor if added else 1
     weights = {name: scale * weight for name, weight in weights.items()}
+    if added:
+        scores = added.predictor.scores(data.space.rows.take(asked), data.space.threads)
+        scores[np.searchsorted(asked, data.tested)] = out_of_fold[SINGLE_COLUMNS] = (
+            added.out_of_fold
+        )
+        predictors[SINGLE_COLUMNS], by_member[SINGLE_COLUMNS] = added.predictor, scores
+        weights[SINGLE_COLUMNS], nested = 1.0, added.factor * nested + added.out_of_fold
     blank = data.labels.blank[asked]
-    decided = {name: by_member[name][blank] for name in members} if blank.any() else out_of_fold
+    decided = {name: by_member[name][blank] for name in weights} if blank.any() else out_of_fold
     return StackFit(
         data=data,
         members=members,
-        stack=Stack({name: fits[name][0] for name in members}, weights),
+        stack=Stack(predictors, weights),
         baseline=fits[BASELINE][0],
         shares=found.shares,
         noise=found.noise,
-        nested=scale * nested,
+        nested=nested,
         influence=_influence(weights, decided),
         rows=asked,
         by_member=by_member,

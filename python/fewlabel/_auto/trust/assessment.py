@@ -34,7 +34,12 @@ class Assessment:
         Each member's share in the decision, largest first.
     unsupported_share : float
         The share of the blank rows that are unlike every labelled row. Most count as wrong.
-    n_labelled, n_blank : int
+    n_labelled : int
+        The labels. With ``groups``, one that several rows of a subject share counts once.
+    n_blank : int
+        The blank rows.
+    n_blank_subjects : int or None
+        With ``groups``, the subjects that they belong to.
     general_interval : tuple of float
         The interval for very many such rows. Only more labels would narrow it.
     untested_share : float
@@ -68,6 +73,7 @@ class Assessment:
     n_checked: int = 0
     accepted_share: float | None = None
     of_new_rows: bool = False
+    n_blank_subjects: int | None = None
     confusions: list[tuple[str, str, float]] = field(default_factory=list, repr=False)
     _by_class: dict[str, list[float]] = field(default_factory=dict, repr=False)
 
@@ -99,6 +105,10 @@ class Assessment:
                 "This does not rest on the model's confidence."
             )
         rows = f"the {self.n_blank:,} {self._rows}" if self.n_blank > 1 else "such rows"
+        subjects = ""
+        if self.n_blank_subjects:
+            rows += f", from {counted(self.n_blank_subjects, 'subject')},"
+            subjects = f" That rests on {counted(self.n_labelled, 'label')}, counted by subject."
         doubts = f" {counted(self.n_doubtful, 'given label')} may be wrong."
         rivals = (
             f" Logistic regression on the labelled rows alone would get about "
@@ -106,7 +116,7 @@ class Assessment:
         )
         return (
             f"Expect about {percent(self.accuracy)} of {rows} to get the right label "
-            f"(90% interval: {low} to {high}).{'' if self.of_new_rows else rivals}"
+            f"(90% interval: {low} to {high}).{subjects}{'' if self.of_new_rows else rivals}"
             f"{doubts if self.n_doubtful else ''} {self.advice() or self.to_accept_more()}"
         ).strip()
 

@@ -23,7 +23,7 @@ class Predictions:
     scores: Floats
     support: RowSupport
     subjects: Ints | None = None
-    log_odds: Floats | None = None  # From their own ambiguous labels.
+    log_odds: Floats | None = None  # From their own ambiguous labels, or their subject's labels.
 
     def take(self, rows: Any) -> "Predictions":
         subjects, log_odds = (

@@ -4,6 +4,7 @@ import numpy as np
 
 from fewlabel._auto.members.subjects import worth_of_rows
 from fewlabel._auto.members.training import TrainingSet
+from fewlabel._auto.stack.pooling import Pooling
 from fewlabel._auto.stack.stacking import StackFit
 from fewlabel._auto.trust.error_model import FEWEST_BLANK_ROWS, ErrorModel, Tests, traits_of_fit
 from fewlabel._auto.trust.traits import Traits
@@ -72,4 +73,5 @@ def _unseen_scores(data: TrainingSet, fit: StackFit) -> Floats:
     """Those of the labelled rows of ``data``, which may be more than the fit has learned from."""
     scores = fit.scores_of(data.labelled)
     scores[np.searchsorted(data.tested, fit.data.tested)] = fit.nested
-    return scores
+    pooling = Pooling.of(data, fit)
+    return pooling.scores(scores, data.labelled) if pooling else scores

@@ -23,6 +23,7 @@ class FitFacts(NamedTuple):
     weights: dict[str, float]
     n_labelled: int
     n_doubtful: int
+    n_blank_subjects: int | None = None
     of_new_rows: bool = False
 
     @classmethod
@@ -56,6 +57,7 @@ def assess(
         n_doubtful=facts.n_doubtful,
         of_new_rows=facts.of_new_rows,
         n_blank=n_rows,
+        n_blank_subjects=facts.n_blank_subjects,
         unsupported_share=float(support.unsupported.mean()),
         untested_share=float(is_untested.mean()),
         confounded_share=float(support.confounded.mean()),

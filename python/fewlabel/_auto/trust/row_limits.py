@@ -8,8 +8,10 @@ import numpy as np
 
 from fewlabel import _core
 from fewlabel._auto.space.landmarks import Space
+from fewlabel._auto.space.representation import Rows
 from fewlabel._base.types import Flags, Floats, Ints, Matrix
-from fewlabel._preprocessing.row_blocks import RowBlocks, each_block
+from fewlabel._preprocessing.matrix import erased
+from fewlabel._preprocessing.row_blocks import each_block
 from fewlabel._preprocessing.stage import Preprocessed
 
 
@@ -24,12 +26,13 @@ class RowLimits:
 
     @classmethod
     def fit(
-        cls, X: Matrix | RowBlocks, mean_row: Floats, usual: Ints, is_logged: bool, threads: int
+        cls, rows: Rows, mean_row: Floats, usual: Ints, is_logged: bool, threads: int
     ) -> tuple[Self, Flags]:
-        """Set the limits by the ``usual`` rows of X. Also return ``are_outside`` of X."""
+        """Set the limits by the ``usual`` rows. Also return ``are_outside`` of all."""
+        mean_row = erased(mean_row[None], rows.apart)[0]
         profile = mean_row - mean_row.mean()
         profile /= np.linalg.norm(profile) + 1e-300
-        traits = _all_traits(X, profile, is_logged, threads)
+        traits = _all_traits(rows, profile, is_logged, threads)
         low, high = np.quantile(traits[usual], [0.02, 0.98], axis=0)
         margin = max(high[0] - low[0], low[1] / 4)
         least_likeness = low[2] / 3 if low[2] > 0.2 else -np.inf  # Centred columns have no profile.
@@ -38,8 +41,8 @@ class RowLimits:
         limits = cls(profile, is_logged, np.array(lows), np.array(highs))
         return limits, limits._exceeded(traits)
 
-    def are_outside(self, X: Matrix | RowBlocks, threads: int) -> Flags:
-        return self._exceeded(_all_traits(X, self.profile, self.is_logged, threads))
+    def are_outside(self, rows: Rows, threads: int) -> Flags:
+        return self._exceeded(_all_traits(rows, self.profile, self.is_logged, threads))
 
     def _exceeded(self, traits: Floats) -> Flags:
         return np.asarray(((traits < self.lows) | (traits > self.highs)).any(axis=1))
@@ -54,16 +57,18 @@ def measure_scales(table: Preprocessed, space: Space, is_logged: bool) -> Scales
     if not space.is_wide or table.sample is None:
         return Scales(None, np.zeros(len(table.missing), dtype=bool))
     mean_row = table.sample.moments.mean
-    return Scales(*RowLimits.fit(table.values, mean_row, space.landmarks, is_logged, space.threads))
+    return Scales(*RowLimits.fit(space.rows, mean_row, space.landmarks, is_logged, space.threads))
 
 
-def _all_traits(X: Matrix | RowBlocks, profile: Floats, is_logged: bool, threads: int) -> Floats:
-    task = partial(_traits, profile, is_logged, threads)
-    return np.vstack(list(each_block(X, task, "Checking scales", threads)))
+def _all_traits(rows: Rows, profile: Floats, is_logged: bool, threads: int) -> Floats:
+    task = partial(_traits, rows.apart, profile, is_logged, threads)
+    return np.vstack(list(each_block(rows.table, task, "Checking scales", threads)))
 
 
-def _traits(profile: Floats, is_logged: bool, threads: int, X: Matrix, _: Ints) -> Floats:
-    width = X.shape[1]
+def _traits(
+    apart: Ints, profile: Floats, is_logged: bool, threads: int, X: Matrix, _: Ints
+) -> Floats:
+    X, width = erased(X, apart), X.shape[1]
     means, squares, along, *unlogged = _core.row_moments(X, profile, is_logged, threads) / width
     deviations, skews = np.sqrt((squares - means**2).clip(0)), np.ones(len(means))
     if is_logged:  # Rows that came as logs are far too even, whatever their depth.

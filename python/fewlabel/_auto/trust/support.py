@@ -117,7 +117,7 @@ class Support:
         """Judge each row alone."""
         is_odd = np.zeros(len(codes), dtype=bool) if is_logged is None else is_logged
         if self.limits.scale is not None:
-            is_odd = is_odd | self.limits.scale.are_outside(rows.table, threads)
+            is_odd = is_odd | self.limits.scale.are_outside(rows, threads)
         regions = self.regions
         by_region = regions.scores(rows, threads) if regions else np.zeros((len(codes), 2))
         return self.of_rows(rows, codes, batch, is_odd, by_region, threads)

@@ -6,6 +6,7 @@ import numpy as np
 
 from fewlabel._auto.members.base import centred
 from fewlabel._auto.stack.ambiguity import candidate_log_odds
+from fewlabel._auto.stack.pooling import Pooling
 from fewlabel._auto.stack.stacking import StackFit
 from fewlabel._auto.trust.assessment import Assessment
 from fewlabel._auto.trust.decisions import Predictions
@@ -44,14 +45,18 @@ def judge(
 ) -> Verdict:
     """``first`` has learned from all labels, and ``fit`` from those that are not suspect."""
     blank = np.flatnonzero(first.data.labels.blank)
-    typical = judged_rows(first.data, blank)
+    typical, log_odds = judged_rows(first.data, blank), None
+    if pooling := Pooling.of(first.data, fit):
+        by_subject = {name: pooling.means(values) for name, values in support.traits.items()}
+        scores, log_odds = pooling.scores(scores), pooling.log_odds()
+        support = replace(support, traits=by_subject)
     tests = tests_of(first, fit, support.traits)
     traits = fit_traits(fit, tests, scores[typical[:: len(typical) // _MOST_ROWS + 1]])
     errors = ErrorModel.fit(tests, traits)
     errors, shares = _with_shares(errors, fit, scores, support, blank, priors)
     doubt = label_doubt(first, fit, errors, support.traits)
 
-    everyone = Predictions(errors, scores, support, first.data.labels.groups)
+    everyone = Predictions(errors, scores, support, first.data.labels.groups, log_odds)
     asked, ambiguous = everyone.take(blank), _ambiguous_rows(everyone, labels, fit)
     chances, least_errors = labels.candidates.astype(float), np.zeros(len(scores))
     for rows, predictions in (blank, asked), (labels.ambiguous, ambiguous):
@@ -64,12 +69,21 @@ def judge(
         lead=lead_over_baseline(fit, typical, usual),
         chance_accuracy=float(sizes.max() / sizes.sum()),
         weights=fit.influence,
-        n_labelled=len(scores) - len(blank),
-        n_doubtful=int(np.sum(doubt > DOUBTFUL)),
+        n_labelled=_count_labels(first, first.data.labelled),
+        n_doubtful=_count_labels(first, np.flatnonzero(doubt > DOUBTFUL)),
+        n_blank_subjects=first.data.count_subjects(blank),
     )
     assessment = assess(facts, labels.classes, asked, usual)
     chances = as_distributions(chances, labels.candidates)
     return Verdict(tests, traits, errors, shares, assessment, doubt, chances, least_errors)
+
+
+def _count_labels(fit: StackFit, rows: Ints) -> int:
+    """A label that is given to several rows of one subject counts once."""
+    labels = fit.data.labels
+    if labels.groups is None or fit.data.has_replicates:
+        return len(rows)
+    return len(np.unique(np.c_[labels.groups[rows], labels.candidates[rows]], axis=0))
 
 
 def _with_shares(

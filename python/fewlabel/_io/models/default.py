@@ -1,4 +1,4 @@
-"""How format 3 stores a fitted default classifier: in sections, under names that are the format's.
+"""How a file stores a fitted default classifier: in sections, under names that are the format's.
 
 The classes behind the default may change freely, as long as they can be built from these names.
 """
@@ -9,8 +9,10 @@ from fewlabel._auto.members.adapter import FittedClassifier
 from fewlabel._auto.members.expansion import Expansion, GaussianBasis, LinearBasis, NeighborBasis
 from fewlabel._auto.members.trees import Forest
 from fewlabel._auto.model import Stages, TrainingRows
+from fewlabel._auto.space.alignment import Clusters, Shift
 from fewlabel._auto.space.batches import BatchCorrection
 from fewlabel._auto.space.representation import Ranks, Representation, View
+from fewlabel._auto.stack.single_columns import SingleColumns
 from fewlabel._auto.stack.stacking import Stack
 from fewlabel._auto.trust.error_model import ErrorModel
 from fewlabel._auto.trust.explanation import Explainer, Reasons
@@ -23,6 +25,7 @@ from fewlabel._io.models.sections import Each, Either, Form, Section
 from fewlabel._preprocessing.encoding import Encoding
 from fewlabel._preprocessing.scaling import Scaling
 from fewlabel._preprocessing.stage import Preprocessing
+from fewlabel._preprocessing.wild import Taming
 
 _STANDARDISING = Form(Scaling, means="offset", deviations="width")
 _WEIGHTED_SUM = Form(
@@ -55,6 +58,13 @@ _MEMBER = Either(
         thresholds="thresholds",
         leaves="leaves",
     ),
+    columns=Form(
+        SingleColumns,
+        columns="columns",
+        loadings="loadings",
+        scale=("scaling", _STANDARDISING),
+        coefficients="weights",
+    ),
     estimator=Form(FittedClassifier, estimator="classifier", classes="seen", of="n_classes"),
 )
 _COLUMNS = Form(
@@ -64,6 +74,23 @@ _COLUMNS = Form(
     coding=("encoding", Form(Encoding, categories="categories", fills="fills")),
     ignored="ignored",
     counted="counted",
+    covariates="covariates",
+    taming=("taming", Form(Taming, columns="columns", low="low", high="high", reach="reach")),
+)
+_CLUSTERS = Form(
+    Clusters,
+    view="view",
+    stretch="factors",
+    by_angle="by_angle",
+    centres="centres",
+    width="width",
+    shifts="shifts",
+)
+_BATCHES = Form(
+    BatchCorrection,
+    view="view",
+    anchors="reference",
+    shifts=("shifts", Each(Form(Shift, common="common", clusters=("clusters", _CLUSTERS)))),
 )
 _VIEW = Form(
     View,
@@ -113,7 +140,7 @@ PREDICTION = Form(
         "representation",
         Form(Representation, views=("views", Each(_VIEW)), gaps="allows_for_gaps"),
     ),
-    batches=("batches", Form(BatchCorrection, view="view", anchors="reference", shifts="shifts")),
+    batches=("batches", _BATCHES),
     stack=("stack", Form(Stack, members=("predictors", Each(_MEMBER)), weights="weights")),
     support=("support", _SUPPORT),
     errors=(
@@ -152,6 +179,7 @@ ROWS = Form(
         "reasons",
         Form(Reasons, runner_up="rivals", nearest="nearest", pro="favouring", contra="opposing"),
     ),
+    embedding="embedding",
 )
 
 

@@ -13,6 +13,7 @@ from fewlabel._auto.members.adapter import FittedClassifier
 from fewlabel._auto.members.expansion import Expansion, GaussianBasis, LinearBasis, NeighborBasis
 from fewlabel._auto.members.trees import Forest
 from fewlabel._auto.model import Stages, TrainingRows
+from fewlabel._auto.space.alignment import Shift
 from fewlabel._auto.space.batches import BatchCorrection
 from fewlabel._auto.space.representation import Ranks, Representation, View
 from fewlabel._auto.stack.stacking import Stack
@@ -28,7 +29,6 @@ from fewlabel._preprocessing.stage import Preprocessing
 
 # Today's class for each part whose fields are the same, but for these names.
 _ALIKE: dict[str, type] = {
-    "BatchCorrection": BatchCorrection,
     "Encoding": Encoding,
     "Expansion": Expansion,
     "Explainer": Explainer,
@@ -44,7 +44,16 @@ _ALIKE: dict[str, type] = {
     "Space": View,
 }
 _RENAMED = {"space": "view", "spaces": "views"}
-PARTS = {*_ALIKE, "Pool", "Preprocessing", "Screening", "Stack", "Support", "Wild"}
+PARTS = {
+    *_ALIKE,
+    "BatchCorrection",
+    "Pool",
+    "Preprocessing",
+    "Screening",
+    "Stack",
+    "Support",
+    "Wild",
+}
 _PRIVATE = "audit_order batches explainer pool preprocessing reasons representation stack strays"
 _PRIVATE += " support temperatures"
 
@@ -72,6 +81,8 @@ def _stages(old: State, public: State) -> Stages:
         old["stack"],
         old["temperatures"],
     )
+    batches = old["batches"]
+    shifts = {name: Shift(common) for name, common in batches.shifts.items()}
     effects = {"other batch": float(np.log(usual / untested)), "features kept": 1.0}
     return Stages(
         preprocessing=Preprocessing(
@@ -80,9 +91,11 @@ def _stages(old: State, public: State) -> Stages:
             encoding=_today(columns["encoding"]),
             ignored=columns["ignored"],
             counted=columns["counted"],
+            covariates=np.empty(0, np.int64),
+            taming=None,
         ),
         representation=_today(old["representation"]),
-        batches=_today(old["batches"]),
+        batches=BatchCorrection(batches.space, batches.reference, shifts),
         stack=Stack(_today(stack.predictors), stack.weights),
         support=_support(dict(vars(old["support"])), len(stack.offsets)),
         errors=ErrorModel(np.full(DRAWS, 1 / usual), 0.0, stack.offsets / usual, effects),
@@ -119,4 +132,5 @@ def _training_rows(old: State, public: State) -> TrainingRows:
         pool=Pool(pool.rows, pool.points, pool.first),
         explainer=_today(old["explainer"]),
         reasons=_today(old["reasons"]),
+        embedding=None,
     )

@@ -4,6 +4,7 @@ from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._base.versions import FORMAT_VERSION, State
 from fewlabel._io.models import format2_default
 from fewlabel._io.models.format1_default import as_format2
+from fewlabel._io.models.format3_default import as_format4
 
 
 def migrated(cls: type, state: State, version: int) -> State:
@@ -12,6 +13,7 @@ def migrated(cls: type, state: State, version: int) -> State:
     if issubclass(cls, AutoClassifier) and "classes_" in state:
         state = as_format2(state) if version < 2 else state
         state = format2_default.migrate_default(state) if version < 3 else state
+        state = as_format4(state) if version == 3 else state
     return state
 
 

@@ -11,7 +11,6 @@ from sklearn.pipeline import Pipeline
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._base.estimators import CandidateClassifier, CandidateSelector, check_parameters
 from fewlabel._base.runtime import thread_count
-from fewlabel._base.versions import FORMAT_VERSION
 from fewlabel._io.models import default, format2_default, scikit_learn
 from fewlabel._io.models.annotations import check_types, checked, field_types
 from fewlabel._io.models.attributes import ATTRIBUTES
@@ -42,7 +41,7 @@ def build(kind: str, state: dict[str, Any], version: int) -> Any:
     if not issubclass(cls, BaseEstimator):
         return checked(cls, **state)
     state = migrated(cls, state, version)
-    if cls is AutoClassifier and "classes_" in state and version == FORMAT_VERSION:
+    if cls is AutoClassifier and "classes_" in state and version >= 3:
         state = default.restored(state)
     parameters = signature(cls).parameters
     model = cls(**{name: state[name] for name in parameters if name in state})

@@ -44,6 +44,7 @@ KINDS = {
     "RidgeBase": "fewlabel._subspace.bases:RidgeBase",
     "Scaling": "fewlabel._preprocessing.scaling:Scaling",
     "SmallBatches": "fewlabel._auto.findings.batch_design:SmallBatches",
+    "Spectra": "fewlabel._preprocessing.spectra:Spectra",
     "Subspace": "fewlabel._subspace.ensemble:_Member",
     "UnsupportedRows": "fewlabel._auto.findings.unsupported_rows:UnsupportedRows",
     "UntestedRows": "fewlabel._auto.findings.unfair_labels:UntestedRows",

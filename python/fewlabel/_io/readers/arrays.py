@@ -73,7 +73,7 @@ def read_arrays(names: Collection[str], load: Loader, request: Request, first_cl
     target = request.target or next((name for name in _LABELS if name in names), None)
     target = target if request.wants_own_labels else None
     notes = {}
-    for role, name in request.groupings.items():
+    for role, name in request.groupings:
         if name in names:
             if name == target or (name, role) == ("ids", "batch"):
                 raise taken_error(role, name, holds_labels=name == target)

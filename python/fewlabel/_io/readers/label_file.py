@@ -58,9 +58,9 @@ def read_label_file(path: Path, ids: list[str] | None, table: Source) -> LabelFi
     if (name := request.id_column) and not (table.has(name) or sheet.find(name)):
         raise ValueError(f"No column of {request.path} or {path} is named {name!r}.")
     groupings = {
-        role: sheet.locate(name)
-        for role, name in request.groupings.items()
-        if not sheet.is_numbered and sheet.find(name)
+        role: sheet.locate(role.name)
+        for role in request.groupings
+        if not sheet.is_numbered and sheet.find(role.name)
     }
     id_column, target = _roles(sheet, request, known, {each.at for each in groupings.values()})
     names = list(map(tidied, id_column.read().cells))
@@ -88,10 +88,10 @@ def read_label_file(path: Path, ids: list[str] | None, table: Source) -> LabelFi
     )
     cells = {}
     for role, column in groupings.items():
-        if not table.has(request.groupings[role]):
-            check_role(role, column, target, id_column)
+        if not table.has(role.name):
+            check_role(role.argument, column, target, id_column)
             cells[role] = LabelCells(
-                matched(column, WORDS[role][1]),
+                matched(column, WORDS[role.argument][1]),
                 lambda row: f"the row of {path} for the id {ids[row]!r}",
             )
     return LabelFile(labels, cells)

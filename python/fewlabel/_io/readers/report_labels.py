@@ -56,7 +56,7 @@ def read_report_labels(sheet: Source, ids: list[str], request: Request) -> Label
             )
     ways = list(map(_way, labels.cells, map(folded, chosen.cells)))
     names = list(map(folded, header))
-    found = {role: folded(name) for role, name in request.groupings.items()}
+    found = {role: folded(role.name) for role in request.groupings}
     groupings = {role: column(names.index(name)) for role, name in found.items() if name in names}
     prints = column(names.index(FINGERPRINT)).cells if FINGERPRINT in names else None
     return LabelFile(labels, groupings, ways, prints)

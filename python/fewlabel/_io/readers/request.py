@@ -3,6 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
+
+
+class Role(NamedTuple):
+    argument: str  # "batch" or "group".
+    name: str  # Of its column.
 
 
 @dataclass(frozen=True)
@@ -12,7 +18,7 @@ class Request:
     path: Path
     target: str | None = None
     id_column: str | None = None
-    batch: str | None = None
+    batch: Sequence[str] = ()
     group: str | None = None
     drop: Sequence[str] = ()
     categorical: Sequence[str] = ()
@@ -39,14 +45,14 @@ class Request:
             return [self.id_column] if self.id_column else []
         target = self.target if self.labels is None else None
         features = self.features or ()
-        roles = target, self.id_column, self.batch, self.group
+        roles = target, self.id_column, *self.batch, self.group
         return [name for name in (*roles, *features[:: len(features) // 8 + 1]) if name]
 
     @property
-    def groupings(self) -> dict[str, str]:
+    def groupings(self) -> list[Role]:
         """The columns that were named for ``batch`` and ``group``."""
-        named = {"batch": self.batch, "group": self.group}
-        return {role: name for role, name in named.items() if name is not None}
+        batches = [Role("batch", name) for name in dict.fromkeys(self.batch)]
+        return batches if self.group is None else [*batches, Role("group", self.group)]
 
     @property
     def wants_own_labels(self) -> bool:

@@ -13,7 +13,7 @@ from fewlabel._base.file_matrix import FileMatrix
 from fewlabel._base.types import Floats
 from fewlabel._base.wording import listed
 from fewlabel._io.readers.cells import folded, looks_numeric
-from fewlabel._io.readers.request import Request
+from fewlabel._io.readers.request import Request, Role
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class LabelFile:
     """What a second file gives, in the order of the table's rows."""
 
     labels: LabelCells
-    groupings: dict[str, LabelCells] = field(default_factory=dict)  # Batches and subjects, by role.
+    groupings: dict[Role, LabelCells] = field(default_factory=dict)  # Batches and subjects.
     # Only a report's file has these.
     chosen: list[str] | None = None
     fingerprints: list[str] | None = None

@@ -18,9 +18,10 @@ from fewlabel._io.readers.groupings import check_role, read_grouping
 from fewlabel._io.readers.label_file import label_path, read_label_file, with_sheet_columns
 from fewlabel._io.readers.labels import read_labels
 from fewlabel._io.readers.report_labels import TARGETED, check_order, warn_of_unused_labels
-from fewlabel._io.readers.request import Request
+from fewlabel._io.readers.request import Request, Role
 from fewlabel._io.readers.source import Column, Source, numbered
 from fewlabel._io.readers.suspects import warn, warn_of_repeated_ids
+from fewlabel._preprocessing.encoding import crossed_batches
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,6 +36,7 @@ class Table:
     groups: list[str] | None = None
     chosen: list[str] | None = None
     label_column: str | None = None
+    design: dict[str, list[str]] | None = None  # The columns behind ``batch`` and ``groups``.
 
     @property
     def targeted(self) -> Flags | None:
@@ -52,7 +54,7 @@ def read_table(
     target: str | None = None,
     *,
     id_column: str | None = None,
-    batch: str | None = None,
+    batch: str | Sequence[str] | None = None,
     group: str | None = None,
     drop: Sequence[str] = (),
     categorical: Sequence[str] = (),
@@ -79,8 +81,9 @@ def read_table(
         their own labels need none.
     id_column : str, optional
         The column that names the rows. A first column without a name is the default.
-    batch : str, optional
-        The column or array that names each row's batch. It may be in the file of ``labels``.
+    batch : str or list of str, optional
+        The column or array that names each row's batch, or several, such as donor and kit. It may
+        be in the file of ``labels``.
     group : str, optional
         The same for each row's subject, such as its patient. It may also be ``id_column``.
     drop : list of str, default=()
@@ -128,7 +131,7 @@ def read_table(
         given : list of str, or None
             The labels as the file spells them.
         batch : list of str, or None
-            The batches as the file spells them, for ``fit(batch=)``.
+            The batches as the file spells them, for ``fit(batch=)``. Several columns are joined.
         groups : list of str, or None
             The subjects as the file spells them, for ``fit(groups=)``.
         chosen : list of str, or None
@@ -165,7 +168,7 @@ def read_table(
         path=Path(path),
         target=_text(target),
         id_column=_text(id_column),
-        batch=_text(batch),
+        batch=_names([] if batch is None else batch if np.iterable(batch) else str(batch)),
         group=_text(group),
         drop=_names(drop),
         categorical=_names(categorical),
@@ -207,8 +210,9 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
         file = read_label_file(path, ids, source)
         labels, chosen, fingerprints = file.labels, file.chosen, file.fingerprints
         cells = file.groupings | cells
-    for role, name in request.groupings.items():
+    for role in request.groupings:
         if role not in cells:
+            name = role.name
             raise ValueError(
                 f"No column of {request.path} or {path} is named {name!r}. "
                 f"{(source.notes or source).advice_on(name)}"
@@ -230,19 +234,23 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
         taken.update(source.find(label_name))
         if folded(label_name) not in map(folded, request.drop):
             warn(f"Column {label_name!r} of {request.path} is ignored: the labels are in {path}.")
-    names = {role: read_grouping(role, column) for role, column in cells.items()}
+    names = {role: read_grouping(role.argument, column) for role, column in cells.items()}
+    subjects = Role("group", request.group or "")
+    batches = {role.name: cells for role, cells in names.items() if role != subjects}
     X = read_features(source, taken, ids)
     if fingerprints and isinstance(X, pd.DataFrame):
         check_order(fingerprints, X, request)
-    if id_column is None or id_column != groupings.get("group"):
+    if id_column is None or id_column != groupings.get(subjects):
         warn_of_repeated_ids(ids, request)
     given = None if labels is None else labels.cells
-    return Table(X, y, ids, given, names.get("batch"), names.get("group"), chosen, label_name)
+    batch = crossed_batches(batches) if batches else None
+    design = {role.name: cells for role, cells in names.items()}
+    return Table(X, y, ids, given, batch, names.get(subjects), chosen, label_name, design)
 
 
 def _roles(
     source: Source, *, has_label_file: bool
-) -> tuple[Column | None, Column | None, dict[str, Column]]:
+) -> tuple[Column | None, Column | None, dict[Role, Column]]:
     """Return the table's columns of labels, of ids, and of batches and subjects."""
     request = source.request
     target, ids = (
@@ -258,10 +266,10 @@ def _roles(
             raise ValueError(f"{ids.name!r} cannot be both `target` and `id_column`.")
     ids = None if ids == target else ids
     groupings = {}
-    for role, name in request.groupings.items():
-        if source.has(name) or not has_label_file:
-            groupings[role] = source.locate(name)
-            check_role(role, groupings[role], target, ids)
+    for role in request.groupings:
+        if source.has(role.name) or not has_label_file:
+            groupings[role] = source.locate(role.name)
+            check_role(role.argument, groupings[role], target, ids)
     return target, ids, groupings
 
 

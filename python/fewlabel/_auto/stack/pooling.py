@@ -1,0 +1,65 @@
+"""Gives a subject one answer from all its rows, where the labels show that it has one class."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from fewlabel._auto.members.base import centred
+from fewlabel._auto.members.training import TrainingSet
+from fewlabel._auto.stack.stacking import StackFit
+from fewlabel._base.types import Floats, Ints
+
+_LEAST_LIKENESS = 0.3  # A few subjects cannot show that their rows are more independent.
+
+
+@dataclass(frozen=True)
+class Pooling:
+    """A subject's labelled rows form one pool, so that they test it, and its blank rows another."""
+
+    pools: Ints  # By row.
+    likeness: float  # The correlation between the errors in the scores of two rows of a pool.
+    known: Floats  # By subject: the classes' log odds from its labels, or zeros.
+
+    @classmethod
+    def of(cls, data: TrainingSet, fit: StackFit) -> Self | None:
+        """``fit`` may have left out some labels of ``data``."""
+        if (subjects := data.diagnosed_subjects) is None:
+            return None
+        learned, tested = fit.data.labels, fit.data.tested
+        within = _variance_within(fit.nested, subjects[tested])
+        total = _variance_within(fit.nested, fit.shares[: len(tested)].argmax(axis=1))
+        likeness = float(np.clip(1 - within / (total + 1e-300), _LEAST_LIKENESS, 1))
+        held = np.zeros((subjects.max() + 1, len(learned.classes)), dtype=bool)
+        held[subjects[learned.exact], learned.exact_codes[learned.exact]] = True
+        # After so many rows that agreed with their subject's first, the next is this likely to.
+        odds = 2 * (learned.exact.sum() - held.sum() + 1) * (held.shape[1] - 1)
+        return cls(2 * subjects + data.labels.blank, likeness, np.log(odds) * held)
+
+    def means(self, values: Floats, rows: Ints | slice = slice(None)) -> Floats:
+        return _means(values, self.pools[rows])
+
+    def scores(self, scores: Floats, rows: Ints | slice = slice(None)) -> Floats:
+        """Add up the evidence of each pool among these rows, allowing for their likeness."""
+        pools = self.pools[rows]
+        sizes = np.bincount(pools)[pools]
+        pooled = (sizes / (1 + (sizes - 1) * self.likeness))[:, None] * _means(scores, pools)
+        told = self.log_odds(rows)
+        return np.where(told.any(axis=1, keepdims=True), centred(np.sign(told)), pooled)
+
+    def log_odds(self, rows: Ints | slice = slice(None)) -> Floats:
+        """Return what its subject's labels say of each blank row."""
+        subjects, is_blank = np.divmod(self.pools[rows], 2)
+        return self.known[subjects] * is_blank[:, None]
+
+
+def _means(values: Floats, groups: Ints) -> Floats:
+    """Return for each row the mean of its group."""
+    shares = csr_array((1 / np.bincount(groups)[groups], (groups, np.arange(len(groups)))))
+    return (shares @ values)[groups]
+
+
+def _variance_within(values: Floats, groups: Ints) -> float:
+    n_free = max(len(groups) - len(np.unique(groups)), 1)
+    return float(np.sum((values - _means(values, groups)) ** 2) / n_free)
