@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 from sklearn.exceptions import ConvergenceWarning
 
 from fewlabel import _core
@@ -16,6 +17,7 @@ from fewlabel._graph.nodes import Nodes
 from fewlabel._graph.rules import Propagator, row_totals
 from fewlabel._preprocessing.guarded import GuardedClassifier
 
+CLASS_MASS = ("auto", True, False)
 _AMBIGUITY_ROUNDS = 3
 _FARTHEST = 1e9  # In widths of the training data.
 
@@ -40,8 +42,13 @@ def class_priors(priors: Any, labels: Labels) -> Floats:
     return shares / shares.sum()
 
 
+def mass_rule(class_mass: bool | str, priors: Any) -> bool | str:
+    """Given priors are followed unless ``class_mass`` is False."""
+    return True if class_mass == "auto" and priors is not None else class_mass
+
+
 def label_nodes(
-    propagator: Propagator, nodes: Nodes, priors: Floats, class_mass: bool
+    propagator: Propagator, nodes: Nodes, priors: Floats, class_mass: bool | str
 ) -> tuple[Floats, Floats]:
     """Return each node's distribution, and its total score, which is 0 if no label reaches it."""
     seeds = nodes.seeds.copy() if nodes.ambiguous.any() else nodes.seeds
@@ -52,7 +59,11 @@ def label_nodes(
         totals = row_totals(scores)
         shares = np.divide(scores, np.where(totals > 0, totals, 1)[:, None], out=scores)
         if class_mass:
-            shares *= _mass_factors(shares, nodes.sizes * blank, priors)
+            if class_mass == "auto":
+                shares[~blank] = seeds[~blank]
+                shares *= _graph_factors(shares, propagator.graph, blank)
+            else:
+                shares *= _mass_factors(shares, nodes.sizes * blank, priors)
             shares = as_distributions(shares)
         shares[~blank] = seeds[~blank]
         # An ambiguous node takes its neighbours' view of its candidates, and is seeded with that.
@@ -67,7 +78,28 @@ def label_nodes(
 def _mass_factors(shares: Floats, blank_rows: Any, priors: Floats) -> Floats:
     """Scale each class so that its mass on the blank rows is its prior."""
     # One row's worth is added, or a class that reaches next to no blank row would be blown up.
-    return priors / (np.einsum("i,ij->j", blank_rows, shares) + priors)
+    return priors / (_weighted_sum(blank_rows, shares) + priors)
+
+
+def _graph_factors(shares: Floats, graph: csr_array, blank: Flags) -> Floats:
+    """Scale each class by what its labels' edges say of it, and not by its share of the labels."""
+    edges, seeds = graph[np.flatnonzero(~blank)], shares[~blank]
+    degrees = edges.sum(axis=1)
+    # The labels of a class with few blank rows are joined to other labels.
+    contact = _ratio(_weighted_sum(edges @ blank, seeds), _weighted_sum(degrees, seeds))
+    contact += np.mean(~blank) ** 2  # Among few blank rows, touching none is mere luck.
+    # Scores that are high beside the labels of every class come of strong labels, not of many rows.
+    evenly = row_totals(_ratio(seeds, seeds.sum(axis=0)))
+    beside = _weighted_sum(_ratio(evenly, degrees), edges @ shares)
+    return contact**2 / (beside + 1 / len(shares))  # The small term keeps a faint class faint.
+
+
+def _weighted_sum(weights: Any, rows: Floats) -> Floats:
+    return np.einsum("i,ij->j", weights, rows)  # A product would wake BLAS's threads.
+
+
+def _ratio(parts: Floats, wholes: Floats) -> Floats:
+    return parts / np.where(wholes > 0, wholes, 1)
 
 
 def _drawn_in(queries: Floats, points: Floats) -> Floats:

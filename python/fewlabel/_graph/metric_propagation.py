@@ -16,7 +16,7 @@ from fewlabel._base.labels import Labels
 from fewlabel._base.runtime import progress_bar, thread_count
 from fewlabel._base.types import Floats
 from fewlabel._base.validation import check_choice, check_count, check_flag, check_number
-from fewlabel._graph.base import GraphClassifier, class_priors, label_nodes
+from fewlabel._graph.base import CLASS_MASS, GraphClassifier, class_priors, label_nodes, mass_rule
 from fewlabel._graph.distance_graphs import knn_graph, symmetric_graph, without_loops
 from fewlabel._graph.metric import blended, euclidean, learn_factor
 from fewlabel._graph.nodes import Nodes
@@ -58,11 +58,14 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
         Keep the picks of earlier rounds.
     average : bool, default=True
         Average the scores of all rounds, since late rounds drift away from the given labels.
-    class_mass : bool, default=True
-        Rescale each class's scores so that their sum over the blank rows follows ``priors``.
-        Turn it off, or give ``priors``, if the blank rows are a different mix from the labelled.
+    class_mass : "auto" or bool, default="auto"
+        How each class's scores are rescaled. ``"auto"`` follows ``priors`` if they are given, and
+        otherwise judges by the labelled rows' edges, so the blank rows may be another mix of
+        classes. True makes the scores' sums over the blank rows follow ``priors``, or else the
+        labels' shares. False leaves the scores alone.
     priors : dict or array-like of shape (n_classes,), optional
-        The classes' expected shares. The default is their shares of the labels, smoothed.
+        The classes' expected shares of the blank rows. Without them, rows that no label reaches
+        get the labels' shares, smoothed.
     max_iter : int, default=20
         The most rounds.
     tol : float, default=0.01
@@ -109,7 +112,7 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
     per_class: bool = True
     accumulate: bool = True
     average: bool = True
-    class_mass: bool = True
+    class_mass: bool | str = "auto"
     priors: Any = None
     max_iter: int = 20
     tol: float = 0.01
@@ -123,14 +126,16 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
             check_count("n_neighbors", self.n_neighbors)
         check_number("blend", self.blend, above=0, most=1)
         check_number("ridge", self.ridge, above=0)
-        for name in ("per_class", "accumulate", "average", "class_mass"):
+        for name in ("per_class", "accumulate", "average"):
             check_flag(name, getattr(self, name))
+        check_choice("class_mass", self.class_mass, CLASS_MASS)
         check_count("max_iter", self.max_iter)
         check_number("tol", self.tol, least=0)
 
     def _fit(self, X: Floats, labels: Labels) -> Floats:
         threads = thread_count(self.n_jobs)
         priors = class_priors(self.priors, labels)
+        rule = mass_rule(self.class_mass, self.priors)
         self._scaling = unit_variance(X)
         scaled = self._scaling(X)
         nodes = Nodes.merging_copies(scaled, labels, threads)
@@ -144,7 +149,7 @@ class MetricPropagation(OneToOneFeatureMixin, TransformerMixin, GraphClassifier)
         def propagate() -> tuple[Propagator, Floats, Floats]:
             graph = self._build_graph(self._metric(points), threads)
             propagator = Propagator(graph, "harmonic", 1, 1e-6, 1000, threads)
-            return propagator, *label_nodes(propagator, nodes, priors, self.class_mass)
+            return propagator, *label_nodes(propagator, nodes, priors, rule)
 
         self._metric = euclidean(points.shape[1])
         worst, shares, totals = propagate()

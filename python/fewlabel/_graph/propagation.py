@@ -14,7 +14,7 @@ from fewlabel._base.labels import Labels
 from fewlabel._base.runtime import progress_bar, thread_count
 from fewlabel._base.types import Floats
 from fewlabel._base.validation import check_choice, check_count, check_flag, check_number
-from fewlabel._graph.base import GraphClassifier, class_priors, label_nodes
+from fewlabel._graph.base import CLASS_MASS, GraphClassifier, class_priors, label_nodes, mass_rule
 from fewlabel._graph.coding_graphs import linear_graph, low_rank_graph, sparse_graph
 from fewlabel._graph.distance_graphs import (
     approximate_graph,
@@ -49,11 +49,14 @@ class GraphPropagation(GraphClassifier):
         then takes the new rows' similarities to the training rows.
     n_neighbors : int, default=10
         The neighbours of a row. It also sets the default ``width``.
-    class_mass : bool, default=True
-        Rescale each class's scores so that their sum over the blank rows follows ``priors``.
-        Turn it off, or give ``priors``, if the blank rows are a different mix from the labelled.
+    class_mass : "auto" or bool, default="auto"
+        How each class's scores are rescaled. ``"auto"`` follows ``priors`` if they are given, and
+        otherwise judges by the labelled rows' edges, so the blank rows may be another mix of
+        classes. True makes the scores' sums over the blank rows follow ``priors``, or else the
+        labels' shares. False leaves the scores alone.
     priors : dict or array-like of shape (n_classes,), optional
-        The classes' expected shares. The default is their shares of the labels, smoothed.
+        The classes' expected shares of the blank rows. Without them, rows that no label reaches
+        get the labels' shares, smoothed.
     alpha : float, default=0.99
         How much of a label survives each edge, for ``"consistency"`` and ``"novel"``.
     width : float, optional
@@ -105,7 +108,7 @@ class GraphPropagation(GraphClassifier):
     graph: str = "knn"
     n_neighbors: int = 10
     _: KW_ONLY
-    class_mass: bool = True
+    class_mass: bool | str = "auto"
     priors: Any = None
     alpha: float = 0.99
     width: float | None = None
@@ -121,7 +124,7 @@ class GraphPropagation(GraphClassifier):
         check_choice("method", self.method, METHODS)
         check_choice("graph", self.graph, _GRAPHS)
         check_count("n_neighbors", self.n_neighbors)
-        check_flag("class_mass", self.class_mass)
+        check_choice("class_mass", self.class_mass, CLASS_MASS)
         check_number("alpha", self.alpha, above=0, below=1)
         for name in ("width", "penalty"):
             if getattr(self, name) is not None:
@@ -174,7 +177,8 @@ class GraphPropagation(GraphClassifier):
             propagator = Propagator(
                 graph, self.method, self.alpha, self.tol, self.max_iter, threads
             )
-            shares, totals = label_nodes(propagator, nodes, self._priors, self.class_mass)
+            rule = mass_rule(self.class_mass, self.priors)
+            shares, totals = label_nodes(propagator, nodes, self._priors, rule)
             bar.update()
         self.n_iter_ = max(1, propagator.steps)
         if self.method == "novel":
