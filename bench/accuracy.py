@@ -21,11 +21,12 @@ DRAWS = 5
 
 def classifiers() -> dict[str, Any]:
     off = dict.fromkeys(["per_class", "accumulate", "average", "class_mass"], False)
+    rules = "harmonic", "consistency", "poisson"
     found = {
         "logistic regression": LogisticRegression(max_iter=1000),
-        **{rule: fl.GraphPropagation(rule) for rule in ("harmonic", "consistency", "poisson")},
-        "harmonic, 30 neighbours": fl.GraphPropagation(n_neighbors=30),
-        "metric": fl.MetricPropagation(),
+        **{rule: fl.GraphPropagation(rule, class_mass=True) for rule in rules},
+        "harmonic, 30 neighbours": fl.GraphPropagation(n_neighbors=30, class_mass=True),
+        "metric": fl.MetricPropagation(class_mass=True),
         "metric, literal": fl.MetricPropagation(graph="softmax", blend=1, ridge=1e-6, **off),
         "subspace": fl.SafeSubspaceEnsemble(),
         "subspace, 1nn": fl.SafeSubspaceEnsemble("1nn"),

@@ -42,7 +42,7 @@ def rivals() -> dict[str, Any]:
         ("S2LRR", "consistency", "low_rank"),
     ]
     return {
-        f"{name}: {rule}, {neighbors}": fl.GraphPropagation(rule, graph, neighbors)
+        f"{name}: {rule}, {neighbors}": fl.GraphPropagation(rule, graph, neighbors, class_mass=True)
         for name, rule, graph in forms
         for neighbors in (10, 30)
     }
@@ -69,7 +69,7 @@ def report_moons(results: pd.DataFrame, folder: Path) -> None:
     figure, axes = panels(1, len(counts), 1.9)
     for ax, count in zip(axes, counts, strict=True):
         given = few_per_class(MOONS.y, count, seed=0)
-        found = fl.MetricPropagation().fit(MOONS.X, given).transduction_
+        found = fl.MetricPropagation(class_mass=True).fit(MOONS.X, given).transduction_
         colors, known = np.take(COLORS, found), given >= 0
         ax.scatter(*MOONS.X.T, c=colors, s=6)
         ax.scatter(*MOONS.X[known].T, c=colors[known], s=45, marker="s", edgecolors="black")
@@ -140,7 +140,7 @@ def score_with_priors(model: Any, table: Table, seed: int) -> list[Record]:
 def priors_units(ours: Any, table: Table, repeats: int) -> list[Unit]:
     models = {
         OURS: ours,
-        "GFHF": fl.GraphPropagation("harmonic"),
+        "GFHF": fl.GraphPropagation("harmonic", class_mass=True),
         "`AutoClassifier`": fl.AutoClassifier(),
     }
     return [
@@ -169,8 +169,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     runner = Runner("metric", options)
 
     rounds = {"max_iter": 2} if options.quick else {}
-    contest = {OURS: fl.MetricPropagation(**rounds), **rivals()}
-    picks = {f"k = {k}": fl.MetricPropagation(k, **rounds) for k in (2, 5, 10)}
+    contest = {OURS: fl.MetricPropagation(class_mass=True, **rounds), **rivals()}
+    picks = {f"k = {k}": fl.MetricPropagation(k, class_mass=True, **rounds) for k in (2, 5, 10)}
     parts = {
         "moons": (contest, [MOONS], [1, 3, 5, 7, 9][::step], report_moons),
         "picks": (picks, tables, [6], report_picks),
