@@ -58,12 +58,8 @@ def label_nodes(
         scores = propagator.spread(seeds)
         totals = row_totals(scores)
         shares = np.divide(scores, np.where(totals > 0, totals, 1)[:, None], out=scores)
-        if class_mass:
-            if class_mass == "auto":
-                shares[~blank] = seeds[~blank]
-                shares *= _graph_factors(shares, propagator.graph, blank)
-            else:
-                shares *= _mass_factors(shares, nodes.sizes * blank, priors)
+        if class_mass and class_mass != "auto":
+            shares *= _mass_factors(shares, nodes.sizes * blank, priors)
             shares = as_distributions(shares)
         shares[~blank] = seeds[~blank]
         # An ambiguous node takes its neighbours' view of its candidates, and is seeded with that.
@@ -71,6 +67,9 @@ def label_nodes(
         votes = (propagator.graph[unsure] @ shares) * held
         seeds[unsure] = as_distributions(np.where(votes.any(axis=1)[:, None], votes, priors), held)
     shares[unsure] = seeds[unsure]
+    if class_mass == "auto":  # Only now, or ambiguous nodes would feed its errors back.
+        shares = as_distributions(shares * _graph_factors(shares, propagator.graph, blank))
+        shares[~blank] = seeds[~blank]
     shares[totals == 0] = priors
     return shares, totals
 
