@@ -1,12 +1,13 @@
 """Fits the constants of the default's stacking weights, and prints them.
 
-Keep some tables out of the folder, and judge new constants on those with auto_accuracy.py.
+It also prints the accuracy on each table when the constants are fitted without it.
 """
 
 from pathlib import Path
 
 import numpy as np
-from common import data_folder, load, table_names
+from common import data_folder, table_names
+from error_cases import Table
 from scipy.optimize import minimize
 from scipy.special import softmax
 
@@ -14,23 +15,25 @@ from fewlabel._auto.members.base import centred
 from fewlabel._auto.members.logistic import BASELINE
 from fewlabel._auto.members.registry import MEMBERS
 from fewlabel._auto.members.training import TrainingSet
-from fewlabel._auto.pipeline import Prepared, prepare
+from fewlabel._auto.pipeline import Prepared
 from fewlabel._auto.stack import weights
-from fewlabel._base.labels import parse_labels
 
 NAMES = list(MEMBERS)
 N_ROWS = 200  # Blank rows judged in each run.
 PER_CLASS = [3, 10] * 8
+FOLDS = 3  # Of tables.
 SHARPNESS = 5  # Of the smooth stand-in for accuracy.
 
 
 class Run:
     """Every member's scores on one draw of labels."""
 
-    def __init__(self, whole: Prepared, y: np.ndarray, per_class: int, seed: int):
-        data, n_classes = draw(whole, y, per_class, seed), y.max() + 1
-        known, asked = data.labelled, np.flatnonzero(data.labels.blank)[:N_ROWS]
-        self.y, self.shares = y[asked], np.eye(n_classes)[y[known]]
+    def __init__(self, whole: Prepared, table: Table, given: np.ndarray):
+        data = TrainingSet(whole.space, table.labels(given))
+        known, classes = data.labelled, data.labels.classes
+        asked = np.flatnonzero(data.labels.blank & np.isin(table.y, classes))[:N_ROWS]
+        self.y, n_classes = np.searchsorted(classes, table.y[asked]), len(classes)
+        self.shares = data.labels.candidates[known].astype(float)
         self.scores = np.zeros((len(NAMES), len(asked), n_classes))
         self.out_of_fold = np.zeros((len(NAMES), *self.shares.shape))
         for name, learner in whole.members.items():
@@ -41,17 +44,25 @@ class Run:
         self.worth = data.test_worth(self.shares)
         tests = self.worth > 0
         self.errors = weights.log_errors(self.out_of_fold[:, tests], self.shares[tests])
-        self.log_labels = np.log(np.clip(tests.sum(), 1, weights.LABELS_IN_TUNING) / 20)
+        self.log_labels = np.log(np.clip(self.worth.sum(), 1, weights.LABELS_IN_TUNING) / 20)
         self.baseline = np.mean(self.scores[NAMES.index(BASELINE)].argmax(axis=1) == self.y)
+
+    def mixed(self, constants: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+        """Return the traits, the log odds from errors, the members' shares, and their total."""
+        priors, growth = constants[:-4].reshape(-1, 3), constants[-4:]
+        traits = np.array([not self.is_wide, self.is_wide, np.log(self.scores.shape[2] / 4)])
+        by_error = -np.exp(growth[0] + growth[1] * self.log_labels) * self.errors
+        shares = softmax(np.where(self.used, priors @ traits + by_error, -np.inf))
+        return traits, by_error, shares, np.exp(growth[2] + growth[3] * traits[2])
+
+    def accuracy(self, constants: np.ndarray) -> float:
+        logits = np.tensordot(self.mixed(constants)[2], self.scores, 1)
+        return float(np.mean(logits.argmax(axis=1) == self.y))
 
     def quality(self, constants: np.ndarray) -> np.ndarray:
         """Return a smooth accuracy and a relative log loss, each followed by its slopes."""
-        priors, growth = constants[:-4].reshape(-1, 3), constants[-4:]
         (n_rows, n_classes), truth = self.scores.shape[1:], np.eye(self.scores.shape[2])[self.y]
-        traits = np.array([not self.is_wide, self.is_wide, np.log(n_classes / 4)])
-        by_error = -np.exp(growth[0] + growth[1] * self.log_labels) * self.errors
-        shares = softmax(np.where(self.used, priors @ traits + by_error, -np.inf))
-        total = np.exp(growth[2] + growth[3] * traits[2])
+        traits, by_error, shares, total = self.mixed(constants)
         logits = np.tensordot(total * shares, self.scores, 1)
         firm, soft = softmax(SHARPNESS * logits, axis=1), softmax(logits, axis=1)
         hits, losses = (firm * truth).sum(axis=1), -np.log((soft * truth).sum(axis=1) + 1e-30)
@@ -71,23 +82,16 @@ class Run:
         return np.array(found)
 
 
-def whole_table(folder: Path, name: str) -> tuple[Prepared, np.ndarray]:
-    X, y = load(folder, name)
-    rows = np.random.default_rng(1).permutation(len(y))[:800]
-    X, y = X[rows], np.unique(y[rows], return_inverse=True)[1]
-    return prepare(X, parse_labels(y), "auto", None, np.random.RandomState(0), 1), y
-
-
-def draw(whole: Prepared, y: np.ndarray, per_class: int, seed: int) -> TrainingSet:
-    order = np.random.default_rng([seed, len(y)]).permutation(len(y))
-    first = np.unique(y[order], return_index=True)[1]
-    order = np.r_[order[first], np.delete(order, first)]
-    known = order[: min(per_class * len(first), int(0.4 * len(y)))]
-    return TrainingSet(whole.space, parse_labels(y).keeping(known))
-
-
-def runs_on(whole: Prepared, y: np.ndarray) -> list[Run]:
-    return [Run(whole, y, per_class, seed) for seed, per_class in enumerate(PER_CLASS)]
+def runs_on(path: Path) -> list[Run]:
+    table, random = Table.read(path), np.random.default_rng(1)
+    whole = table.prepared()
+    allowed = (
+        table.one_batch(turn // 4) if turn % 4 > 1 else True for turn in range(len(PER_CLASS))
+    )
+    draws = (
+        table.draw(count, random, rows) for count, rows in zip(PER_CLASS, allowed, strict=True)
+    )
+    return [Run(whole, table, given) for given in draws]
 
 
 def rule_loss(constants: np.ndarray, tables: list[list[Run]]) -> tuple[float, np.ndarray]:
@@ -103,17 +107,31 @@ def rule_loss(constants: np.ndarray, tables: list[list[Run]]) -> tuple[float, np
     return total[0], total[1:]
 
 
-def fit_rule(tables: list[list[Run]]) -> None:
+def fit_rule(tables: list[list[Run]]) -> np.ndarray:
     start = np.r_[np.zeros(3 * len(NAMES)), weights.GROWTH]
-    best = minimize(rule_loss, start, (tables,), "L-BFGS-B", True, options={"maxiter": 50}).x.round(
-        2
-    )
-    weights.PRIORS = dict(zip(NAMES, map(tuple, best[:-4].reshape(-1, 3).tolist()), strict=True))
-    weights.GROWTH = tuple(best[-4:].tolist())
-    print("PRIORS =", weights.PRIORS, "\nGROWTH =", weights.GROWTH, flush=True)
+    return minimize(rule_loss, start, (tables,), "L-BFGS-B", True, options={"maxiter": 50}).x
+
+
+def report(tables: dict[str, list[Run]]) -> None:
+    names, left_out = list(tables), {}
+    for fold in range(FOLDS):
+        constants = fit_rule([tables[name] for name in names if name not in names[fold::FOLDS]])
+        for name in names[fold::FOLDS]:
+            left_out[name] = np.mean(
+                [[run.accuracy(constants), run.baseline] for run in tables[name]], axis=0
+            )
+    best = fit_rule(list(tables.values())).round(2)
+    seen = np.mean([[run.accuracy(best) for run in runs] for runs in tables.values()])
+    for name, (ours, baseline) in [
+        *sorted(left_out.items()),
+        ("mean", np.mean(list(left_out.values()), axis=0)),
+    ]:
+        print(f"{name:20} {ours:6.1%} when left out, baseline {baseline:6.1%}")
+    print(f"With every table seen: {seen:.1%}")
+    print("PRIORS =", dict(zip(NAMES, map(tuple, best[:-4].reshape(-1, 3).tolist()), strict=True)))
+    print("GROWTH =", tuple(best[-4:].tolist()))
 
 
 if __name__ == "__main__":
     folder = data_folder(__doc__)
-    tables = [whole_table(folder, name) for name in table_names(folder)]
-    fit_rule([runs_on(*table) for table in tables])
+    report({name: runs_on(folder / f"{name}.npz") for name in table_names(folder)})

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.neighbors import NearestNeighbors
 
 import fewlabel as fl
 from fewlabel._auto.findings.base import FindingWarning
@@ -53,6 +54,45 @@ def test_a_class_that_only_one_batch_holds_is_kept():
     given = few_of_each(truth, 4)
     given[batch == "run 1"] = few_of_each(truth[batch == "run 1"], 2)
     assert np.mean(fl.AutoClassifier().fit(X, given, batch=batch).transduction_ == truth) > 0.97
+
+
+def mixing(points, batch):
+    """The share of each row's neighbours that are of another batch. It is a half at best."""
+    neighbors = NearestNeighbors(n_neighbors=10).fit(points).kneighbors(return_distance=False)
+    return np.mean(batch[neighbors] != batch[:, None])
+
+
+def test_an_effect_that_differs_between_classes_is_removed_from_the_embedding(tmp_path):
+    X, truth, given, batch = study([90, 90, 90, 0], [90, 90, 90, 90])
+    by_class = 0.45 * np.random.default_rng(5).normal(size=(4, WIDTH))
+    X += by_class[truth] * (batch == "run 1")[:, None]
+    given[-2:] = 3
+    given[270] = 0
+    model = fl.AutoClassifier().fit(X, given, batch=batch)
+    axes, shared = model.embedding_, truth < 3
+    assert axes.shape == (len(X), 30)
+    assert all(mixing(axes[truth == kind], batch[truth == kind]) > 0.3 for kind in range(3))
+    assert mixing(axes, shared) < 0.01
+    assert np.mean(model.transduction_ == truth) > 0.98
+    fl.save(model, tmp_path / "model")
+    loaded = fl.load(tmp_path / "model")
+    assert_allclose(loaded.embedding_, axes)
+    assert_allclose(loaded.predict_proba(X, batch=batch), model.predict_proba(X, batch=batch))
+
+
+@pytest.mark.parametrize("n_donors", [2, 100])
+def test_several_columns_name_a_batch_in_any_order(n_donors):
+    """With many donors, each is too small to align, and the kit alone serves."""
+    X, truth, given, kit = study([40, 40, 40], [40, 40, 40])
+    design = pd.DataFrame({"kit": kit, "donor": np.arange(len(X)) % n_donors})
+    if n_donors == 2:
+        X += np.outer(design["donor"], np.random.default_rng(9).normal(size=WIDTH))
+    model = fl.AutoClassifier().fit(X, given, batch=design)
+    assert np.mean(model.transduction_ == truth) > 0.97
+    assert mixing(model.embedding_, kit) > 0.3
+    assert mixing(model.embedding_, design["donor"].to_numpy()) > 0.3
+    found = model.predict_proba(X[:3], batch=design[["donor", "kit"]][:3])
+    assert_allclose(found, model.predict_proba(X, batch=design)[:3], atol=0.05)
 
 
 @pytest.mark.parametrize("n_known", [1, 2])

@@ -25,7 +25,7 @@ SHAPES = [(40, 5), (20, 90)]
 
 
 def whole(X):
-    return Preprocessed(X, np.zeros(len(X)))
+    return Preprocessed(X, np.zeros(len(X)), np.empty(0, np.int64))
 
 
 @pytest.mark.parametrize("shape", SHAPES)

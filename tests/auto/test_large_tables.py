@@ -111,7 +111,8 @@ def test_a_table_of_mostly_zeros_is_held_sparse_for_the_built_in_members_alone()
 
 def test_faults_outside_the_sample_are_still_found(backed):
     X = COUNTS.copy()
-    outside = np.setdiff1d(np.flatnonzero(GIVEN < 0), storage.sampled_rows(RowBlocks(X, True, 1)))
+    sampled = storage.sampled_rows(RowBlocks(X, True, 1), storage.row_order(X, 1))
+    outside = np.setdiff1d(np.flatnonzero(GIVEN < 0), sampled)
     X[outside[0], 7], X[outside[1], :80], X[outside[2]] = 1e9, np.nan, 0
     X[:, 119] = 50 * (GIVEN + 1)
     with pytest.warns(FindingWarning):

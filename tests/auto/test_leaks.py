@@ -108,6 +108,16 @@ def test_a_perfect_feature_that_the_blank_rows_hold_too_stays(column):
     assert len(screening_of(WINE.assign(extra=column)).columns) == 0
 
 
+@pytest.mark.parametrize("signal", [0, 0.5, 3])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_marker_that_a_few_blank_rows_carry_is_used(signal, seed):
+    kinds = (np.arange(300) < 22).astype(int)
+    X = np.random.default_rng(seed).normal(size=(300, 8)) + signal * kinds[:, None]
+    given = np.r_[[1] * 20, [-1] * 80, [0] * 30, [-1] * 170]
+    assert len(screening_of(np.c_[X, kinds], given).columns) == 0
+    assert np.mean(fl.AutoClassifier().fit(np.c_[X, kinds], given).transduction_ == kinds) > 0.99
+
+
 def test_one_blank_row_is_no_evidence():
     given = np.where(ROWS > 0, TRUTH, -1)
     assert len(screening_of(WINE.assign(extra=TRUTH == 1), given).columns) == 0

@@ -25,6 +25,10 @@ def preprocess(X, kind="auto"):
     return Preprocessing.fit(X, kind, None, 1)
 
 
+def treatment(X, kind="auto"):
+    return preprocess(X, kind)[0].describe(AutoClassifier())
+
+
 @pytest.mark.parametrize(
     ("X", "words"),
     [
@@ -37,7 +41,10 @@ def preprocess(X, kind="auto"):
         (INTENSITIES, "intensities"),
         (INTENSITIES - random.normal(50, 30, INTENSITIES.shape), "intensities"),
         (np.log2(INTENSITIES), "as they are"),
-        (COUNTS[:, :50], "as they are"),
+        (COUNTS[:, :50], "counts of a few"),
+        (COUNTS[:, :8], "as they are"),
+        (load_digits().data, "as they are"),
+        (random.integers(0, 5, (200, 30)), "as they are"),
         (np.tile(load_digits().data[:200], 4) * 15, "as they are"),
         (random.integers(0, 3, (80, 300)), "as they are"),
         (random.random((80, 300)) < 0.05, "as they are"),
@@ -47,7 +54,7 @@ def preprocess(X, kind="auto"):
     ],
 )
 def test_the_kind_of_table_is_recognised(X, words):
-    assert words in str(preprocess(X)[0])
+    assert words in treatment(X)
 
 
 def test_counts_are_scaled_to_the_median_depth_and_logged():
@@ -80,7 +87,7 @@ def test_categories_are_not_taken_for_counts():
 
 def test_the_user_can_overrule_the_choice():
     assert_array_equal(preprocess(COUNTS, "none")[1].values, COUNTS)
-    assert "as counts" in str(preprocess(COUNTS[:, :50], "counts")[0])
+    assert "as counts" in treatment(COUNTS[:, :5], "counts")
     with pytest.raises(ValueError, match="negative values, so it cannot be counts"):
         preprocess(COUNTS - 1.0, "counts")
 

@@ -137,3 +137,28 @@ def test_a_sparse_file_is_never_dense(capsys, monkeypatch):
     capsys.readouterr()
     assert main(["predict", "model.npz", "cells.svm"]) == 0
     assert pd.read_csv(io.StringIO(capsys.readouterr().out))["label"].tolist() == y.tolist()
+
+
+def test_covariates_are_guessed_or_named(cells, capsys):
+    cells.assign(Platelets=250_000 + np.arange(90) ** 3 % 997).to_csv("cells.csv", index=False)
+    for options, named in [
+        ([], ["Platelets"]),
+        (["--covariate", "platelets", "--covariate", "g7"], ["g7", "Platelets"]),
+        (["--covariate", ""], []),
+    ]:
+        assert label(*options) == 0
+        assert load("model.npz").covariates_ == named
+    assert main(["select", "cells.csv", "--target", "type", "--covariate", "g7"]) == 0
+    assert "each on its own: 'g7'." in capsys.readouterr().err
+    assert label("--covariate", "age") != 0
+    assert "--covariate names 'age', which is not among" in capsys.readouterr().err
+
+
+def test_a_second_batch_column_is_used(cells, capsys):
+    design = {"kit": np.arange(90) % 2, "site": np.where(np.arange(90) % 4 < 2, "a", "b")}
+    cells.assign(**design).to_csv("cells.csv", index=False)
+    assert label("--batch", "site", "--batch", "kit") == 0
+    assert "4 batches ('kit=0 & site=a'," in capsys.readouterr().err
+    assert load("model.npz").n_features_in_ == 120
+    assert main(["predict", ".", "cells.csv", "--batch", "kit", "--batch", "site"]) == 0
+    assert (pd.read_csv(io.StringIO(capsys.readouterr().out))["label"] == TYPES).all()

@@ -5,13 +5,14 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.base import clone, is_classifier
-from sklearn.datasets import load_wine
+from sklearn.datasets import load_digits, load_wine
+from sklearn.preprocessing import scale
 
 import fewlabel as fl
 from catalogue import CLASSIFIERS, SELECTORS
 from fewlabel._base.labels import parse_labels
 from fewlabel._preprocessing.stage import Preprocessing
-from fewlabel._preprocessing.wild import tamed
+from fewlabel._preprocessing.wild import tamed as tamed_in_units
 from tables import clusters
 
 WINE, TRUTH = (part[::2] for part in load_wine(return_X_y=True))
@@ -23,6 +24,10 @@ SPOILED = np.where(np.isin(ROWS, WILD)[:, None], -999, WINE)
 REDUCTS = [one for one in SELECTORS if isinstance(one, fl.NeighborhoodReduct)]
 DEFAULTS = CLASSIFIERS[0], SELECTORS[0]
 OTHERS = [one for one in CLASSIFIERS + SELECTORS if one not in (*REDUCTS, *DEFAULTS)]
+
+
+def tamed(X, labels):
+    return tamed_in_units(X, labels, np.zeros(X.shape[1], bool), 1)
 
 
 def result(estimator, X, given=GIVEN):
@@ -82,19 +87,44 @@ def test_counts_are_still_recognised(form, cells, value):
     assert_allclose(sparse.csr_array(table.values).toarray()[7:], wanted[7:], atol=0.05)
 
 
-def test_a_wild_cell_is_moved_to_the_edge_of_its_column():
-    X, edged = WINE.copy(), WINE.copy()
-    X[7, 6], edged[7, 6] = -999, np.delete(WINE[:, 6], 7).min()
-    with pytest.warns(UserWarning, match=r"column '6', in 1 row \(at 7,"):
+def test_a_wild_cell_is_drawn_in_and_stays_the_most_extreme():
+    X, others = WINE.copy(), np.delete(WINE[:, 6], [7, 8])
+    X[[7, 8], 6] = -999, -500
+    values = tamed(X, LABELS)[0]
+    assert others.min() - 2 * np.ptp(others) < values[7, 6] < values[8, 6]
+    assert values[8, 6] < others.min() - 1.9 * np.ptp(others)
+    assert np.sum(values != X) == 2
+    with pytest.warns(UserWarning, match=r"column '6', in 2 rows \(at 7, 8,"):
         found = result(fl.GraphPropagation(), X)
-    assert_allclose(found, result(fl.GraphPropagation(), edged))
+    assert np.mean(found.argmax(axis=1) == result(fl.GraphPropagation(), WINE).argmax(axis=1)) > 0.9
     assert X[7, 6] == -999
+
+
+@pytest.mark.parametrize("estimator", [fl.AutoClassifier(), fl.GraphPropagation(n_neighbors=5)])
+def test_a_rare_class_with_very_high_markers_is_found(estimator):
+    random, is_rare = np.random.default_rng(0), np.arange(300) < 10
+    kinds = np.where(is_rare, 2, np.arange(300) % 2)
+    X = random.normal(size=(300, 10)) + 2 * (np.arange(300) % 2)[:, None]
+    X[is_rare, :2] += random.normal(8000, 500, (10, 2))
+    given = np.where((np.arange(300) < 3) | (np.arange(300) >= 290), kinds, -1)
+    with pytest.warns(UserWarning, match="Wild values"):
+        model = clone(estimator).fit(X, given)
+    assert_array_equal(model.transduction_ == 2, is_rare)
+    assert_array_equal(model.predict(X[:10] + 0.1), 2)
+    assert not hasattr(model, "is_unsupported") or not model.is_unsupported(X[:10] + 0.1).any()
+
+
+@pytest.mark.parametrize("jitter", [0, 1e-6])
+def test_standardised_digits_are_left_alone(jitter):
+    X, y = load_digits(return_X_y=True)
+    X = scale(X) + np.random.default_rng(0).normal(0, jitter, X.shape)
+    assert tamed(X, parse_labels(y))[0] is X
 
 
 def test_a_wild_row_that_holds_the_only_label_of_a_class_stays():
     values, wild = tamed(SPOILED, parse_labels(np.where(ROWS == 5, 3, GIVEN)))
     assert (len(wild.rows), np.unique(wild.cell_rows).tolist()) == (0, WILD)
-    assert values[:, :4].min() > 0
+    assert (values.min(axis=0) > WINE.min(axis=0) - 2 * np.ptp(WINE, axis=0)).all()
 
 
 def test_long_tails_and_rare_flags_are_not_wild():

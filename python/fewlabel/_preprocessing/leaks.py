@@ -40,7 +40,7 @@ class _Marks(NamedTuple):
     """By column. A row has the mark if it lies nearer to some class than to the blank rows."""
 
     is_copy: Flags  # Each class keeps to its value, and the blank rows to theirs.
-    is_exact: Flags  # With no noise.
+    is_exact: Flags  # With no noise, and no labelled row that slips.
     luck: Floats  # The chance that the marks would fall on those classes' labelled rows.
     labelled: Flags  # By labelled row too.
     n_blank: Ints  # The blank rows with the mark.
@@ -61,12 +61,13 @@ def leaking_columns(X: Matrix, labels: Labels, skipped: Ints, threads: int) -> t
         groups
     ):  # So many are a batch's, or a cell type's.
         leaks &= marks.is_exact
+    exact = np.flatnonzero(leaks & marks.is_exact)
     # To leave out a mark that no blank row carries costs nothing, even if it is a real one.
-    if len(doubtful := np.flatnonzero(leaks & ~(marks.is_exact & (marks.n_blank == 0)))):
-        blank, labelled = _other_columns(X, groups, columns[leaks])
-        for at in doubtful:
-            shows_class, blank_rows_hold_it = _compare(blank, labelled, marks.labelled[:, at])
-            leaks[at] = blank_rows_hold_it or not (shows_class or marks.n_blank[at])
+    for at in np.flatnonzero(leaks & ~(marks.is_exact & (marks.n_blank == 0))):
+        blank, labelled = _other_columns(X, groups, columns[[at, *exact]])
+        shows_class, blank_rows_hold_it = _compare(blank, labelled, marks.labelled[:, at])
+        is_backed = shows_class or marks.n_blank[at] > 0 or blank.shape[1] == 0
+        leaks[at] = blank_rows_hold_it or not is_backed
     return columns[leaks], marks.labelled[:, leaks].sum(axis=0)
 
 
@@ -118,7 +119,7 @@ def _marks(X: Matrix, groups: list[Ints]) -> _Marks:
         is_copy = (hits >= 2) & (noise <= _NOISE * step)
         is_copy &= slips <= np.minimum(2 + hits / 25, len(labelled) / 4)
         all_misses = np.r_[misses, np.abs(usual - base)]
-        is_exact = ~((all_misses > 1e-6 * step) & (all_misses <= half)).any(axis=0)
+        is_exact = (slips == 0) & ~((all_misses > 1e-6 * step) & (all_misses <= half)).any(axis=0)
         n_blank, at = np.zeros(len(step), dtype=np.int64), np.flatnonzero(is_copy)
         n_blank[at] = np.sum(np.abs(dense(X[:, at][groups[0]]) - base[at]) > half[at], axis=0)
     is_copy &= n_blank <= np.minimum(hits // 10, 2) + ~is_exact * len(groups[0]) // 500
@@ -161,7 +162,8 @@ def _compare(blank: Floats, labelled: Floats, is_marked: Flags) -> tuple[bool, b
         error = spread * np.sqrt(1 / len(scores) + 1 / len(theirs))
         return bool(scores.mean() - theirs.mean() > _CLEARLY * error)
 
-    return lie_beyond(ours), lie_beyond(blank @ direction)
+    some_are_alike = np.quantile(blank @ direction, 0.98) > np.median(ours)
+    return lie_beyond(ours), bool(some_are_alike) and lie_beyond(blank @ direction)
 
 
 def _spaced(rows: Ints, most: int) -> Ints:

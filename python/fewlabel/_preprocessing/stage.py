@@ -121,7 +121,7 @@ class Preprocessing:
         sources = Encoding(categories, np.zeros(values.shape[1])).sources
         names, is_numeric = _names(table, given, transformer), np.arange(len(sources)) < n_numeric
         if is_guessed := covariates is None:
-            covariates = find_covariates(sample, n_numeric if labels is not None else 0, threads)
+            covariates = find_covariates(sample, n_numeric, threads)
         else:
             covariates = np.flatnonzero(np.isin(sources, covariates) & is_numeric)
         screening, ignored, wild_rows, raw = None, sources[:0], sources[:0], values

@@ -101,7 +101,7 @@ def tamed(
     lows, highs = _group_extremes(X, none, threads)
     if np.isinf(lows[0]).any() or np.isinf(highs[-1]).any():
         return X, Wild(none, none, none)  # The caller refuses it.
-    with np.errstate(over="ignore", invalid="ignore"):
+    with np.errstate(all="ignore"):
         rows = _wild_rows(X, lows, highs)
         if not _keeps_classes(labels, rows):
             rows = none  # They may be a rare class.

@@ -19,6 +19,8 @@ MakeMember = partial[Any]  # A subclass of Member, with all its arguments but th
 MEMBERS: dict[str, MakeMember] = {
     "mixture of ranks": partial(Mixture, view="ranks"),
     "mixture of variable columns": partial(Mixture, view="variable"),
+    # It looks past what varies within the classes, which takes more steps to learn.
+    "mixture of correlated ranks": partial(Mixture, view="ranks", sphere=0.12, steps=24),
     "main axes": partial(LinearKernel, view="variable", metric=main_axes),
     "Gaussian kernel of ranks": partial(GaussianKernel, view="ranks", metric=main_axes, constant=0),
     "Gaussian kernel": partial(GaussianKernel, view="standard", metric=plain),

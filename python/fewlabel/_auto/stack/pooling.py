@@ -11,12 +11,14 @@ from fewlabel._auto.members.training import TrainingSet
 from fewlabel._auto.stack.stacking import StackFit
 from fewlabel._base.types import Floats, Ints
 
+_BLANK, _KINDS = 2, 3  # The others are labelled rows, with and without a test.
+_IF_SUSPECT = 1.0  # The log odds from a label that the fit left out.
 _LEAST_LIKENESS = 0.3  # A few subjects cannot show that their rows are more independent.
 
 
 @dataclass(frozen=True)
 class Pooling:
-    """A subject's labelled rows form one pool, so that they test it, and its blank rows another."""
+    """A subject's tested rows form a pool of their own, since only their scores owe no label."""
 
     pools: Ints  # By row.
     likeness: float  # The correlation between the errors in the scores of two rows of a pool.
@@ -31,11 +33,14 @@ class Pooling:
         within = _variance_within(fit.nested, subjects[tested])
         total = _variance_within(fit.nested, fit.shares[: len(tested)].argmax(axis=1))
         likeness = float(np.clip(1 - within / (total + 1e-300), _LEAST_LIKENESS, 1))
-        held = np.zeros((subjects.max() + 1, len(learned.classes)), dtype=bool)
-        held[subjects[learned.exact], learned.exact_codes[learned.exact]] = True
+        given, n_classes = data.labels, len(data.labels.classes)
+        known = np.zeros((subjects.max() + 1, n_classes))
+        known[subjects[given.exact], given.exact_codes[given.exact]] = _IF_SUSPECT
         # After so many rows that agreed with their subject's first, the next is this likely to.
-        odds = 2 * (learned.exact.sum() - held.sum() + 1) * (held.shape[1] - 1)
-        return cls(2 * subjects + data.labels.blank, likeness, np.log(odds) * held)
+        odds = 2 * (given.exact.sum() - np.count_nonzero(known) + 1) * (n_classes - 1)
+        known[subjects[learned.exact], learned.exact_codes[learned.exact]] = np.log(odds)
+        kinds = np.where(data.labels.blank, _BLANK, data.space.places >= 0)
+        return cls(_KINDS * subjects + kinds, likeness, known)
 
     def means(self, values: Floats, rows: Ints | slice = slice(None)) -> Floats:
         return _means(values, self.pools[rows])
@@ -50,8 +55,8 @@ class Pooling:
 
     def log_odds(self, rows: Ints | slice = slice(None)) -> Floats:
         """Return what its subject's labels say of each blank row."""
-        subjects, is_blank = np.divmod(self.pools[rows], 2)
-        return self.known[subjects] * is_blank[:, None]
+        subjects, kinds = np.divmod(self.pools[rows], _KINDS)
+        return self.known[subjects] * (kinds == _BLANK)[:, None]
 
 
 def _means(values: Floats, groups: Ints) -> Floats:
