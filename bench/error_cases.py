@@ -14,8 +14,10 @@ from sklearn.cluster import KMeans
 from sklearn.ensemble import RandomForestClassifier
 
 from fewlabel import GraphPropagation, PartialLabelKNN
+from fewlabel._auto.members.training import training_set
 from fewlabel._auto.model import Stages
 from fewlabel._auto.pipeline import Analysis, Prepared, learn, prepare
+from fewlabel._auto.stack.pooling import Pooling
 from fewlabel._auto.trust import new_rows
 from fewlabel._auto.trust.decisions import Predictions
 from fewlabel._auto.trust.error_model import ErrorModel, Tests
@@ -23,6 +25,7 @@ from fewlabel._auto.trust.regions import Regions, suspect_classes
 from fewlabel._auto.trust.suggestions import cover_doubts
 from fewlabel._auto.trust.support import RowSupport
 from fewlabel._auto.trust.traits import Traits
+from fewlabel._auto.trust.verdict import by_subject
 from fewlabel._base.labels import Labels
 
 OWN_MEMBERS = GraphPropagation(), RandomForestClassifier(30), PartialLabelKNN(3)
@@ -226,8 +229,14 @@ def _case(table: str, kind: str, analysis: Analysis, y: np.ndarray, new: Any = N
     verdict, classes, space = analysis.verdict, analysis.labels.classes, analysis.prepared.space
     if new is None:
         blank = np.flatnonzero(analysis.labels.blank)
-        rows, y, scores = space.rows.take(blank), y[blank], analysis.scores[blank]
-        support = analysis.support.rows.take(blank)
+        pooling = Pooling.of(training_set(space, analysis.labels), analysis.fit)
+        scores, support, _ = by_subject(pooling, analysis.scores, analysis.support.rows)
+        rows, y, scores, support = (
+            space.rows.take(blank),
+            y[blank],
+            scores[blank],
+            support.take(blank),
+        )
         subjects = analysis.fit.data.labels.take(blank).groups
     else:
         found = Stages.of(analysis).walk(*new, threads=1)

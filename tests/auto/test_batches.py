@@ -71,7 +71,7 @@ def test_an_effect_that_differs_between_classes_is_removed_from_the_embedding(tm
     model = fl.AutoClassifier().fit(X, given, batch=batch)
     axes, shared = model.embedding_, truth < 3
     assert axes.shape == (len(X), 30)
-    assert all(mixing(axes[truth == kind], batch[truth == kind]) > 0.3 for kind in range(3))
+    assert min(mixing(axes[truth == kind], batch[truth == kind]) for kind in range(3)) > 0.3
     assert mixing(axes, shared) < 0.01
     assert np.mean(model.transduction_ == truth) > 0.98
     fl.save(model, tmp_path / "model")

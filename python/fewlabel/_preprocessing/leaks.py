@@ -156,10 +156,12 @@ def _compare(blank: Floats, labelled: Floats, is_marked: Flags) -> tuple[bool, b
         + sign * (rows @ rows.mean(axis=0) - squared_lengths(rows)) / (len(rows) - 1)
         for rows, sign in ((marked, 1), (others, -1))
     )
-    spread = max(np.std(blank @ direction), theirs.std())
+    within = np.sqrt(
+        (np.var(ours) * len(ours) + np.var(theirs) * len(theirs)) / (len(labelled) - 2)
+    )
 
     def lie_beyond(scores: Floats) -> bool:
-        error = spread * np.sqrt(1 / len(scores) + 1 / len(theirs))
+        error = np.sqrt(max(within, scores.std()) ** 2 / len(scores) + within**2 / len(theirs))
         return bool(scores.mean() - theirs.mean() > _CLEARLY * error)
 
     some_are_alike = np.quantile(blank @ direction, 0.98) > np.median(ours)

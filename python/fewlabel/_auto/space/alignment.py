@@ -23,9 +23,9 @@ _ROUNDS = 10
 _CLEARLY = 0.9  # The most of a gap that may be left, for a move to count as closing it.
 _LEAST_SPREAD = 1 / 3  # Of the reference's variance along its main axes.
 _MOST_CLUSTERS, _ROWS_OF_A_CLUSTER = 20, 30
-_SOFTNESS = 0.3  # Of a row's mean squared distance to its centre.
+_SOFTNESS = 0.6  # Of a row's mean squared distance to its centre.
 _CLUSTER_ROUNDS, _CLUSTER_STEPS = 3, 5
-_PRIOR_ROWS = 10  # A cluster with so many rows on one side is moved half of the way.
+_PRIOR_ROWS = 6  # A cluster with so many rows on one side is moved half of the way.
 _FAR = 0.3  # Of the table's variance. Two sides that lie further apart are two classes.
 
 ByView = dict[str, Floats]

@@ -17,11 +17,12 @@ from fewlabel._base.types import Floats, Ints, Matrix
 from fewlabel._preprocessing.matrix import Shifted, dense, in_core_form, moments_of, take_columns
 
 _DECISIVE = 0.5  # The least share of the variance of a class's labels that it must explain.
-_ODDS_OF_ANY = 0.2  # That some measurement decides a class, before any label is seen.
+_ODDS_OF_ANY = 0.1  # That some measurement decides a class, before any label is seen.
 _OF_A_CLASS, _LEAD = (
     4,
     7.0,
 )  # The most measurements, and their least lead in log odds over the next.
+_FEWEST_LABELS = 3  # Of the class.
 _MOST_BY_BATCH = 0.25  # Of a column's variance.
 
 
@@ -58,7 +59,8 @@ def find_decisive(
     table = in_core_form(means @ space.landmark_values[space.places[data.tested]])
     found = links(table, unit_length(shares), space.threads)[:, : 1 if n_classes == 2 else None]
     found[space.covariates] = 0
-    columns, classes = np.nonzero(found > _DECISIVE)
+    has_enough = shares.sum(axis=0)[: found.shape[1]].round() >= _FEWEST_LABELS
+    columns, classes = np.nonzero((found > _DECISIVE) & has_enough)
     if len(columns):
         of_members = np.sum(unit_length(shares) * unit_length(softmax(scores, axis=1)), axis=0)
         rival = of_members.clip(0, 0.999)[classes] ** 2

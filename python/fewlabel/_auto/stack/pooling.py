@@ -42,14 +42,17 @@ class Pooling:
         kinds = np.where(data.labels.blank, _BLANK, data.space.places >= 0)
         return cls(_KINDS * subjects + kinds, likeness, known)
 
-    def means(self, values: Floats, rows: Ints | slice = slice(None)) -> Floats:
-        return _means(values, self.pools[rows])
+    def means(self, values: Floats) -> Floats:
+        return _means(values, self.pools)
+
+    def gains(self, rows: Ints | slice = slice(None)) -> Floats:
+        """Return how many independent rows each one's pool among these rows is worth."""
+        sizes = np.bincount(self.pools[rows])[self.pools[rows]]
+        return sizes / (1 + (sizes - 1) * self.likeness)
 
     def scores(self, scores: Floats, rows: Ints | slice = slice(None)) -> Floats:
-        """Add up the evidence of each pool among these rows, allowing for their likeness."""
-        pools = self.pools[rows]
-        sizes = np.bincount(pools)[pools]
-        pooled = (sizes / (1 + (sizes - 1) * self.likeness))[:, None] * _means(scores, pools)
+        """Add up the evidence of each pool among these rows."""
+        pooled = self.gains(rows)[:, None] * _means(scores, self.pools[rows])
         told = self.log_odds(rows)
         return np.where(told.any(axis=1, keepdims=True), centred(np.sign(told)), pooled)
 

@@ -35,7 +35,9 @@ def tests_of(first: StackFit, fit: StackFit, traits: Traits) -> Tests:
 def fit_traits(fit: StackFit, tests: Tests, typical_scores: Floats) -> Traits:
     classes = fit.shares[: fit.data.n_tested].argmax(axis=1)
     n_subjects = worth_of_rows(fit.data.tested_groups, classes).sum()
-    return traits_of_fit(typical_scores, tests, n_subjects, fit.data.space.is_wide)
+    pooling = Pooling.of(fit.data, fit)
+    gain = pooling.gains(fit.data.tested).mean() if pooling else 1.0
+    return traits_of_fit(typical_scores, tests, n_subjects, gain, fit.data.space.is_wide)
 
 
 def label_doubt(first: StackFit, fit: StackFit, errors: ErrorModel, traits: Traits) -> Floats:
@@ -62,7 +64,9 @@ def suspects_of(fit: StackFit) -> Ints:
     if len(fit.members) == 1 or tests.hits.all():
         return np.empty(0, dtype=np.int64)
     typical = judged_rows(fit.data, fit.rows[labels.blank[fit.rows]])
-    errors = ErrorModel.fit(tests, fit_traits(fit, tests, fit.scores_of(typical)))
+    errors = ErrorModel.fit(
+        tests, fit_traits(fit, tests, _pooled(fit.data, fit, fit.scores_of(typical), typical))
+    )
     is_suspect = labels.exact & (label_doubt(fit, fit, errors, {}) > _SUSPECT)
     n_left = labels.candidates[labels.exact & ~is_suspect].sum(axis=0)
     suspects = np.flatnonzero(is_suspect & (n_left[labels.exact_codes] >= _FEWEST_LEFT))
@@ -73,5 +77,9 @@ def _unseen_scores(data: TrainingSet, fit: StackFit) -> Floats:
     """Those of the labelled rows of ``data``, which may be more than the fit has learned from."""
     scores = fit.scores_of(data.labelled)
     scores[np.searchsorted(data.tested, fit.data.tested)] = fit.nested
+    return _pooled(data, fit, scores, data.labelled)
+
+
+def _pooled(data: TrainingSet, fit: StackFit, scores: Floats, rows: Ints) -> Floats:
     pooling = Pooling.of(data, fit)
-    return pooling.scores(scores, data.labelled) if pooling else scores
+    return pooling.scores(scores, rows) if pooling else scores

@@ -29,6 +29,7 @@ CENTRE = {
     "ambiguous labels": 0.15,
     "labels of a class": 0.1,
     "confidence": -0.23,
+    "pooled rows": -0.5,
     "borderline rows": -0.64,
 }
 LOG_WIDTH = {"always": -2.04, "tests": -0.56, "classes": -0.51}
@@ -84,11 +85,17 @@ class Tests:
         return held * (self.scores.shape[1] - 1)
 
 
-def traits_of_fit(scores: Floats, tests: Tests, n_subjects: float, is_wide: bool) -> Traits:
-    """Take the scores of some blank rows. Each trait is about 0 for a usual fit."""
+def traits_of_fit(
+    scores: Floats, tests: Tests, n_subjects: float, gain: float, is_wide: bool
+) -> Traits:
+    """Take the scores of some blank rows, and what pooling a subject's rows multiplied them by.
+
+    Each trait is about 0 for a usual fit.
+    """
     margins, n_classes = margins_of(scores), scores.shape[1]
     return {
         "wide table": is_wide - 0.5,
+        "pooled rows": np.log(gain),
         "ambiguous labels": np.mean(tests.candidates.sum(axis=1) > 1),
         "classes": np.log(min(n_classes, 30) / 4),
         "tests": np.log(np.clip(tests.worth.sum(), 2, 200) / 20),

@@ -45,11 +45,8 @@ def judge(
 ) -> Verdict:
     """``first`` has learned from all labels, and ``fit`` from those that are not suspect."""
     blank = np.flatnonzero(first.data.labels.blank)
-    typical, log_odds = judged_rows(first.data, blank), None
-    if pooling := Pooling.of(first.data, fit):
-        by_subject = {name: pooling.means(values) for name, values in support.traits.items()}
-        scores, log_odds = pooling.scores(scores), pooling.log_odds()
-        support = replace(support, traits=by_subject)
+    typical = judged_rows(first.data, blank)
+    scores, support, log_odds = by_subject(Pooling.of(first.data, fit), scores, support)
     tests = tests_of(first, fit, support.traits)
     traits = fit_traits(fit, tests, scores[typical[:: len(typical) // _MOST_ROWS + 1]])
     errors = ErrorModel.fit(tests, traits)
@@ -76,6 +73,16 @@ def judge(
     assessment = assess(facts, labels.classes, asked, usual)
     chances = as_distributions(chances, labels.candidates)
     return Verdict(tests, traits, errors, shares, assessment, doubt, chances, least_errors)
+
+
+def by_subject(
+    pooling: Pooling | None, scores: Floats, support: RowSupport
+) -> tuple[Floats, RowSupport, Floats | None]:
+    """Make a subject's rows alike in all that decides their class. Also return their log odds."""
+    if pooling is None:
+        return scores, support, None
+    traits = {name: pooling.means(values) for name, values in support.traits.items()}
+    return pooling.scores(scores), replace(support, traits=traits), pooling.log_odds()
 
 
 def _count_labels(fit: StackFit, rows: Ints) -> int:
