@@ -99,3 +99,14 @@ def test_what_cannot_be_read_says_why(tmp_path):
     backed.file.close()
     with pytest.raises(TypeError, match="not a DataFrame"):
         fl.annotate(repeated.obs, "kind")
+
+
+def test_the_aligned_axes_are_written_for_several_batch_columns(tmp_path):
+    adata = cells()
+    adata.obs["kit"] = np.arange(45) // 23
+    model = fl.annotate(adata, "kind", batch=["run", "kit"])
+    adata.write_h5ad(tmp_path / "cells.h5ad")
+    read = anndata.read_h5ad(tmp_path / "cells.h5ad")
+    assert_array_equal(read.obsm["X_fewlabel"], model.embedding_)
+    assert model.embedding_.shape == (45, 4)
+    assert list(read.uns["fewlabel"]["params"]["batch"]) == ["run", "kit"]

@@ -15,7 +15,7 @@ from fewlabel._base.types import Flags, Floats
 PRIORS = {
     "mixture of ranks": (0.64, -0.66, -0.11),
     "mixture of variable columns": (-0.85, -0.35, -0.17),
-    "mixture of correlated ranks": (0.5, 0.0, 0.0),
+    "mixture of correlated ranks": (0.5, -0.8, 0.2),
     "main axes": (-0.46, 0.98, -0.11),
     "Gaussian kernel of ranks": (0.97, -0.07, 0.03),
     "Gaussian kernel": (-0.35, -0.59, -0.06),

@@ -12,6 +12,7 @@ from fewlabel._base.types import Flags, Floats, Ints
 
 MAX_ERROR, COVERAGE = 0.05, 0.9  # The defaults.
 LEVEL = 0.9  # The share of the runs in which a promise holds.
+_FEWEST_SUBJECTS = 8
 _MOST_ROWS = 2000  # In the sample, whose outcomes are drawn.
 
 
@@ -79,14 +80,18 @@ class Predictions:
         return self.model.draws(some.scores, some.support, self.codes[self._sample], some.log_odds)
 
     @cached_property
+    def _leaders(self) -> Ints:
+        """For each row of the sample, the first there of its subject and class."""
+        if self.subjects is None:
+            return np.arange(len(self._sample))
+        pairs = np.c_[self.subjects, self.codes][self._sample]
+        _, first, units = np.unique(pairs, axis=0, return_index=True, return_inverse=True)
+        return first[units.ravel()]
+
+    @cached_property
     def wrong(self) -> Flags:
         """Whether it turns out wrong. The rows of one subject and class share their luck."""
-        luck = np.random.default_rng(0).random(self.right.shape)
-        if self.subjects is not None:
-            pairs = np.c_[self.subjects, self.codes][self._sample]
-            _, first, units = np.unique(pairs, axis=0, return_index=True, return_inverse=True)
-            luck = luck[:, first[units.ravel()]]
-        return luck >= self.right
+        return np.random.default_rng(0).random(self.right.shape)[:, self._leaders] >= self.right
 
     def least_errors(self) -> Floats:
         """Return the least ``max_error`` at which each row is accepted, or infinity.
@@ -103,6 +108,9 @@ class Predictions:
         # A few rows may all be right in nine draws of ten, though their risk is over the limit.
         expected = (1 - self.right[:, :n_open]).mean(axis=0).cumsum()
         shares = np.maximum(made, expected) / np.arange(1, n_open + 1)
+        if self.subjects is not None:  # One wrong subject of a few would far exceed any limit.
+            n_subjects = np.cumsum(self._leaders == np.arange(len(self._leaders)))
+            shares[n_subjects[:n_open] < min(_FEWEST_SUBJECTS, n_subjects[-1] // 4)] = np.inf
         with_later_rows = np.minimum.accumulate(shares[::-1])[::-1]
         n_as_sure = np.searchsorted(-sampled, -self._sureness, side="right")
         return np.where(is_open, with_later_rows[n_as_sure.clip(1, n_open) - 1], np.inf)

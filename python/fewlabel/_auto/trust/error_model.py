@@ -24,29 +24,29 @@ from fewlabel._preprocessing.matrix import blocks
 # Before the tests, the log of the sharpness lies in one of two bells. The traits of the fit set the
 # centre and the log width of the usual one. In the other, the scores say next to nothing.
 CENTRE = {
-    "always": 0.06,
+    "always": -0.01,
     "wide table": 0.15,
-    "ambiguous labels": 0.15,
-    "labels of a class": 0.1,
-    "confidence": -0.23,
-    "pooled rows": -0.5,
-    "borderline rows": -0.64,
+    "ambiguous labels": 0.31,
+    "labels of a class": 0.07,
+    "confidence": -0.24,
+    "pooled rows": -0.14,
+    "borderline rows": -0.66,
 }
-LOG_WIDTH = {"always": -2.04, "tests": -0.56, "classes": -0.51}
-LOG_ODDS_OF_NOTHING = {"always": -1.2}
-LEAST_WIDTH, NOTHING = 0.2, (-2.5, 1.0)
+LOG_WIDTH = {"always": -2.44, "tests": -0.66, "classes": -0.48}
+LOG_ODDS_OF_NOTHING = {"always": -1.06}
+LEAST_WIDTH, NOTHING = 0.3, (-2.5, 1.0)
 # On the log of a row's sharpness.
 ROW_EFFECTS = {
     "sureness": -0.05,
-    "rival's nearness": -1.05,
+    "rival's nearness": -1.13,
     "rival's plain nearness": 0.5,
     "features kept": 1.0,
-    "new batch": -0.27,
-    "matches in a new batch": 0.71,
-    "spread in a new batch": -0.69,
+    "new batch": -0.08,
+    "matches in a new batch": 0.62,
+    "spread in a new batch": -1.45,
 }
-WORTH_OF_A_TEST = 0.57  # Tests share their training rows, so they are not independent.
-LUCKY_HITS = 0.56  # The chance that a wrong class is among an ambiguous label's candidates.
+WORTH_OF_A_TEST = 0.62  # Tests share their training rows, so they are not independent.
+LUCKY_HITS = 0.53  # The chance that a wrong class is among an ambiguous label's candidates.
 MOST_TESTS = 100.0  # No number of tests is worth more, since the model itself is not exact.
 WRONG_LABELS = {0.005: 0.6, 0.03: 0.22, 0.1: 0.13, 0.2: 0.05}  # Their share, and its prior chance.
 SHARPER_TAIL = 1.35  # Far classes are less likely than the sharpness that fits the best one says.

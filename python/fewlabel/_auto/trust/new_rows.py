@@ -20,7 +20,7 @@ from fewlabel._base.distances import squared_lengths
 from fewlabel._base.types import Flags, Floats, Ints
 
 # On the log odds that a new row is of no named class. ``bench/tune_errors.py`` fits them.
-EFFECTS = {"always": -3.54, "standard matches": -1.53, "distance": 0.5}
+EFFECTS = {"always": -3.54, "standard matches": -1.58, "distance": 0.52}
 _TRAITS = (
     "has clusters",
     "all foreign",

@@ -30,14 +30,14 @@ from fewlabel._base.types import Flags, Floats, Ints
 
 # On the log odds that a node is of no named class. ``bench/tune_errors.py`` fits them.
 EFFECTS = {
-    "always": 1.12,
-    "novelty": 0.64,
-    "novelty around": 0.63,
-    "sureness": -0.66,
-    "other batch": -2.61,
+    "always": 1.3,
+    "novelty": 0.77,
+    "novelty around": 0.56,
+    "sureness": -0.65,
+    "other batch": -2.62,
 }
-GROUP = 0.5  # From this chance on, a region is reported as a group.
-_SUSPECT, _GOOD_PART = 0.06, 0.15  # A chance, and the share of a class that may exceed it.
+GROUP = 0.65  # From here a region is reported. The chances lean high, as a miss is the worst fault.
+_SUSPECT, _GOOD_PART = 0.04, 0.15  # A chance, and the share of a class that may exceed it.
 _LEAST_PEAK, _OF_PEAK = 0.1, 0.35  # Of the novelty in a region, and the least that its nodes have.
 _FEWEST_NODES, _FEWEST_ROWS = 4, 5
 _STEPS_AROUND = 15
