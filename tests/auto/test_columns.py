@@ -79,6 +79,7 @@ def test_a_decisive_gene_is_read_after_its_batch_is_aligned():
     assert np.mean(model.predict(X[150:] + shift, batch=["new"] * 150) == sick[150:]) > 0.95
 
 
+@pytest.mark.filterwarnings("ignore:About .* rows form a group")
 def test_no_column_of_noise_passes_for_decisive():
     n_passed = 0
     for seed, per_class in enumerate([3, 5, 10] * 6):

@@ -30,7 +30,7 @@ def world(random, n_rows, sharpness, n_classes=4):
 def fitted(scores, labels, worth=1.0):
     candidates = labels if labels.ndim == 2 else np.eye(scores.shape[1], dtype=bool)[labels]
     tests = error_model.Tests(scores, candidates, np.full(len(scores), worth), {})
-    return ErrorModel.fit(tests, traits_of_fit(scores, tests, len(scores), False))
+    return ErrorModel.fit(tests, traits_of_fit(scores, tests, len(scores), 1.0, False))
 
 
 def known(sharpness, n_classes=4):
@@ -65,7 +65,8 @@ def test_fewer_tests_leave_more_doubt_and_unfair_ones_teach_nothing():
 def test_promises_hold_in_nine_worlds_of_ten(n_tests, monkeypatch):
     """The worlds are drawn from the model's prior."""
     monkeypatch.setattr(error_model, "CENTRE", {"always": -0.2})
-    monkeypatch.setattr(error_model, "LOG_WIDTH", {"always": np.log(0.3 - error_model.LEAST_WIDTH)})
+    monkeypatch.setattr(error_model, "LEAST_WIDTH", 0.2)
+    monkeypatch.setattr(error_model, "LOG_WIDTH", {"always": np.log(0.1)})
     random, taken, broken, inside = np.random.default_rng(n_tests), [], [], []
     for _ in range(100):
         sharpness = np.exp(random.normal(-0.2, 0.3) if random.random() < 0.8 else -2.5)

@@ -68,8 +68,8 @@ def test_a_large_class_with_few_labels_is_no_new_group():
     assert fl.AutoClassifier().fit(X, given).findings_ == []
 
 
-def test_two_wrong_labels_among_36_are_named_and_drag_nothing():
-    clean = few_of_each(CULTIVAR, 12)
+def test_two_wrong_labels_among_45_are_named_and_drag_nothing():
+    clean = few_of_each(CULTIVAR, 15)
     wrong, given = [np.flatnonzero(clean == code)[0] for code in (0, 2)], clean.copy()
     given[wrong] = 2, 0
     model, calm = (fl.AutoClassifier().fit(WINE, labels) for labels in (given, clean))

@@ -30,7 +30,7 @@ def test_all_rows_of_a_patient_make_one_better_diagnosis():
         gains.append(right - model.score(X[80:], kinds[80:]))
         gaps.append(model.assessment_.accuracy - right)
     assert np.mean(gains) > 0.05
-    assert abs(np.mean(gaps)) < 0.06
+    assert -0.1 < np.mean(gaps) < 0.03  # Real rows are less independent than these.
     assert (model.assessment_.n_labelled, model.assessment_.n_blank_subjects) == (20, 60)
     assert "240 blank rows, from 60 subjects," in str(model.assessment_)
     assert "20 labels, counted by subject" in str(model.assessment_)

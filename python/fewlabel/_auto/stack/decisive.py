@@ -56,7 +56,9 @@ def find_decisive(
 ) -> Decisive:
     """``means`` averages the tested rows to independent tests, with these shares and scores."""
     space, (n_tests, n_classes) = data.space, shares.shape
-    table = in_core_form(means @ space.landmark_values[space.places[data.tested]])
+    table = space.landmark_values[space.places[data.tested[means.indices]]]
+    if means.nnz > n_tests:
+        table = in_core_form(means[:, means.indices] @ table)
     found = links(table, unit_length(shares), space.threads)[:, : 1 if n_classes == 2 else None]
     found[space.covariates] = 0
     has_enough = shares.sum(axis=0)[: found.shape[1]].round() >= _FEWEST_LABELS
@@ -65,7 +67,8 @@ def find_decisive(
         of_members = np.sum(unit_length(shares) * unit_length(softmax(scores, axis=1)), axis=0)
         rival = of_members.clip(0, 0.999)[classes] ** 2
         if len(found) > _OF_A_CLASS:
-            rival = np.maximum(rival, np.sort(found, axis=0)[-1 - _OF_A_CLASS, classes])
+            next_best = np.partition(found.T, -1 - _OF_A_CLASS)[classes, -1 - _OF_A_CLASS]
+            rival = np.maximum(rival, next_best)
         leads = evidence(found[columns, classes], n_tests) - evidence(rival, n_tests) > _LEAD
         columns, classes = columns[leads], classes[leads]
     if len(columns) == 0:

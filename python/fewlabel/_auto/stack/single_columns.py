@@ -25,7 +25,7 @@ from fewlabel._preprocessing.scaling import Scaling, unit_variance
 SINGLE_COLUMNS = "single columns"
 _FEWEST_TESTS = 5
 _FARTHEST = 3.0  # In deviations.
-_ODDS_OF_COVARIATES = 0.5  # That one matters, before any label is seen.
+_ODDS_OF_COVARIATES = 0.25  # That one matters, before any label is seen.
 _UNLIKELY = 0.4  # A column with a smaller chance of mattering would mostly add noise.
 _STEEPEST = 10.0  # In logits for each deviation.
 _TRUST_IN_MEMBERS = 4.0

@@ -36,7 +36,7 @@ EFFECTS = {
     "sureness": -0.65,
     "other batch": -2.62,
 }
-GROUP = 0.65  # From here a region is reported. The chances lean high, as a miss is the worst fault.
+GROUP = 0.58  # From here a region is reported. The chances lean high, as a miss is the worst fault.
 _SUSPECT, _GOOD_PART = 0.04, 0.15  # A chance, and the share of a class that may exceed it.
 _LEAST_PEAK, _OF_PEAK = 0.1, 0.35  # Of the novelty in a region, and the least that its nodes have.
 _FEWEST_NODES, _FEWEST_ROWS = 4, 5
