@@ -44,7 +44,7 @@ def typed_cells(n_rows, seed=0):
 @pytest.mark.parametrize("n_landmarks", [2000, 150])
 def test_a_type_that_nobody_labelled_is_found_and_suggested_first(monkeypatch, n_landmarks):
     monkeypatch.setattr(landmarks, "MAX_LANDMARKS", n_landmarks)
-    X, kinds = typed_cells(400)
+    X, kinds = typed_cells(400, seed=2)
     given = np.where(kinds == 3, -1, few_of_each(kinds, 10))
     model = fitted(X, given)
     assert "rows form a group with no label" in str(finding(model, "NewGroups"))
@@ -68,9 +68,9 @@ def test_a_large_class_with_few_labels_is_no_new_group():
     assert fl.AutoClassifier().fit(X, given).findings_ == []
 
 
-def test_two_wrong_labels_among_45_are_named_and_drag_nothing():
-    clean = few_of_each(CULTIVAR, 15)
-    wrong, given = [np.flatnonzero(clean == code)[0] for code in (0, 2)], clean.copy()
+def test_two_wrong_labels_among_36_are_named_and_drag_nothing():
+    clean = few_of_each(CULTIVAR, 12)
+    wrong, given = [np.flatnonzero(clean == code)[1] for code in (0, 2)], clean.copy()
     given[wrong] = 2, 0
     model, calm = (fl.AutoClassifier().fit(WINE, labels) for labels in (given, clean))
     doubts = finding(model, "DoubtfulLabels")

@@ -65,9 +65,7 @@ def leaking_columns(X: Matrix, labels: Labels, skipped: Ints, threads: int) -> t
     # To leave out a mark that no blank row carries costs nothing, even if it is a real one.
     for at in np.flatnonzero(leaks & ~(marks.is_exact & (marks.n_blank == 0))):
         blank, labelled = _other_columns(X, groups, columns[[at, *exact]])
-        shows_class, blank_rows_hold_it = _compare(blank, labelled, marks.labelled[:, at])
-        is_backed = shows_class or marks.n_blank[at] > 0 or blank.shape[1] == 0
-        leaks[at] = blank_rows_hold_it or not is_backed
+        leaks[at] = _blank_rows_hold(blank, labelled, marks.labelled[:, at], marks.n_blank[at] > 0)
     return columns[leaks], marks.labelled[:, leaks].sum(axis=0)
 
 
@@ -142,30 +140,27 @@ def _other_columns(X: Matrix, groups: list[Ints], suspects: Ints) -> list[Floats
     return np.split(np.nan_to_num(points).clip(-3, 3), [len(blank)])
 
 
-def _compare(blank: Floats, labelled: Floats, is_marked: Flags) -> tuple[bool, bool]:
-    """Tell whether the marked rows, and the blank ones, lie towards the marked rows' mean.
+def _blank_rows_hold(blank: Floats, labelled: Floats, is_marked: Flags, needs_proof: bool) -> bool:
+    """Tell whether some blank rows are like the marked ones.
 
-    Both are compared with the other labelled rows. A row has no part in the mean that scores it.
+    To prove it, they must lie further towards those than the other labelled rows do. A row has no
+    part in the mean that scores it.
     """
     marked, others = labelled[is_marked], labelled[~is_marked]
-    if len(others) < 2:
-        return False, False
+    if blank.shape[1] == 0 or len(others) < 2:
+        return blank.shape[1] > 0 and not needs_proof
     direction = marked.mean(axis=0) - others.mean(axis=0)
     ours, theirs = (
         rows @ direction
         + sign * (rows @ rows.mean(axis=0) - squared_lengths(rows)) / (len(rows) - 1)
         for rows, sign in ((marked, 1), (others, -1))
     )
-    within = np.sqrt(
-        (np.var(ours) * len(ours) + np.var(theirs) * len(theirs)) / (len(labelled) - 2)
-    )
-
-    def lie_beyond(scores: Floats) -> bool:
-        error = np.sqrt(max(within, scores.std()) ** 2 / len(scores) + within**2 / len(theirs))
-        return bool(scores.mean() - theirs.mean() > _CLEARLY * error)
-
-    some_are_alike = np.quantile(blank @ direction, 0.98) > np.median(ours)
-    return lie_beyond(ours), bool(some_are_alike) and lie_beyond(blank @ direction)
+    scores = blank @ direction
+    if np.quantile(scores, 0.98) < np.quantile(ours, 0.25):
+        return False
+    within = (np.var(ours) * len(ours) + np.var(theirs) * len(theirs)) / (len(labelled) - 2)
+    error = np.sqrt(max(within, scores.var()) / len(scores) + within / len(theirs))
+    return not needs_proof or bool(scores.mean() - theirs.mean() > _CLEARLY * error)
 
 
 def _spaced(rows: Ints, most: int) -> Ints:
