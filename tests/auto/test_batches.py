@@ -93,6 +93,9 @@ def test_several_columns_name_a_batch_in_any_order(n_donors):
     assert mixing(model.embedding_, design["donor"].to_numpy()) > 0.3
     found = model.predict_proba(X[:3], batch=design[["donor", "kit"]][:3])
     assert_allclose(found, model.predict_proba(X, batch=design)[:3], atol=0.05)
+    if n_donors == 2:
+        with pytest.warns(UserWarning, match="came from the columns 'donor', 'kit'"):
+            model.predict(X, batch=design.to_numpy())
 
 
 @pytest.mark.parametrize("n_known", [1, 2])

@@ -71,6 +71,33 @@ def test_one_column_that_fixes_the_class_is_used_and_saved(column, tmp_path):
     assert fl.StableSelector(3, n_resamples=4).fit(X, given).markers_["feature"][0] == "extra"
 
 
+@pytest.mark.filterwarnings("ignore:Wild values")
+@pytest.mark.parametrize(
+    ("column", "least"),
+    [
+        (np.exp(random.normal(3 + 6 * SICK)), 0.95),
+        (np.where(SICK, 50, random.choice([20, 80], N_ROWS)) + random.normal(0, 4, N_ROWS), 0.95),
+        (np.where(np.arange(N_ROWS) % 50 == 49, -999, AGE), 0.95),
+        (np.where(np.arange(N_ROWS) % 10 == 9, -999, AGE), 0.85),
+    ],
+    ids=["long tail", "middle band", "a few codes", "many codes"],
+)
+def test_a_covariate_is_used_in_any_shape(column, least):
+    model = fl.AutoClassifier().fit(GENES.assign(extra=column), given := few_of_each(SICK, 20))
+    assert model.covariates_ == ["extra"]
+    assert accuracy(model, SICK, given) > least
+
+
+def test_a_panel_may_have_several_covariates_and_flags_are_no_bulk():
+    def covariates(*parts):
+        return Preprocessing.fit(np.hstack(parts), "auto", None, 1)[0].covariates.tolist()
+
+    numbers = random.normal(25, 4, (N_ROWS, 6))
+    assert covariates(numbers, COUNTS[:, :33]) == list(range(6))
+    assert covariates(numbers, random.random((N_ROWS, 100)) < 0.2) == []
+    assert covariates(random.lognormal(10, 2.5, (N_ROWS, 1)).round(), COUNTS) == [0]
+
+
 def test_a_decisive_gene_is_read_after_its_batch_is_aligned():
     X = random.normal(size=(300, 120)) + 2 * random.normal(size=(3, 120))[np.arange(300) % 3]
     X[:, 0] = 6 * (sick := random.integers(2, size=300)) + 0.5 * random.normal(size=300)

@@ -21,9 +21,10 @@ GIVEN = np.where(np.arange(2600) < 40, KINDS, -1)
         (NARROW, GIVEN, None),
         (NARROW + 2 * BATCH[:, None], GIVEN, BATCH),
         (NARROW, np.where(np.arange(2600) < 2200, KINDS, -1), None),
+        (NARROW, np.where(np.arange(2600) < 150, KINDS, -1), None),
         (COUNTS, GIVEN, None),
     ],
-    ids=["narrow", "batches", "many labels", "in blocks"],
+    ids=["narrow", "batches", "many labels", "pruned trees", "in blocks"],
 )
 def test_another_order_gives_the_same_confidence(X, given, batch, monkeypatch):
     monkeypatch.setattr(storage, "_FEWEST_SAMPLED", 2200)

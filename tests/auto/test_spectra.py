@@ -51,6 +51,13 @@ def test_a_class_that_differs_only_in_its_baseline_is_still_told():
     assert accuracy(model) > 0.95
 
 
+def test_curves_whose_level_is_their_class_keep_it():
+    X = random.normal(0, 0.3, (200, 96)).cumsum(axis=1) + 50
+    model = fl.AutoClassifier().fit(X + (8 * KINDS + random.normal(size=200))[:, None], GIVEN)
+    assert "taken as spectra" in model.preprocessing_
+    assert accuracy(model) > 0.93
+
+
 @pytest.mark.parametrize(
     "X",
     [

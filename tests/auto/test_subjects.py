@@ -38,10 +38,10 @@ def test_all_rows_of_a_patient_make_one_better_diagnosis():
 
 def test_a_blank_row_of_a_labelled_patient_gets_that_diagnosis():
     kinds, X = PATIENTS % 2, np.random.default_rng(0).normal(size=(320, 12))
-    given = np.where((PATIENTS < 20) & (np.arange(320) % 4 > 0), kinds, -1)
+    given = np.where((PATIENTS < 6) | (PATIENTS < 20) & (np.arange(320) % 4 > 0), kinds, -1)
     model = fl.AutoClassifier().fit(X, given, groups=PATIENTS)
     assert_array_equal(model.transduction_[:80], kinds[:80])
-    assert np.median(model.label_distributions_[:80:4].max(axis=1)) > 0.95
+    assert np.median(model.label_distributions_[24:80:4].max(axis=1)) > 0.95
     assert model.label_distributions_[80:].max(axis=1).mean() < 0.7
 
 
@@ -51,3 +51,13 @@ def test_tumour_and_normal_of_one_patient_still_differ(one_label_each):
     is_labelled = np.arange(320) % 4 == PATIENTS % 2 if one_label_each else True
     given = np.where((PATIENTS < 30) & is_labelled, kinds, -1)
     assert n_split(fl.AutoClassifier().fit(recordings(0, kinds), given, groups=PATIENTS)) > 70
+
+
+@pytest.mark.parametrize("are_whole", [False, True])
+def test_labels_of_one_tissue_for_each_patient_do_not_merge_the_pairs(are_whole):
+    kinds = np.arange(320) // 2 % 2
+    if are_whole:  # The labelled patients gave only one tissue.
+        kinds[:40] = PATIENTS[:40] % 2
+    given = np.where((PATIENTS < 10) & (kinds == PATIENTS % 2), kinds, -1)
+    model = fl.AutoClassifier().fit(recordings(0, 4 * kinds), given, groups=PATIENTS)
+    assert np.mean(model.transduction_ == kinds) > 0.98

@@ -10,7 +10,7 @@ import numpy as np
 from fewlabel._auto.findings.batch_design import OneClassBatches, SmallBatches
 from fewlabel._auto.members.trees import Forest
 from fewlabel._auto.pipeline import Analysis
-from fewlabel._auto.space.batches import BatchCorrection, aligned_names, of_one_class
+from fewlabel._auto.space.batches import BatchCorrection, aligned_names, of_one_class, titles_of
 from fewlabel._auto.space.representation import Representation, Rows
 from fewlabel._auto.stack.stacking import Stack
 from fewlabel._auto.trust.assessment import Assessment
@@ -23,6 +23,7 @@ from fewlabel._auto.trust.support import Batch, Support
 from fewlabel._base.estimators import refuse_overflow
 from fewlabel._base.threads import ONE_BLAS_THREAD
 from fewlabel._base.types import Flags, Floats, Ints
+from fewlabel._base.wording import listed
 from fewlabel._preprocessing.matrix import dense
 from fewlabel._preprocessing.stage import Preprocessing
 
@@ -127,7 +128,14 @@ class Stages:
         if not self.stack.corrects_batches:
             return [UNCORRECTED]
         small = SmallBatches.among(batch, self.batches.shifts)
-        return [str(one) for one in (small, OneClassBatches(alike) if alike else None) if one]
+        found = [str(one) for one in (small, OneClassBatches(alike) if alike else None) if one]
+        known = titles_of(self.batches.shifts)
+        if len(known) > 1 and "" not in known and not known <= titles_of(np.unique(batch)):
+            found.append(
+                f"The fit's batches came from the columns {listed(sorted(known))}, and these do "
+                "not, so they are all taken as new. Pass the same columns, under their names."
+            )
+        return found
 
 
 @dataclass(frozen=True)

@@ -78,9 +78,10 @@ def prepare(
     batches = BatchCorrection.fit(rows, labels, table.order, threads)
     if batches.shifts:
         rows = batches.apply(rows, labels.batch, threads, in_place=True)
-    points, covariates = rows.coordinates[batches.view], preprocessing.covariate_columns()
+    points = rows.coordinates[batches.view]
+    kinds = preprocessing.covariate_columns(), preprocessing.spectrum
     landmarks = choose_landmarks(points, labels, table.order, random, threads)
-    space = Space(representation, batches, rows, landmarks, table.order, covariates, seed, threads)
+    space = Space(representation, batches, rows, landmarks, table.order, *kinds, seed, threads)
     step()
     scales = measure_scales(table, space, isinstance(preprocessing.normalisation, Normalisation))
     return Prepared(

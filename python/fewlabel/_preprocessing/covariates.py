@@ -32,7 +32,9 @@ def find_covariates(X: Matrix, n_numeric: int, threads: int) -> Ints:
     sample = sample_of(X, np.arange(n_numeric), _SAMPLED_CELLS)
     low, middle, high = _quantiles(sample, [0.05, 0.5, 0.95], threads)
     is_usual = (low != 0) | (high != 0)  # A column that is nearly all 0 shows no kind.
-    few = min(_MOST, max(int(_MOST_OF_ALL * is_usual.sum()), 3))
+    few = min(_MOST, max(int(_MOST_OF_ALL * is_usual.sum()), min(n_numeric // 4, 8), 3))
+    if np.sum(((sample != 0) & (sample != 1) & ~np.isnan(sample)).any(axis=0)) <= few:
+        return np.empty(0, dtype=np.int64)  # Beside columns of yes and no, these are the bulk.
 
     def if_few(has_sign: Flags) -> Flags:
         return has_sign & (has_sign.sum() <= few)
@@ -41,14 +43,14 @@ def find_covariates(X: Matrix, n_numeric: int, threads: int) -> Ints:
     is_whole = varies & (np.mean(sample > np.floor(sample), axis=0) < 0.04)
     found = if_few(is_whole) | if_few(varies & ~is_whole)
     found |= if_few((low < 0) & (is_whole.sum() > few))
-    # A count that is high in one class only is a marker.
-    sizes = np.abs(middle) * ~(is_whole & (low < middle / 3))
+    # A count that is high in one class only may be a marker, so it must lie further out.
+    sizes = np.abs(middle) / np.where(is_whole & (low < middle / 3), 10, 1)
     reaches = np.nan_to_num(np.fmax(high, -low)) * ~found
     is_high = sizes > _FAR * np.sort(reaches)[-1 - few]
     found |= is_high & (sizes > _FAR * reaches[~is_high].max()) & reaches[~is_high].any()
     if is_whole.sum() > few:
         found |= if_few(_are_flags(sample, is_whole & (low == 0) & (high == 1)))
-        found |= if_few(_ignore_depth(sample, is_whole & ~found, low > 0))
+        found |= if_few(_ignore_depth(sample.clip(low), is_whole & ~found, low > 0))
     elif are_spectra(X, np.flatnonzero(~found)):
         found |= if_few(_break_the_curve(sample))
     return np.flatnonzero(found & varies)

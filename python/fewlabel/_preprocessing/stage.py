@@ -189,6 +189,12 @@ class Preprocessing:
         has_bulk = self.normalisation or len(self.counted) - len(self.covariates) >= WIDE / 2
         return self.covariates if has_bulk else self.covariates[:0]
 
+    @property
+    def spectrum(self) -> Ints:
+        """Its columns, if the rows are spectra."""
+        treatment = self.normalisation
+        return treatment.columns if isinstance(treatment, Spectra) else self.covariates[:0]
+
     def trusted(self, labels: Labels) -> Labels:
         """Return the labels less those of wild rows, from which nothing may be learned."""
         return self.screening.wild.blanked(labels) if self.screening else labels

@@ -38,16 +38,20 @@ def are_paired(groups: Ints, classes: Ints) -> bool:
 
 
 def have_one_class(groups: Ints, classes: Ints) -> bool:
-    """Whether the rows of a subject agree in class, and more than rows do by chance."""
-    if len(classes) == 0:
+    """Whether the rows of a subject agree in class, and more than rows do by chance.
+
+    ``classes`` has -1 for no exact label. Only a subject that is labelled whole can show it, since
+    another one's blank rows may be just those of another class.
+    """
+    sizes, is_named = np.bincount(groups), classes >= 0
+    n_named = np.bincount(groups, is_named)
+    pairs = np.unique(np.c_[groups, classes][is_named], axis=0)
+    kinds = np.bincount(pairs[:, 0], minlength=len(sizes))
+    if not (is_pure := (sizes > 1) & (n_named == sizes) & (kinds == 1)).any():
         return False
-    pairs = np.unique(np.c_[groups, classes], axis=0)
-    sizes, kinds = np.bincount(groups), np.bincount(pairs[:, 0])
-    repeated = sizes > 1
-    n_mixed = np.sum(kinds > 1)
-    shares = np.bincount(classes) / len(classes)
-    log_luck = logsumexp(xlogy(sizes[repeated & (kinds == 1), None], shares), axis=1).sum()
-    return bool(n_mixed <= _MOST_MIXED * repeated.sum() and log_luck < np.log(_LUCK))
+    shares = np.bincount(classes[is_named]) / is_named.sum()
+    log_luck = logsumexp(xlogy(sizes[is_pure, None], shares), axis=1).sum()
+    return bool(np.sum(kinds > 1) <= _MOST_MIXED * np.sum(n_named > 1) and log_luck < np.log(_LUCK))
 
 
 def find_replicates(points: Floats, blank: Flags, threads: int) -> Ints | None:

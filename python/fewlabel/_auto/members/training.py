@@ -50,10 +50,9 @@ class TrainingSet:
     @cached_property
     def diagnosed_subjects(self) -> Ints | None:
         """Every row's subject, if the labels show that a subject has one class."""
-        groups, exact = self.labels.groups, self.labels.exact
-        if groups is None or self.has_replicates:
+        if (groups := self.labels.groups) is None or self.has_replicates:
             return None
-        return groups if have_one_class(groups[exact], self.labels.exact_codes[exact]) else None
+        return groups if have_one_class(groups, self.labels.exact_codes) else None
 
     def test_worth(self, shares: Floats) -> Floats:
         """Return how many independent tests each tested row is worth. They lead ``shares``."""

@@ -47,7 +47,8 @@ class Trees(Member):
     def fit(self, rows: Ints, shares: Floats) -> Forest:
         """With many labels, grow them again without the columns that they hardly used."""
         columns = self.space.representation.views["standard"].columns
-        X = dense(self.space.rows.table[rows][:, columns])
+        in_turn = np.argsort(self.space.turns[rows])
+        X, shares = dense(self.space.rows.table[rows[in_turn]][:, columns]), shares[in_turn]
         forest = self._grow(X, shares, columns)
         if len(rows) < _LABELS_TO_PRUNE:
             return forest

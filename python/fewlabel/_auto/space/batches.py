@@ -1,6 +1,6 @@
 """Which batches are aligned to which, and how a row of any batch is corrected."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -108,6 +108,12 @@ def aligned_names(batch: NDArray[Any], known: Container[str] = ()) -> NDArray[An
 
     names[small] = max(choices, key=merit)
     return names[codes]
+
+
+def titles_of(names: Iterable[str]) -> set[str]:
+    """Return the columns that the names of batches come from, or an empty text for one."""
+    parts = (part for name in names for part in name.split(BATCHES_JOINED))
+    return {part.partition("=")[0] if "=" in part else "" for part in parts}
 
 
 def _large_batches(batch: NDArray[Any], known: Container[str] = ()) -> list[tuple[str, Ints]]:

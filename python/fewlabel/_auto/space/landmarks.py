@@ -26,6 +26,7 @@ class Space:
     landmarks: Ints  # Ascending.
     order: Ints  # In which to sample the rows.
     covariates: Ints  # Encoded columns.
+    spectrum: Ints  # Its columns, if the rows are spectra.
     seed: int
     threads: int
 

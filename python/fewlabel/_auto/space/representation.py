@@ -103,7 +103,11 @@ def scaling_for(
         return Scaling(mean, deviation)
     if view == "variable":  # Halfway to standardising, so that columns that vary more count more.
         return Scaling(mean, np.sqrt(deviation) * np.sqrt(deviation.max()))
-    ordered = _core.sort_columns(sample_of(X, columns), threads)
+    return ranks_among(sample_of(X, columns), threads)
+
+
+def ranks_among(sample: Floats, threads: int) -> Ranks:
+    ordered = _core.sort_columns(sample, threads)
     levels = min(len(ordered), _RANK_LEVELS)
     places = ((np.arange(levels) + 0.5) * len(ordered) / levels).astype(int)
     return Ranks(np.ascontiguousarray(ordered[places].T))

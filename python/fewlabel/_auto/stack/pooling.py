@@ -9,10 +9,11 @@ from scipy.sparse import csr_array
 from fewlabel._auto.members.base import centred
 from fewlabel._auto.members.training import TrainingSet
 from fewlabel._auto.stack.stacking import StackFit
-from fewlabel._base.types import Floats, Ints
+from fewlabel._base.types import Flags, Floats, Ints
 
 _BLANK, _KINDS = 2, 3  # The others are labelled rows, with and without a test.
 _IF_SUSPECT = 1.0  # The log odds from a label that the fit left out.
+_FAR_MORE, _NEARLY_ALL = 3.0, 0.5
 _LEAST_LIKENESS = 0.3  # A few subjects cannot show that their rows are more independent.
 
 
@@ -31,6 +32,8 @@ class Pooling:
             return None
         learned, tested = fit.data.labels, fit.data.tested
         within = _variance_within(fit.nested, subjects[tested])
+        if _hold_several_classes(fit, subjects, data.labels.blank, within):
+            return None
         total = _variance_within(fit.nested, fit.shares[: len(tested)].argmax(axis=1))
         likeness = float(np.clip(1 - within / (total + 1e-300), _LEAST_LIKENESS, 1))
         given, n_classes = data.labels, len(data.labels.classes)
@@ -60,6 +63,16 @@ class Pooling:
         """Return what its subject's labels say of each blank row."""
         subjects, kinds = np.divmod(self.pools[rows], _KINDS)
         return self.known[subjects] * (kinds == _BLANK)[:, None]
+
+
+def _hold_several_classes(fit: StackFit, subjects: Ints, blank: Flags, usual: float) -> bool:
+    """Whether a blank subject's rows differ nearly as any rows do, and far more than ``usual``."""
+    rows = fit.rows[blank[fit.rows]]
+    if len(rows) == 0:
+        return False
+    scores = fit.scores_of(rows)
+    within = _variance_within(scores, subjects[rows])
+    return within > max(_FAR_MORE * usual, _NEARLY_ALL * float(scores.var(axis=0).sum()))
 
 
 def _means(values: Floats, groups: Ints) -> Floats:

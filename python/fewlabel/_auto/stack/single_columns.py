@@ -1,8 +1,8 @@
 """Adds what the members miss in single columns: a covariate's signal, or one decisive gene's.
 
-The members read axes, in which one column of thousands is drowned. So a column that clearly
-follows the labels gets a logistic regression of its own, on top of the members' scores for hidden
-labels. Where those are right already, it learns next to nothing.
+The members read axes, in which one column of thousands is drowned. So a column that clearly follows
+the labels gets a logistic regression of its own, on top of the members' scores for hidden labels.
+Where those are right already, it learns next to nothing.
 """
 
 from dataclasses import dataclass, replace
@@ -16,8 +16,9 @@ from scipy.special import expit
 from fewlabel import _core
 from fewlabel._auto.members.base import Predictor, centred
 from fewlabel._auto.members.training import TrainingSet
-from fewlabel._auto.space.representation import Rows
-from fewlabel._auto.stack.decisive import evidence, find_decisive, links, unit_length
+from fewlabel._auto.space.landmarks import Space
+from fewlabel._auto.space.representation import Ranks, Rows, ranks_among
+from fewlabel._auto.stack.decisive import Decisive, evidence, find_decisive, links, unit_length
 from fewlabel._base.types import Flags, Floats, Ints
 from fewlabel._preprocessing.matrix import dense
 from fewlabel._preprocessing.scaling import Scaling, unit_variance
@@ -26,24 +27,31 @@ SINGLE_COLUMNS = "single columns"
 _FEWEST_TESTS = 5
 _FARTHEST = 3.0  # In deviations.
 _ODDS_OF_COVARIATES = 0.25  # That one matters, before any label is seen.
+# It may do so by its value, by its rank, or by how far that lies from the middle.
+_ODDS_OF_SHAPES = np.array([1, 0.2, 0.1])
 _UNLIKELY = 0.4  # A column with a smaller chance of mattering would mostly add noise.
 _STEEPEST = 10.0  # In logits for each deviation.
 _TRUST_IN_MEMBERS = 4.0
+_WAVES = 3  # Of a spectrum's baseline: its level, tilt and bend.
 
 
 @dataclass(frozen=True)
 class SingleColumns(Predictor):
     columns: Ints  # Ascending.
-    loadings: Floats  # What a move along each standard axis does to each of them.
+    mixing: Floats  # By column and input. Most inputs are just one column.
+    loadings: Floats  # What a move along each standard axis does to each input.
     scaling: Scaling
-    weights: Floats  # By column and class. The last row is the intercept.
+    ranks: Ranks
+    weights: Floats  # For each input in each shape, by class. The last row is the intercept.
 
     def scores(self, rows: Rows, threads: int) -> Floats:
         return self.design(rows, threads) @ self.weights
 
     def design(self, rows: Rows, threads: int) -> Floats:
-        values = self.scaling(_aligned(rows, self.columns, self.loadings, threads))
-        return np.c_[values.clip(-_FARTHEST, _FARTHEST), np.ones(len(values))]
+        inputs = _inputs(rows, self.columns, self.mixing, self.loadings, threads)
+        values = self.scaling(inputs).clip(-_FARTHEST, _FARTHEST)
+        ranks = np.sqrt(12) * _core.mid_ranks(inputs, self.ranks.ordered, threads)
+        return np.c_[values, ranks, ranks**2 - 1, np.ones(len(values))]
 
 
 class Addition(NamedTuple):
@@ -64,7 +72,7 @@ class _Units(NamedTuple):
 
 
 class _Priors(NamedTuple):
-    """By column."""
+    """For each input in each shape."""
 
     log_odds: Floats  # That it matters.
     most_evidence: Floats  # For each test.
@@ -76,13 +84,11 @@ def fit_single_columns(data: TrainingSet, shares: Floats, scores: Floats) -> Add
     space, units = data.space, _units(data, shares, scores)
     if len(units.shares) < _FEWEST_TESTS:
         return None
-    columns, priors = _candidates(data, units)
-    if len(columns) == 0:
+    decisive = find_decisive(data, *units)
+    if len(decisive.columns) + len(space.covariates) + len(space.spectrum) == 0:
         return None
-    loadings = space.representation.views["standard"].loadings(columns)
-    loadings[:, np.isin(columns, space.covariates)] = 0  # A site's patients may truly be older.
-    values = _aligned(space.rows.take(space.landmarks), columns, loadings, space.threads)
-    unfitted = SingleColumns(columns, loadings, unit_variance(values), np.empty(0))
+    unfitted = _unfitted(space, np.unique(decisive.columns))
+    priors = _priors(decisive, unfitted.mixing.shape[1], *units.shares.shape)
     design = unfitted.design(space.rows.take(data.tested), space.threads)
     factor, weights = _fit(design, units, priors)
     if not weights.any():
@@ -95,22 +101,36 @@ def fit_single_columns(data: TrainingSet, shares: Floats, scores: Floats) -> Add
     return Addition(replace(unfitted, weights=weights), factor, added)
 
 
-def _candidates(data: TrainingSet, units: _Units) -> tuple[Ints, _Priors]:
-    covariates, (n_units, n_classes) = data.space.covariates, units.shares.shape
-    decisive = find_decisive(data, *units)
-    columns = np.union1d(covariates, decisive.columns)
-    at, is_covariate = np.searchsorted(columns, decisive.columns), np.isin(columns, covariates)
-    of_covariate = np.log(_ODDS_OF_COVARIATES / max(len(covariates), 2) / (n_classes - 1))
-    log_odds, most = np.full(len(columns), of_covariate), np.full(len(columns), np.log(n_classes))
+def _unfitted(space: Space, genes: Ints) -> SingleColumns:
+    """The inputs are the genes, the covariates, and the baseline that spectra had damped."""
+    singles, spectrum = np.r_[genes, space.covariates], space.spectrum
+    columns = np.union1d(singles, spectrum)
+    waves = np.zeros((len(columns), _WAVES if len(spectrum) else 0))
+    angles = np.outer(np.linspace(0, np.pi, len(spectrum)), np.arange(waves.shape[1]))
+    waves[np.searchsorted(columns, spectrum)] = np.cos(angles)
+    mixing = np.c_[columns[:, None] == singles, waves]
+    loadings = space.representation.views["standard"].loadings(columns)
+    loadings[:, np.isin(columns, space.covariates)] = 0  # A site's patients may truly be older.
+    parts = columns, mixing, loadings @ mixing
+    inputs = _inputs(space.rows.take(space.landmarks), *parts, space.threads)
+    return SingleColumns(*parts, unit_variance(inputs), ranks_among(inputs, 1), np.empty(0))
+
+
+def _inputs(rows: Rows, columns: Ints, mixing: Floats, loadings: Floats, threads: int) -> Floats:
+    values = dense(rows.columns(columns, threads)) @ mixing
+    return values if rows.moves is None else values + rows.moves @ loadings
+
+
+def _priors(decisive: Decisive, n_inputs: int, n_units: int, n_classes: int) -> _Priors:
+    genes, at = np.unique(decisive.columns, return_inverse=True)
+    odds = _ODDS_OF_COVARIATES / max(n_inputs - len(genes), 2) / (n_classes - 1)
+    log_odds = np.repeat(np.log(odds * _ODDS_OF_SHAPES), n_inputs)
+    most = np.full(len(log_odds), np.log(n_classes))
     log_odds[at], most[at] = decisive.log_odds, decisive.most_evidence / n_units
+    is_covariate = np.arange(len(log_odds)) % n_inputs >= len(genes)
     classes = np.repeat(is_covariate[:, None], n_classes, axis=1)
     classes[at, decisive.classes] = True
-    return columns, _Priors(log_odds, most, classes)
-
-
-def _aligned(rows: Rows, columns: Ints, loadings: Floats, threads: int) -> Floats:
-    values = dense(rows.columns(columns, threads))
-    return values if rows.moves is None else values + rows.moves @ loadings
+    return _Priors(log_odds, most, classes)
 
 
 def _units(data: TrainingSet, shares: Floats, scores: Floats) -> _Units:

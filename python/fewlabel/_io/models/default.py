@@ -28,6 +28,7 @@ from fewlabel._preprocessing.stage import Preprocessing
 from fewlabel._preprocessing.wild import Taming
 
 _STANDARDISING = Form(Scaling, means="offset", deviations="width")
+_RANKS = Form(Ranks, quantiles="ordered")
 _WEIGHTED_SUM = Form(
     Expansion,
     view="view",
@@ -61,8 +62,10 @@ _MEMBER = Either(
     columns=Form(
         SingleColumns,
         columns="columns",
+        mixing="mixing",
         loadings="loadings",
         scale=("scaling", _STANDARDISING),
+        ranks=("ranks", _RANKS),
         coefficients="weights",
     ),
     estimator=Form(FittedClassifier, estimator="classifier", classes="seen", of="n_classes"),
@@ -95,7 +98,7 @@ _BATCHES = Form(
 _VIEW = Form(
     View,
     columns="columns",
-    scale=("scaling", Either(standard=_STANDARDISING, ranks=Form(Ranks, quantiles="ordered"))),
+    scale=("scaling", Either(standard=_STANDARDISING, ranks=_RANKS)),
     centre="centre",
     length="length",
     axes="axes",
