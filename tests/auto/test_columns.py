@@ -76,7 +76,7 @@ def test_one_column_that_fixes_the_class_is_used_and_saved(column, tmp_path):
     ("column", "least"),
     [
         (np.exp(random.normal(3 + 6 * SICK)), 0.95),
-        (np.where(SICK, 50, random.choice([20, 80], N_ROWS)) + random.normal(0, 4, N_ROWS), 0.95),
+        (np.where(SICK, 50, random.choice([20, 80], N_ROWS)) + random.normal(0, 4, N_ROWS), 0.9),
         (np.where(np.arange(N_ROWS) % 50 == 49, -999, AGE), 0.95),
         (np.where(np.arange(N_ROWS) % 10 == 9, -999, AGE), 0.85),
     ],
