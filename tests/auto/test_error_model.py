@@ -40,7 +40,10 @@ def known(sharpness, n_classes=4):
 def predictions(model, scores, unnamed=0.0, untested=0.0, subjects=None):
     ones = np.ones(len(scores))
     return Predictions(
-        model, scores, RowSupport(unnamed * ones, untested * ones, ones < 0, ones < 0, {}), subjects
+        model,
+        scores,
+        RowSupport(unnamed * ones, untested * ones, ones < 0, ones < 0, {}, ones < 0),
+        subjects,
     )
 
 
@@ -104,7 +107,9 @@ def test_chances_and_draws_are_the_formula(seed, n_rows, n_classes):
     assert_allclose(model.chances(scores, {"trait": trait}), expected)
     unnamed, codes = random.integers(5, size=n_rows) / 4, expected.argmax(axis=1)
     draws = model.draws(
-        scores, RowSupport(unnamed, 0 * trait, trait > 9, trait > 9, {"trait": trait}), codes
+        scores,
+        RowSupport(unnamed, 0 * trait, trait > 9, trait > 9, {"trait": trait}, trait > 9),
+        codes,
     )
     assert_allclose(draws.mean(axis=0), (1 - SLIPS) * (1 - unnamed) * expected.max(axis=1))
 

@@ -12,7 +12,7 @@ from tables import cell_counts, clusters, few_of_each
 
 
 def places_of(X, y, batch=None):
-    analysis = analyse(fl.AutoClassifier(members=["logistic regression"]), X, y, None, batch)
+    analysis = analyse(fl.AutoClassifier(members=["logistic regression"]), X, y, batch=batch)
     return embedding.embed(analysis.prepared.space, np.arange(len(X)))
 
 

@@ -1,7 +1,7 @@
 """The default classifier."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,17 +12,26 @@ from sklearn.utils.validation import check_is_fitted
 
 from fewlabel._auto.findings.base import FindingWarning, FitResults
 from fewlabel._auto.findings.registry import FINDINGS
+from fewlabel._auto.hints.hierarchy import Hierarchy
+from fewlabel._auto.hints.named_sets import NamedSets
+from fewlabel._auto.hints.supervision import Supervision
 from fewlabel._auto.members.registry import resolve_members
 from fewlabel._auto.model import KEPT_NO_TESTS, UNCORRECTED, NewRows, Stages, TrainingRows
 from fewlabel._auto.notebook import VerdictInNotebook
 from fewlabel._auto.pipeline import Analysis, analysis_of
-from fewlabel._auto.results import N_SUGGESTED, new_results, training_results, training_sets
+from fewlabel._auto.results import (
+    N_SUGGESTED,
+    new_results,
+    training_results,
+    training_sets,
+    with_safe_labels,
+)
 from fewlabel._auto.trust.assessment import Assessment
 from fewlabel._auto.trust.audit import check_sample, checked_codes, confirmed, warn_of_positions
 from fewlabel._auto.trust.decisions import COVERAGE, MAX_ERROR, Predictions, label_sets
 from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.frames import row_index, warn_of_order
-from fewlabel._base.labels import Labels, parse_labels
+from fewlabel._base.labels import Labels, too_few_classes
 from fewlabel._base.runtime import thread_count, warn_of_fit
 from fewlabel._base.types import Flags, Floats, Ints, Seed
 from fewlabel._base.validation import check_count, check_number, row_positions
@@ -56,6 +65,9 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         place of this step, and is fitted to all rows without labels.
     priors : dict or array-like of shape (n_classes,), optional
         The classes' shares of the blank rows, if you know them. By default they are estimated.
+    hierarchy : dict, optional
+        Each coarse class with the list of its children, as in ``{"T cell": ["CD4", "CD8"]}``. A
+        label, hint or list of markers that names a parent then stands for any class below it.
     random_state : int, RandomState or None, default=0
         Seeds the trees, unseeded members, and the approximations on large tables.
     n_jobs : int, optional
@@ -111,6 +123,7 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
     members: Any = None
     preprocessor: Any = "auto"
     priors: Any = None
+    hierarchy: Any = None
     random_state: Seed = 0
     n_jobs: int | None = None
     verbose: bool = False
@@ -124,6 +137,8 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         batch: Any = None,
         targeted: Any = None,
         covariates: Any = None,
+        hints: Any = None,
+        markers: Any = None,
     ) -> Self:
         """Learn from the rows, and label those that are blank or ambiguous.
 
@@ -133,6 +148,7 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
             All rows, labelled or not.
         y : array-like of shape (n_rows,), or boolean matrix of shape (n_rows, n_classes)
             Exact labels, ambiguous ones (``{"a", "b"}`` or ``"a|b"``) and blanks (``None``, -1).
+            With ``hints`` or ``markers``, all may be blank, or ``y`` may be ``None``.
         groups : array-like of shape (n_rows,), optional
             Each row's subject, such as its patient. A subject's rows are tested together. If the
             labels show that a subject has one class, its rows also get one answer.
@@ -145,8 +161,16 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         covariates : list, optional
             The names or positions of the columns of X that are not measurements, such as an age
             beside genes. By default they are told from their values; ``[]`` says there are none.
+        hints : array-like of shape (n_rows,), optional
+            A guessed class for some or all rows, in the form of ``y``: the name of a row's cluster,
+            or another tool's answer. Hints teach, as far as your labels bear them out. They never
+            count as tests.
+        markers : dict, optional
+            Each class with the features that mark it, as in ``{"B": ["CD79A", "CD3E-"]}``. A name
+            that ends in ``-`` is low, unless a feature has that name. They give hints.
         """
-        self._check_and_analyse(X, y, groups, batch, targeted, covariates=covariates)
+        design = {"groups": groups, "batch": batch, "targeted": targeted}
+        self._check_and_analyse(X, y, covariates, hints, markers, **design)
         return self
 
     def predict_proba(self, X: Any, *, batch: Any = None) -> Floats:
@@ -161,6 +185,13 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         """Return the likeliest class of each new row. Training rows have ``transduction_``."""
         codes = self._warned(self._new_rows(X, batch).shown).codes
         return self.classes_[codes]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the share of labelled rows whose prediction is among their candidates."""
+        if self.hierarchy:
+            sets = Hierarchy.read(self.hierarchy).expanded(NamedSets.read(y, None, "y"))
+            y = sets.as_labels()
+        return super().score(X, y, sample_weight)
 
     def is_unsupported(self, X: Any, *, batch: Any = None) -> Flags:
         """Return for new rows what ``unsupported_`` holds for the training rows."""
@@ -179,11 +210,13 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         """Return a table with a line for each training row, or for each new row in ``X``.
 
         It has the columns of the command line's ``labels.csv``, and X's index in place of ``id``.
+        With a ``hierarchy``, ``safe_label`` is each row's finest class that can be taken unchecked.
         A saved model holds no index, so once loaded it numbers its training rows from 0.
         """
         self._check_acceptance(max_error, X, batch)
+        parents = self._stages.parents
         if X is not None:
-            table = new_results(self.classes_, self._new_rows(X, batch), max_error)
+            table = new_results(self.classes_, self._new_rows(X, batch), max_error, parents)
         else:
             table = training_results(
                 self._labels,
@@ -194,6 +227,8 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
                 groups=self.new_groups_,
                 suggested=self.suggest(N_SUGGESTED),
             )
+            own = self.label_distributions_, self._training.vouched
+            table = with_safe_labels(table, parents, *own, max_error)
         index = self._index if X is None else row_index(X)
         return table if index is None else table.set_axis(index)
 
@@ -317,19 +352,28 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
     def _check_parameters(self) -> None:
         resolve_members(self.members)
         check_preprocessor(self.preprocessor)
+        Hierarchy.read(self.hierarchy)
         thread_count(self.n_jobs)
 
     def _fit(self, X: Any, labels: Labels) -> Floats:
-        return self._analyse(X, labels).verdict.chances
+        return self._analyse(X, Supervision(labels)).verdict.chances
 
     def _score_rows(self, X: Floats) -> Floats:
         return self.predict_proba(X)
 
-    def _check_and_analyse(self, X: Any, y: Any, *design: Any, covariates: Any = None) -> Analysis:
-        self._check_parameters()
-        table = as_table(X, self, reset=True)
-        labels = with_design(parse_labels(y, table.shape[0]), X, y, *design)
-        analysis = self._analyse(table, labels, covariate_positions(covariates, self))
+    def _check_and_analyse(
+        self,
+        X: Any,
+        y: Any,
+        covariates: Any = None,
+        hints: Any = None,
+        markers: Any = None,
+        **design: Any,
+    ) -> Analysis:
+        table, given = self._read(X, y, hints, markers, **design)
+        if not given.can_teach:
+            raise too_few_classes(given.labels, y)
+        analysis = self._analyse(table, given, covariate_positions(covariates, self))
         self._index = row_index(X)
         if len(self._stages.batches.shifts) > 1 and not self._stages.stack.corrects_batches:
             warn_of_fit(UNCORRECTED, stacklevel=3)
@@ -338,14 +382,35 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
                 warn_of_fit(str(finding), FindingWarning, stacklevel=3)
         return analysis
 
-    def _analyse(self, X: Any, labels: Labels, covariates: Ints | None = None) -> Analysis:
+    def _read(
+        self, X: Any, y: Any, hints: Any, markers: Any, **design: Any
+    ) -> tuple[Any, Supervision]:
+        self._check_parameters()
+        if markers is not None and not isinstance(self.preprocessor, str):
+            raise ValueError(
+                "markers cannot be followed through a transformer of your own. Leave them out, or "
+                "give preprocessor as a word, such as 'auto'."
+            )
+        table = as_table(X, self, reset=True)
+        n_rows, n_columns = table.shape
+        if y is None and (hints is not None or markers is not None):
+            y = np.full(n_rows, -1)
+        features = list(map(str, getattr(self, "feature_names_in_", range(n_columns))))
+        warn_of_order(X, hints=hints)
+        named = NamedSets.read(y, n_rows, "y")
+        given = Supervision.read(named, hints, markers, self.hierarchy, features)
+        return table, replace(given, labels=with_design(given.labels, X, y, **design))
+
+    def _analyse(self, X: Any, given: Supervision, covariates: Ints | None = None) -> Analysis:
+        labels = given.labels
         priors = None if self.priors is None else _known_priors(self.priors, labels)
         random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
         options = self.preprocessor, self.members, random, threads, self.verbose
-        with analysis_of(X, labels, priors, covariates, *options) as analysis:
+        with analysis_of(X, given, priors, covariates, *options) as analysis:
             names = analysis.prepared.preprocessing.feature_names(self)
-            self._stages, self._training = Stages.of(analysis), TrainingRows.of(analysis, names)
-            results = FitResults(analysis, names, self._training.pool.first)
+            self._stages = Stages.of(analysis, given.hierarchy)
+            self._training = TrainingRows.of(analysis, names)
+            results = FitResults(given, analysis, names, self._training.pool.first)
             self.findings_ = [found for kind in FINDINGS if (found := kind.find(results))]
         verdict, support = analysis.verdict, analysis.support
         self.assessment_, self.class_shares_ = verdict.assessment, verdict.class_shares

@@ -7,11 +7,9 @@ from fewlabel._auto.model import NewRows, Stages, TrainingRows
 from fewlabel._auto.pipeline import Analysis
 
 
-def analyse(
-    model: AutoClassifier, X: Any, y: Any, *design: Any, covariates: Any = None
-) -> Analysis:
-    """Fit the model, and return the record of all stages. ``design`` is as in ``with_design``."""
-    return model._check_and_analyse(X, y, *design, covariates=covariates)
+def analyse(model: AutoClassifier, X: Any, y: Any, **keywords: Any) -> Analysis:
+    """Fit the model with ``fit``'s keywords, and return the record of all stages."""
+    return model._check_and_analyse(X, y, **keywords)
 
 
 def new_rows(model: AutoClassifier, X: Any, batch: Any) -> NewRows:

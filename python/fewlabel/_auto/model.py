@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from fewlabel._auto.findings.batch_design import OneClassBatches, SmallBatches
+from fewlabel._auto.hints.hierarchy import Hierarchy
 from fewlabel._auto.members.trees import Forest
 from fewlabel._auto.pipeline import Analysis
 from fewlabel._auto.space.batches import BatchCorrection, aligned_names, of_one_class, titles_of
@@ -74,9 +75,10 @@ class Stages:
     support: Support
     errors: ErrorModel
     class_shares: Floats
+    parents: dict[str, Flags] | None  # See ``Hierarchy.parents_of``. None without a hierarchy.
 
     @classmethod
-    def of(cls, analysis: Analysis) -> Self:
+    def of(cls, analysis: Analysis, hierarchy: Hierarchy) -> Self:
         space, verdict = analysis.prepared.space, analysis.verdict
         return cls(
             # What screening found is in the findings, and new rows are not screened.
@@ -87,6 +89,7 @@ class Stages:
             support=analysis.support.model,
             errors=verdict.errors,
             class_shares=verdict.class_shares,
+            parents=hierarchy.parents_of(analysis.labels.classes) if hierarchy.leaves else None,
         )
 
     @property
@@ -149,7 +152,9 @@ class TrainingRows:
     # A model of release 0.2.0 has neither.
     explainer: Explainer | None
     reasons: Reasons | None
-    embedding: Floats | None  # Models before release 0.5.0 lack it.
+    # Models before release 0.5.0 lack these.
+    embedding: Floats | None
+    vouched: Floats | None  # See ``Predictions.vouched_coarsely``.
 
     @classmethod
     def of(cls, analysis: Analysis, feature_names: list[str]) -> Self:
@@ -168,4 +173,5 @@ class TrainingRows:
             explainer=explainer,
             reasons=explainer.reasons(*asked, own=True),
             embedding=space.rows.coordinates[space.batches.view][:, :n_axes].astype(np.float32),
+            vouched=analysis.verdict.vouched,
         )

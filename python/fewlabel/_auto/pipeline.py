@@ -7,9 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from fewlabel._auto.hints.confusion import Hints
+from fewlabel._auto.hints.members import hinted_members
+from fewlabel._auto.hints.stand_ins import with_stand_ins
+from fewlabel._auto.hints.supervision import Supervision
 from fewlabel._auto.members.base import Member
 from fewlabel._auto.members.registry import has_foreign, make_members, resolve_members
-from fewlabel._auto.members.training import training_set
+from fewlabel._auto.members.training import TrainingSet, training_set
 from fewlabel._auto.space.batches import BatchCorrection, aligned_names
 from fewlabel._auto.space.landmarks import Space, choose_landmarks
 from fewlabel._auto.space.representation import Representation
@@ -19,7 +23,7 @@ from fewlabel._auto.trust.neighborhoods import Neighborhoods
 from fewlabel._auto.trust.row_limits import Scales, measure_scales
 from fewlabel._auto.trust.training_support import TrainingSupport, measure_support
 from fewlabel._auto.trust.verdict import Verdict, judge
-from fewlabel._base.labels import Labels
+from fewlabel._base.labels import Labels, tells_apart
 from fewlabel._base.runtime import progress_bar
 from fewlabel._base.threads import ONE_BLAS_THREAD
 from fewlabel._base.types import Floats, Ints
@@ -39,11 +43,15 @@ class Prepared:
     nearby: Neighborhoods
     scales: Scales
 
+    def hints_of(self, given: Supervision) -> dict[str, Hints]:
+        return given.hinted(self.space, self.nearby, self.preprocessing.encoding)
+
 
 @dataclass(frozen=True)
 class Analysis:
     prepared: Prepared
     labels: Labels  # As they were given.
+    hints: dict[str, Hints]  # By their source.
     priors: Floats | None
     fit: StackFit
     scores: Floats  # Of every row.
@@ -89,32 +97,47 @@ def prepare(
     )
 
 
+def lessons(
+    prepared: Prepared, labels: Labels, hints: dict[str, Hints]
+) -> tuple[TrainingSet, dict[str, Member]]:
+    """Return what is learned from, and by which members."""
+    data = training_set(prepared.space, prepared.preprocessing.trusted(labels))
+    hinted = hinted_members(prepared.space, list(hints.values()))
+    return with_stand_ins(data, hinted), prepared.members | hinted
+
+
 def learn(
     prepared: Prepared,
     labels: Labels,
     priors: Floats | None = None,
+    hints: dict[str, Hints] | None = None,
     verbose: bool = False,
     step: Callable[[], object] = lambda: None,
 ) -> Analysis:
     """Of a long table, only the labelled landmarks are tests. The other labels just teach."""
-    data = training_set(prepared.space, prepared.preprocessing.trusted(labels))
-    first = fit = fit_stack(data, prepared.members)
+    data, members = lessons(prepared, labels, hints := hints or {})
+    if not tells_apart(data.labels.candidates):
+        raise ValueError(
+            "The hints or markers single out the rows of fewer than two classes. Add markers "
+            "that set the classes apart, or label a row of each."
+        )
+    first = fit = fit_stack(data, members)
     if len(suspects := suspects_of(first)):
-        fit = fit_stack(data, prepared.members, suspects)
+        fit = fit_stack(data, members, suspects)
     step()
     scores = score_table(fit, verbose)
     step()
     evidence = prepared.nearby, prepared.scales, priors
-    support = measure_support(fit, scores, data.labels.blank, *evidence)
+    support = measure_support(fit, scores, data.blank, *evidence)
     verdict = judge(labels, first, fit, scores, support.rows, priors)
     step()
-    return Analysis(prepared, labels, priors, fit, scores, support, verdict)
+    return Analysis(prepared, labels, hints, priors, fit, scores, support, verdict)
 
 
 @contextmanager
 def analysis_of(
     X: Any,
-    labels: Labels,
+    given: Supervision,
     priors: Floats | None,
     covariates: Ints | None,
     preprocessor: Any,
@@ -124,12 +147,14 @@ def analysis_of(
     verbose: bool,
 ) -> Iterator[Analysis]:
     """Run all stages. Inside the block, the threads are still those of the fit."""
-    if labels.batch is not None:
+    if (labels := given.labels).batch is not None:
         labels = replace(labels, batch=aligned_names(labels.batch))
     with nullcontext() if has_foreign(resolve_members(members)) else ONE_BLAS_THREAD:
         with progress_bar(verbose, "Learning", _STEPS) as bar:
             prepared = prepare(
                 X, labels, preprocessor, members, random, threads, verbose, bar.update, covariates
             )
-            analysis = learn(prepared, labels, priors, verbose, bar.update)
+            analysis = learn(
+                prepared, labels, priors, prepared.hints_of(given), verbose, bar.update
+            )
         yield analysis

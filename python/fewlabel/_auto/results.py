@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fewlabel._auto.model import NewRows
 from fewlabel._auto.trust.decisions import COVERAGE, label_sets
-from fewlabel._base.labels import SEPARATOR, Labels
+from fewlabel._base.labels import SEPARATOR, Labels, distinct_sets
 from fewlabel._base.types import Flags, Floats, Ints
 
 N_SUGGESTED = 10
@@ -22,9 +22,11 @@ def label_columns(classes: NDArray[Any], chances: Floats) -> dict[str, Any]:
     return {"label": classes[chances.argmax(axis=1)], "confidence": chances.max(axis=1)}
 
 
-def new_results(classes: NDArray[Any], rows: NewRows, max_error: float) -> pd.DataFrame:
+def new_results(
+    classes: NDArray[Any], rows: NewRows, max_error: float, parents: dict[str, Flags] | None
+) -> pd.DataFrame:
     chances, unsupported = rows.shown.chances, rows.together.support.unsupported
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             **label_columns(classes, chances),
             "unsupported": unsupported,
@@ -33,6 +35,28 @@ def new_results(classes: NDArray[Any], rows: NewRows, max_error: float) -> pd.Da
             "label_set": _as_text(classes, label_sets(chances, unsupported, COVERAGE)),
         }
     )
+    return with_safe_labels(table, parents, chances, rows.together.vouched_coarsely, max_error)
+
+
+def with_safe_labels(
+    table: pd.DataFrame,
+    parents: dict[str, Flags] | None,
+    chances: Floats,
+    vouched: Floats | None,
+    max_error: float,
+) -> pd.DataFrame:
+    """Add each row's label if it is accepted, or else its finest parent that is sure enough."""
+    if parents is None or vouched is None:
+        return table
+    codes, names, is_safe = (
+        chances.argmax(axis=1),
+        [table["label"].astype(str)],
+        [table["accepted"]],
+    )
+    for name, held in parents.items():
+        names.append(name)
+        is_safe.append(held[codes] & (vouched * (chances @ held) >= 1 - max_error))
+    return table.assign(safe_label=np.select(is_safe, names, "").astype(object))
 
 
 def training_results(
@@ -74,7 +98,6 @@ def _numbers_from_one(numbers: Ints) -> Any:
 
 
 def _as_text(classes: NDArray[Any], sets: Flags) -> NDArray[np.object_]:
-    packed = np.ascontiguousarray(np.packbits(sets, axis=1))
-    _, first, kinds = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), True, True)
-    texts = [SEPARATOR.join(map(str, classes[sets[row]])) for row in first]
+    distinct, kinds = distinct_sets(sets)
+    texts = [SEPARATOR.join(map(str, classes[held])) for held in distinct]
     return np.array(texts, dtype=object)[kinds]

@@ -8,6 +8,7 @@ from sklearn.utils import Tags, check_random_state
 from fewlabel._auto.findings.base import FindingWarning
 from fewlabel._auto.findings.batch_design import ConfoundedBatches
 from fewlabel._auto.findings.registry import OF_SCREENING
+from fewlabel._auto.hints.supervision import Supervision
 from fewlabel._auto.pipeline import Analysis, analysis_of
 from fewlabel._auto.select.selection import N_RESAMPLES, select_features
 from fewlabel._auto.space.batches import coinciding
@@ -106,7 +107,7 @@ class StableSelector(CandidateSelector):
     def _select(self, X: Any, labels: Labels, covariates: Ints | None = None) -> Ints:
         random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
         options = self.preprocessor, None, random, threads, self.verbose
-        with analysis_of(X, labels, None, covariates, *options) as analysis:
+        with analysis_of(X, Supervision(labels), None, covariates, *options) as analysis:
             self._warn_of_table(analysis)
             names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(X.shape[1])])
             found = select_features(

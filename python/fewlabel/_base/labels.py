@@ -116,7 +116,7 @@ def as_labels(
             f"unlabeled must be a string, a number or a list of those; got {unlabeled!r}."
         ) from None
     markers = [marker for marker in markers if not _is_missing(marker)]
-    return label_sets(*_read(y, [*markers, *map(str, markers)], separator))
+    return label_sets(*read_sets(y, [*markers, *map(str, markers)], separator))
 
 
 def label_sets(classes: NDArray[Any], held: Flags, blank: Flags) -> NDArray[np.object_]:
@@ -126,27 +126,43 @@ def label_sets(classes: NDArray[Any], held: Flags, blank: Flags) -> NDArray[np.o
     return result
 
 
+def distinct_sets(candidates: Flags) -> tuple[Flags, Ints]:
+    """Return the distinct rows, and each row's place among them."""
+    packed = np.ascontiguousarray(np.packbits(candidates, axis=1))
+    _, first, kinds = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), True, True)
+    return candidates[first], kinds
+
+
 def parse_labels(y: Any, n_rows: int | None = None, *, name: str = "y") -> Labels:
     """Read training labels, which must tell at least two classes apart."""
-    classes, held, blank = _read(y, BLANK_MARKERS, SEPARATOR, n_rows)
-    if len(classes) == 1:
-        raise ValueError(
-            f"{name} holds only one class, {classes.tolist()[0]!r}. "
+    classes, held, blank = read_sets(y, n_rows=n_rows)
+    labels = Labels(classes, held | blank[:, None])
+    if not tells_apart(labels.candidates):
+        raise too_few_classes(labels, y, name)
+    return labels
+
+
+def tells_apart(candidates: Flags) -> bool:
+    """Whether two rows that are not blank have different labels."""
+    named = candidates[~candidates.all(axis=1)]
+    return bool((named != named[:1]).any())
+
+
+def too_few_classes(labels: Labels, y: Any, name: str = "y") -> ValueError:
+    if len(labels.classes) == 1:
+        return ValueError(
+            f"{name} holds only one class, {labels.classes.tolist()[0]!r}. "
             f"Label at least one row of another.{_advice_on_minus_one(y)}"
         )
-    labels = Labels(classes, held | blank[:, None])
-    named = labels.candidates[~labels.blank]
-    if len(named) == 0:
-        raise ValueError(
+    if labels.blank.all():
+        return ValueError(
             f"{name} has no labels: every row is blank or lists every class. "
-            "Label at least one row each of two classes."
+            "Label at least one row each of two classes. LabellingLoop chooses the first rows."
         )
-    if (named == named[0]).all():
-        raise ValueError(
-            f"{name} holds one class in effect: all labelled rows have the same label. "
-            "Label at least one row of another class."
-        )
-    return labels
+    return ValueError(
+        f"{name} holds one class in effect: all labelled rows have the same label. "
+        "Label at least one row of another class."
+    )
 
 
 def match_labels(y: Any, classes: NDArray[Any], n_rows: int) -> tuple[Flags, Flags]:
@@ -155,11 +171,11 @@ def match_labels(y: Any, classes: NDArray[Any], n_rows: int) -> tuple[Flags, Fla
     # What as_labels made a class in training is that class here too.
     markers = [marker for marker in BLANK_MARKERS if marker not in ours]
     separator = None if any(SEPARATOR in str(name) for name in ours) else SEPARATOR
-    found, held, blank = _read(y, markers, separator, n_rows)
+    found, held, blank = read_sets(y, markers, separator, n_rows)
     theirs = found.tolist()
     if theirs and isinstance(ours[0], str) != isinstance(theirs[0], str):
         # A slice of [0, 1, "0|1"] may hold only the strings.
-        unified = _unify_types([*ours, *theirs])
+        unified = unify_types([*ours, *theirs])
         ours, theirs = [unified[name] for name in ours], [unified[name] for name in theirs]
     position = {name: k for k, name in enumerate(ours)}
     candidates = np.zeros((n_rows, len(ours)), dtype=bool)
@@ -182,8 +198,11 @@ def _advice_on_minus_one(y: Any) -> str:
     return " -1 marks a blank row: to make it a class, pass as_labels(y, unlabeled=None)."
 
 
-def _read(
-    y: Any, markers: Sequence[Any], separator: str | None, n_rows: int | None = None
+def read_sets(
+    y: Any,
+    markers: Sequence[Any] = BLANK_MARKERS,
+    separator: str | None = SEPARATOR,
+    n_rows: int | None = None,
 ) -> tuple[NDArray[Any], Flags, Flags]:
     """Return the classes, the rows-by-classes matrix of those named, and the blank rows."""
     values = _as_array(y)
@@ -283,7 +302,7 @@ def _read_objects(
         codes[row] = numbers[key]
     if markers is BLANK_MARKERS:
         _warn_of_blank_words(dict(zip(numbers, groups, strict=True)))
-    unified = _unify_types(name for group in groups for name in group)
+    unified = unify_types(name for group in groups for name in group)
     names = sorted(set(unified.values()))
     # NumPy would make floats of small integers beside ones that need all 64 bits.
     is_unsigned = all(type(name) is int and name >= 0 for name in names)
@@ -356,7 +375,7 @@ def _names_in(label: Any, markers: Sequence[Any], separator: str | None) -> list
     return names
 
 
-def _unify_types(names: Iterable[Any]) -> dict[Any, Any]:
+def unify_types(names: Iterable[Any]) -> dict[Any, Any]:
     """Map each name to its class. Beside numbers, the strings of "0|1" are numbers too."""
     unified = {name: name for name in names}
     words = [name for name in unified if isinstance(name, str)]

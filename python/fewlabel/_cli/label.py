@@ -78,8 +78,8 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
     )
     # The findings are said below, with the rows' ids.
     with warnings.catch_warnings(action="ignore", category=FindingWarning):
-        design = table.groups, table.batch, table.targeted
-        analysis = analyse(model, table.X, table.y, *design, covariates=covariates)
+        design = {"groups": table.groups, "batch": table.batch, "targeted": table.targeted}
+        analysis = analyse(model, table.X, table.y, covariates=covariates, **design)
     ranking = RANKINGS[method.ranking](analysis, table)
     unsaid = []
     for finding in model.findings_:

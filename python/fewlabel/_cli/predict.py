@@ -78,7 +78,7 @@ def _results_with_verdict(
     model: AutoClassifier, X: Any, batch: Any, max_error: float
 ) -> pd.DataFrame:
     rows = new_rows(model, X, batch)
-    results = new_results(model.classes_, rows, max_error)
+    results = new_results(model.classes_, rows, max_error, stages_of(model).parents)
     if n_guesses := results["unsupported"].sum():
         warnings.warn(
             f"The labels of {counted(n_guesses, 'row')} of {len(results):,} are guesses, marked as "

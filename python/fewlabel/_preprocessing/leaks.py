@@ -27,7 +27,7 @@ _COLUMNS_OF_A_COPY = 20  # In fewer, rows are often equal by chance.
 
 def lopsided_columns(X: Matrix, blank: Flags, threads: int) -> Ints:
     """Return the columns that most blank rows lack and labelled rows hold, beyond chance."""
-    if not (blank.any() and np.isnan(stored(X)).any()):
+    if blank.all() or not (blank.any() and np.isnan(stored(X)).any()):
         return np.empty(0, dtype=np.int64)
     gaps = moments_of(X, threads).gaps
     in_labelled, n_labelled = moments_of(X[~blank], threads).gaps, (~blank).sum()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
+from fewlabel._auto.hints.supervision import Supervision
 from fewlabel._auto.pipeline import Analysis
 from fewlabel._base.labels import Labels
 from fewlabel._base.types import Ints
@@ -12,6 +13,7 @@ from fewlabel._base.types import Ints
 
 @dataclass(frozen=True)
 class FitResults:
+    given: Supervision
     analysis: Analysis
     feature_names: list[str]
     typical_rows: Ints  # Of each group with no label.

@@ -5,6 +5,13 @@ from fewlabel._auto.findings.batch_design import ConfoundedBatches, OneClassBatc
 from fewlabel._auto.findings.contradicted_priors import ContradictedPriors
 from fewlabel._auto.findings.doubtful_labels import DoubtfulLabels
 from fewlabel._auto.findings.failed_folds import FailedFolds
+from fewlabel._auto.findings.hints import (
+    AbsentClasses,
+    HintAgreement,
+    HintedClasses,
+    InseparableClasses,
+    MissingMarkers,
+)
 from fewlabel._auto.findings.ignored_columns import (
     IdColumns,
     IgnoredColumns,
@@ -30,6 +37,11 @@ FINDINGS: list[type[Finding]] = [
     *OF_SCREENING,
     FailedFolds,
     Replicates,
+    MissingMarkers,
+    InseparableClasses,
+    AbsentClasses,
+    HintedClasses,
+    HintAgreement,
     NewGroups,
     DoubtfulLabels,
     UntestedRows,

@@ -84,7 +84,7 @@ class FewExactLabels(Finding):
 
     @classmethod
     def find(cls, results: FitResults) -> Self | None:
-        names = results.labels.classes[results.analysis.support.seldom_exact]
+        names = results.labels.classes[results.analysis.support.model.seldom_exact]
         return cls(list(map(str, names))) if len(names) else None
 
     def __str__(self) -> str:

@@ -57,7 +57,7 @@ class KernelRidge(Member):
         tested_share = data.n_tested / len(space.landmarks)
         self._constant = self._least_constant + tested_share**4 / n_distinct
         self._dual = self._dual_of(space.places[data.tested])
-        self._to_landmarks = self._design @ self._dual
+        self._to_landmarks = self._kernel_with(space.places[data.tested])
         self._kernel = self._to_landmarks[space.places[data.tested]]
         self._ridge, self._last_targets = Ridge(self._kernel, data.tested_groups), np.empty(0)
         # Fewer labels are fitted with the penalty that all get, which spares a decomposition each.
@@ -71,6 +71,10 @@ class KernelRidge(Member):
     @abstractmethod
     def _dual_of(self, tested: Ints) -> Floats:
         """Take the tested rows' positions among the landmarks."""
+
+    def _kernel_with(self, tested: Ints) -> Floats:
+        """Return the kernel between all landmarks and the tested ones."""
+        return self._design @ self._dual
 
     def out_of_fold(self, rows: Ints, shares: Floats) -> Floats:
         if len(rows) == self.data.n_tested:
@@ -134,14 +138,18 @@ class GaussianKernel(KernelRidge):
         basis = GaussianBasis(factors, landmarks * factors)
         design = basis(landmarks, 1)
         self._means = design[:, :-1].mean(axis=0)
+        self._spread = max(1 - self._means.mean(), 1e-9)
         return basis, design
 
     def _dual_of(self, tested: Ints) -> Floats:
         means = self._means
-        spread = max(1 - means.mean(), 1e-9)
-        offset = self._constant + (means.mean() - means[tested]) / spread
+        offset = self._constant + (means.mean() - means[tested]) / self._spread
         centring = (np.arange(len(means))[:, None] == tested) - 1 / len(means)
-        return np.vstack([centring / spread, offset])
+        return np.vstack([centring / self._spread, offset])
+
+    def _kernel_with(self, tested: Ints) -> Floats:
+        """The dual only picks and centres columns, which needs no product."""
+        return (self._design[tested, :-1] - self._means).T / self._spread + self._dual[-1]
 
 
 class Diffusion(KernelRidge):

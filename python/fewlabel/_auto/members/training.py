@@ -1,6 +1,6 @@
 """What the members learn from: the space, the labels, and the folds that test them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import ceil
 
@@ -20,6 +20,8 @@ class TrainingSet:
     space: Space
     labels: Labels
     has_replicates: bool = False  # Its groups were found, and not given.
+    # Blank rows that were lent a label from hints. They teach like the others.
+    stand_ins: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
 
     @cached_property
     def tested(self) -> Ints:
@@ -30,6 +32,17 @@ class TrainingSet:
     def labelled(self) -> Ints:
         """All rows with a label. The tested ones lead."""
         return np.r_[self.tested, np.flatnonzero(~self.labels.blank & (self.space.places < 0))]
+
+    @cached_property
+    def blank(self) -> Flags:
+        """The rows that the user gave no label to learn from."""
+        blank = self.labels.blank.copy()
+        blank[self.stand_ins] = True
+        return blank
+
+    def given(self, rows: Ints) -> Ints:
+        """Return the labelled rows among these that are no stand-ins."""
+        return rows[~self.blank[rows]]
 
     @property
     def n_tested(self) -> int:
@@ -52,12 +65,13 @@ class TrainingSet:
         """Every row's subject, if the labels show that a subject has one class."""
         if (groups := self.labels.groups) is None or self.has_replicates:
             return None
-        return groups if have_one_class(groups, self.labels.exact_codes) else None
+        codes = np.where(self.blank, -1, self.labels.exact_codes)
+        return groups if have_one_class(groups, codes) else None
 
     def test_worth(self, shares: Floats) -> Floats:
         """Return how many independent tests each tested row is worth. They lead ``shares``."""
         known = self.tested_groups, shares[: self.n_tested].argmax(axis=1)
-        return can_test(*known) * worth_of_rows(*known)
+        return can_test(*known) * worth_of_rows(*known) * ~self.blank[self.tested]
 
     def count_subjects(self, rows: Ints) -> int | None:
         """Return among how many subjects these rows are, if subjects were given."""
@@ -80,7 +94,7 @@ class TrainingSet:
 
 def training_set(space: Space, labels: Labels) -> TrainingSet:
     """If no subjects are given, look for them."""
-    if labels.groups is not None:
+    if labels.groups is not None or labels.blank.all():
         return TrainingSet(space, labels)
     found = find_replicates(space.rows.coordinates["standard"], labels.blank, space.threads)
     return TrainingSet(space, replace(labels, groups=found), has_replicates=found is not None)

@@ -56,7 +56,7 @@ class Stack:
         return np.vstack(list(on_threads(task, pieces, threads)))
 
     def scores_of_block(self, rows: Rows, threads: int) -> Floats:
-        used = (name for name, weight in self.weights.items() if weight)
+        used = [name for name, weight in self.weights.items() if weight] or list(self.weights)[:1]
         terms = (self.weights[name] * self.predictors[name].scores(rows, threads) for name in used)
         return centred(np.asarray(sum(terms)))
 
@@ -154,8 +154,14 @@ def score_table(fit: StackFit, verbose: bool = False) -> Floats:
     scores[fit.rows] = fit.scores_of(fit.rows)
     others = np.delete(np.arange(len(scores)), fit.rows)
 
+    predictors, weights = fit.stack.predictors, fit.stack.weights
+    hinted = {name: member for name, member in fit.members.items() if member.reads_hints}
+    rest = Stack(predictors, {name: one for name, one in weights.items() if name not in hinted})
+
     def score(rows: Ints) -> None:
-        scores[rows] = fit.stack.scores_of_block(space.rows.take(rows), space.threads)
+        scores[rows] = rest.scores_of_block(space.rows.take(rows), space.threads)
+        for name, member in hinted.items():
+            scores[rows] += weights[name] * centred(member.training_scores(predictors[name], rows))
 
     pieces = [others[block] for block in blocks(len(others), 1, _ROWS_OF_A_BLOCK)]
     with progress_bar(verbose and len(pieces) > 1, "Scoring rows", len(pieces)) as bar:

@@ -26,6 +26,10 @@ PRIORS = {
     "centred logistic regression": (-0.28, 0.31, 0.0),
     "logistic regression": (-0.9, -1.21, 0.07),
 }
+# The same for a member that reads hints, at one test for each class, and what it loses with the log
+# of their number.
+HINTED = {"hints": 0.3, "hinted mixture of ranks": 1.5, "hinted mixture of variable columns": 1.5}
+_FADING = 0.7
 # The logs of the trust in errors at 20 labels and of the weights' sum at 4 classes, each with the
 # exponent of that count.
 GROWTH = (0.29, 1.21, 1.69, 0.47)
@@ -42,6 +46,8 @@ class Rule:
             [PRIORS.get(name, (0, 0, 0)) for name in self.names]
         )
         odds = (wide if self.is_wide else narrow) + by_classes * np.log(n_classes / 4)
+        faded = _FADING * np.log((n_labels + 0.1 * n_classes) / n_classes)
+        odds += [HINTED[name] - faded if name in HINTED else 0 for name in self.names]
         trust = np.exp(GROWTH[0]) * (min(n_labels, LABELS_IN_TUNING) / 20) ** GROWTH[1]
         return np.exp(GROWTH[2]) * (n_classes / 4) ** GROWTH[3] * softmax(odds - trust * log_errors)
 

@@ -13,6 +13,7 @@ _TOO_WIDE, _NARROW = 0.4, 0.08
 _MOST_ACCEPTED = 0.9
 _MOST_CONFUSIONS = 5
 _NO_BETTER = "Do not rely on these labels: they may be no better than guessing."
+_LABEL_SOME = "To test them, label some rows at random."
 _USUALLY_UNSUPPORTED = 0.05  # Of the blank rows.
 
 
@@ -104,6 +105,12 @@ class Assessment:
                 f"these {self.n_blank:,} rows are labelled right (90% interval: {low} to {high}). "
                 "This does not rest on the model's confidence."
             )
+        if self.n_labelled == 0:
+            return (
+                "These labels are untested. They rest on hints or markers alone, so any share of "
+                f"them may be right (90% interval: {low} to {high}), and none is accepted. "
+                f"{_LABEL_SOME}"
+            )
         rows = f"the {self.n_blank:,} {self._rows}" if self.n_blank > 1 else "such rows"
         subjects = ""
         if self.n_blank_subjects:
@@ -114,9 +121,18 @@ class Assessment:
             f" Logistic regression on the labelled rows alone would get about "
             f"{percent(self.baseline_accuracy)}, and guessing {percent(self.chance_accuracy)}."
         )
-        return (
+        figure = (
             f"Expect about {percent(self.accuracy)} of {rows} to get the right label "
-            f"(90% interval: {low} to {high}).{subjects}{'' if self.of_new_rows else rivals}"
+            f"(90% interval: {low} to {high})."
+        )
+        if self.n_blank == 0:
+            figure = (
+                f"Every row has a label. Expect to agree with such labels on about "
+                f"{percent(self.accuracy)} of new rows (90% interval: {low} to {high}). That does "
+                "not show that they are true: if they are a guess, pass them as hints."
+            )
+        return (
+            f"{figure}{subjects}{'' if self.of_new_rows else rivals}"
             f"{doubts if self.n_doubtful else ''} {self.advice() or self.to_accept_more()}"
         ).strip()
 
@@ -129,6 +145,8 @@ class Assessment:
         """Return what limits the result and what to do, or nothing if all is well."""
         if self.n_checked:
             return ""
+        if self.n_labelled == 0:
+            return _LABEL_SOME
         low, high = self.general_interval or self.interval
         labels = f"The {self.n_labelled:,} labels are too few to tell"
         if self.confounded_share > _USUALLY_UNSUPPORTED:
@@ -174,7 +192,9 @@ class Assessment:
             return ""
         low, high = self.general_interval or self.interval
         mend = "allow a larger error, or label more rows at random"
-        if self.confounded_share > _USUALLY_UNSUPPORTED:
+        if self.n_labelled == 0:
+            mend = "label some rows at random"
+        elif self.confounded_share > _USUALLY_UNSUPPORTED:
             mend = "label one class in several batches"
         elif self._has_many_unsupported:
             mend = "label some of the unsupported rows"

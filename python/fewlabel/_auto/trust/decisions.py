@@ -13,6 +13,7 @@ from fewlabel._base.types import Flags, Floats, Ints
 MAX_ERROR, COVERAGE = 0.05, 0.9  # The defaults.
 LEVEL = 0.9  # The share of the runs in which a promise holds.
 _FEWEST_SUBJECTS = 8
+_TIE = 1e-6
 _MOST_ROWS = 2000  # In the sample, whose outcomes are drawn.
 
 
@@ -37,7 +38,8 @@ class Predictions:
     @cached_property
     def if_named(self) -> Floats:
         """Each row's chance of each class, if it is of a named one."""
-        return self.model.chances(self.scores, self.support.traits, self.log_odds)
+        chances = self.model.chances(self.scores, self.support.traits, self.log_odds)
+        return _with_ties_dealt(chances, self.scores)
 
     @cached_property
     def codes(self) -> Ints:
@@ -57,6 +59,13 @@ class Predictions:
         """What users see: an unsupported row's chances are flattened, and keep their order."""
         named = self.named.clip(1e-6)[:, None]
         return named * self.if_named + (1 - named) / self.scores.shape[1]
+
+    @property
+    def vouched_coarsely(self) -> Floats:
+        """The factor on a row's chance of a parent. It is 0 where the tests cannot speak for one."""
+        support = self.support
+        is_fair = ~support.is_unfair | support.coarsely_tested
+        return (1 - support.unnamed) * (is_fair & ~support.unsupported & ~support.in_suspect_class)
 
     @cached_property
     def _sureness(self) -> Floats:
@@ -116,10 +125,21 @@ class Predictions:
         return np.where(is_open, with_later_rows[n_as_sure.clip(1, n_open) - 1], np.inf)
 
 
+def _with_ties_dealt(chances: Floats, scores: Floats) -> Floats:
+    """Where classes tie, tip the row to one by its own scores, so that the first gets not all."""
+    is_best = chances > (1 - _TIE) * chances.max(axis=1, keepdims=True)
+    rows = np.flatnonzero(is_best.sum(axis=1) > 1)
+    tied = is_best[rows]
+    turns = np.round(1e4 * np.ptp(scores[rows], axis=1)) % tied.sum(axis=1)
+    chances[rows, (tied.cumsum(axis=1) > turns[:, None]).argmax(axis=1)] *= 1 + 2 * _TIE
+    chances[rows] /= chances[rows].sum(axis=1, keepdims=True)
+    return chances
+
+
 def label_sets(chances: Floats, unsupported: Flags, coverage: float) -> Flags:
     """After Sadinle, Lei and Wasserman, "Least Ambiguous Set-Valued Classifiers"."""
     sets, chances = np.ones(chances.shape, bool), chances[~unsupported]
-    best = chances == chances.max(axis=1, keepdims=True)
+    best = chances >= (1 - 4 * _TIE) * chances.max(axis=1, keepdims=True)
     rest = np.where(best, 0, chances)
     tails = rest**SHARPER_TAIL
     rest = tails * (rest.sum(axis=1) / (tails.sum(axis=1) + 1e-300))[:, None]

@@ -34,7 +34,7 @@ def tests_of(first: StackFit, fit: StackFit, traits: Traits) -> Tests:
 
 def fit_traits(fit: StackFit, tests: Tests, typical_scores: Floats) -> Traits:
     classes = fit.shares[: fit.data.n_tested].argmax(axis=1)
-    n_subjects = worth_of_rows(fit.data.tested_groups, classes).sum()
+    n_subjects = worth_of_rows(fit.data.tested_groups, classes) @ ~fit.data.blank[fit.data.tested]
     pooling = Pooling.of(fit.data, fit)
     gain = pooling.gains(fit.data.tested).mean() if pooling else 1.0
     return traits_of_fit(typical_scores, tests, n_subjects, gain, fit.data.space.is_wide)
@@ -55,13 +55,14 @@ def label_doubt(first: StackFit, fit: StackFit, errors: ErrorModel, traits: Trai
         agrees = candidates[np.arange(len(rows)), fit.baseline_scores(rows).argmax(axis=1)]
         spared = np.union1d(spared, rows[agrees])
     doubt[spared] = doubt[spared].clip(max=errors.wrong_labels)
+    doubt[data.stand_ins] = 0
     return doubt
 
 
 def suspects_of(fit: StackFit) -> Ints:
     """Return the exact labels to leave out of a second fit. A lone member keeps all its labels."""
     tests, labels = tests_of(fit, fit, {}), fit.data.labels
-    if len(fit.members) == 1 or tests.hits.all():
+    if len(fit.members) == 1 or tests.hits.all() or fit.data.blank.all():
         return np.empty(0, dtype=np.int64)
     typical = judged_rows(fit.data, fit.rows[labels.blank[fit.rows]])
     errors = ErrorModel.fit(

@@ -43,6 +43,8 @@ def assess(
     support, chances = rows.support, rows.if_named * rows.named[:, None]
     accuracy = float(chances.max(axis=1).mean())
     low, high = _ends(1 - rows.wrong.mean(axis=1)) if n_rows else general
+    if facts.n_labelled == 0:
+        general = low, high = 0.0, 1.0
     is_untested = (support.untested > 0) & ~support.unsupported
     if facts.of_new_rows:  # A new batch never has a label, and its confidence allows for that.
         is_untested &= support.is_unfair

@@ -18,6 +18,8 @@ _LEAST_SHIFT = 0.2  # In the mean rank, from 0 to 1.
 def find_bias(fit: StackFit, scores: Floats, asked: Flags, has_priors: bool) -> str:
     """Say how the labelled rows differ from the ``asked`` ones, if they clearly do."""
     data, groups = fit.data, fit.data.labels.groups
+    if data.blank.all():
+        return ""
     if groups is not None and data.tested_groups is None and np.ptp(groups) > 0:
         return "all come from one subject"
     if not (is_fair := data.is_fair_test).any():

@@ -41,6 +41,7 @@ class RowSupport:
     confounded: Flags  # Its batch cannot be told from its class.
     in_suspect_class: Flags  # A part of the class that it gets may be a class of its own.
     traits: Traits  # What makes its scores more or less telling.
+    coarsely_tested: Flags  # Only ambiguous labels make its tests unfair. They do test a parent.
 
     @property
     def unsupported(self) -> Flags:
@@ -59,7 +60,9 @@ class RowSupport:
         traits = {name: values[rows] for name, values in self.traits.items()}
         by_row = self.unnamed, self.untested, self.confounded, self.in_suspect_class
         unnamed, untested, confounded, suspect = (values[rows] for values in by_row)
-        return RowSupport(unnamed, untested, confounded, suspect, traits)
+        return RowSupport(
+            unnamed, untested, confounded, suspect, traits, self.coarsely_tested[rows]
+        )
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,7 @@ class Support:
     limits: Limits
     tested_batches: list[str]  # Those that hold a label.
     untested: Floats  # By class: the chance that the tests do not speak for a row that gets it.
+    seldom_exact: Flags  # The classes whose labels are nearly all ambiguous.
     suspect_classes: Flags
     # A model of an earlier release may lack these.
     regions: Expansion | None  # It gives ``unnamed`` and ``untested`` from the nearest nodes.
@@ -135,12 +139,12 @@ class Support:
             "matches in a new batch": is_new * found["matches"],
             "spread in a new batch": is_new * found["spread of matches"],
         }
+        untested = np.where(is_new, NEW_BATCH, UNFAIR * are_shifted(found))
         return replace(
             alone,
             unnamed=np.maximum(alone.unnamed, unmatched(found)),
-            untested=np.maximum(
-                alone.untested, np.where(is_new, NEW_BATCH, UNFAIR * are_shifted(found))
-            ),
+            untested=np.maximum(alone.untested, untested),
+            coarsely_tested=alone.coarsely_tested & (untested < UNFAIR),
             traits=alone.traits | found | of_new_batch,
         )
 
@@ -154,11 +158,14 @@ class Support:
         untested = np.max(
             [self.untested[codes], OTHER_BATCH * other_batch, by_region[:, 1]], axis=0
         )
+        coarsely = self.seldom_exact[codes] & (untested <= UNFAIR / 2)
+        untested = np.maximum(untested, UNFAIR * self.seldom_exact[codes])
         kept = 1 - (rows.missing - self.limits.usual_missing).clip(0, 0.999)
         traits = {"other batch": other_batch, "features kept": np.log(kept)}
         if self.reference is not None:
             traits |= self.reference.nearness(rows, codes, threads)
-        return RowSupport(unnamed, untested, confounded, self.suspect_classes[codes], traits)
+        suspect = self.suspect_classes[codes]
+        return RowSupport(unnamed, untested, confounded, suspect, traits, coarsely)
 
 
 def _among(batch: Batch, names: list[str], n_rows: int, if_unknown: bool) -> Flags:

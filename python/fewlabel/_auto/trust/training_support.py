@@ -26,7 +26,6 @@ class TrainingSupport:
     regions: Regions
     groups: Ints  # Of rows with no label: 0, 1, ... from the largest, or -1.
     bias: str  # How the labelled rows differ from the blank ones, if they do.
-    seldom_exact: Flags  # The classes whose labels are nearly all ambiguous.
     shortfall: float | None  # See ``shortfall_of_priors``.
 
 
@@ -45,7 +44,8 @@ def measure_support(
     firm = shares[space.node_rows] ** _FIRMNESS
     firm /= firm.sum(axis=1, keepdims=True)
     batch = np.zeros(len(scores), dtype=str) if labels.batch is None else labels.batch
-    tested_batches = np.unique(batch[data.labelled])
+    given = data.given(data.labelled)
+    tested_batches = np.unique(batch[given if len(given) else data.labelled])
     other_batch = ~np.isin(batch, tested_batches)
     limits, nodes = Limits.fit(data, scales.limits), space.node_rows
     is_far = limits.remoteness(space.rows.coordinates["standard"][nodes], space.threads) > 1
@@ -55,8 +55,10 @@ def measure_support(
     bias = find_bias(fit, scores, usual, priors is not None)
     shortfall = shortfall_of_priors(fit, scores, blank, priors)
     # An ambiguous test passes if any candidate wins, so it cannot show that the right one does.
-    n_exact = labels.candidates[labels.exact].sum(axis=0)
-    seldom_exact = n_exact <= _LEAST_EXACT * fit.shares.sum(axis=0)
+    held = labels.candidates[given]
+    n_exact, is_named = held[labels.exact[given]].sum(axis=0), held.any(axis=0)
+    n_labels = fit.shares[~data.blank[data.labelled]].sum(axis=0)
+    seldom_exact = is_named & (n_exact <= _LEAST_EXACT * n_labels)
     # A new row that comes without its batch may get such a class from its batch alone.
     is_confounded = np.isin(batch, limits.confounded_batches) & ~labels.blank
     by_batch = labels.candidates[is_confounded].any(axis=0)
@@ -65,7 +67,8 @@ def measure_support(
     model = Support(
         limits=limits,
         tested_batches=[] if labels.batch is None else tested_batches.tolist(),
-        untested=UNFAIR * (seldom_exact | by_batch | bool(bias) | (shortfall is not None)),
+        untested=UNFAIR * (~is_named | by_batch | bool(bias) | (shortfall is not None)),
+        seldom_exact=seldom_exact,
         suspect_classes=suspect_classes(
             by_row[blank, 0], scores[blank].argmax(axis=1), len(n_exact)
         ),
@@ -74,7 +77,7 @@ def measure_support(
     )
     rows = _of_training_rows(model, fit, scores, scales.is_odd, by_row)
     rows, groups = replace(rows, unnamed=rows.unnamed * blank), regions.groups(nearby.near, blank)
-    return TrainingSupport(model, rows, regions, groups, bias, seldom_exact, shortfall)
+    return TrainingSupport(model, rows, regions, groups, bias, shortfall)
 
 
 def _of_training_rows(

@@ -33,6 +33,7 @@ class Verdict:
     doubt: Floats
     chances: Floats
     least_errors: Floats  # The least ``max_error`` at which it is accepted.
+    vouched: Floats  # See ``Predictions.vouched_coarsely``.
 
 
 def judge(
@@ -44,7 +45,7 @@ def judge(
     priors: Floats | None,
 ) -> Verdict:
     """``first`` has learned from all labels, and ``fit`` from those that are not suspect."""
-    blank = np.flatnonzero(first.data.labels.blank)
+    blank = np.flatnonzero(first.data.blank)
     typical = judged_rows(first.data, blank)
     scores, support, log_odds = by_subject(Pooling.of(first.data, fit), scores, support)
     tests = tests_of(first, fit, support.traits)
@@ -60,19 +61,21 @@ def judge(
         chances[rows], least_errors[rows] = predictions.chances, predictions.least_errors()
     least_errors[support.unsupported | (doubt > DOUBTFUL)] = np.inf
 
+    vouched = np.where(first.data.blank, everyone.vouched_coarsely, doubt <= DOUBTFUL)
+
     usual = asked if len(typical) == len(blank) else everyone.take(typical)
     sizes = fit.shares.sum(axis=0) + 1 if priors is None else priors
     facts = FitFacts(
         lead=lead_over_baseline(fit, typical, usual),
         chance_accuracy=float(sizes.max() / sizes.sum()),
         weights=fit.influence,
-        n_labelled=_count_labels(first, first.data.labelled),
+        n_labelled=_count_labels(first, first.data.given(first.data.labelled)),
         n_doubtful=_count_labels(first, np.flatnonzero(doubt > DOUBTFUL)),
         n_blank_subjects=first.data.count_subjects(blank),
     )
     assessment = assess(facts, labels.classes, asked, usual)
     chances = as_distributions(chances, labels.candidates)
-    return Verdict(tests, traits, errors, shares, assessment, doubt, chances, least_errors)
+    return Verdict(tests, traits, errors, shares, assessment, doubt, chances, least_errors, vouched)
 
 
 def by_subject(

@@ -132,6 +132,7 @@ _SUPPORT = Form(
     limits=("limits", _LIMITS),
     tested_batches="tested_batches",
     untested_classes="untested",
+    seldom_exact="seldom_exact",
     suspect_classes="suspect_classes",
     regions=("regions", _WEIGHTED_SUM),
     classes=("reference", _CLASSES),
@@ -157,6 +158,7 @@ PREDICTION = Form(
         ),
     ),
     class_shares="class_shares",
+    parents="parents",
 )
 _MARKERS = Form(
     Explainer,
@@ -183,6 +185,7 @@ ROWS = Form(
         Form(Reasons, runner_up="rivals", nearest="nearest", pro="favouring", contra="opposing"),
     ),
     embedding="embedding",
+    vouched="vouched",
 )
 
 

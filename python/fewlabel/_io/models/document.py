@@ -34,6 +34,8 @@ def encode(model: Any) -> tuple[Any, Arrays]:
                 return each(value, path)
             case tuple():
                 return {"tuple": each(value, path)}
+            case set() | frozenset():
+                return {"set": each(sorted(value), path)}
             case Section():
                 return {
                     "section": {name: node(held, f"{path}/{name}") for name, held in value.items()}
@@ -69,6 +71,8 @@ def decode(document: Any, arrays: Arrays, version: int) -> Any:
                 return float(text)
             case [("tuple", list(items))]:
                 return tuple(value(items))
+            case [("set", list(items))]:
+                return set(value(items))
             case [("dict", list(pairs))]:
                 return dict(value(pairs))
             case [("section", dict(named))]:

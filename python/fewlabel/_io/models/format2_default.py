@@ -100,6 +100,7 @@ def _stages(old: State, public: State) -> Stages:
         support=_support(dict(vars(old["support"])), len(stack.offsets)),
         errors=ErrorModel(np.full(DRAWS, 1 / usual), 0.0, stack.offsets / usual, effects),
         class_shares=public["class_shares_"],
+        parents=None,
     )
 
 
@@ -115,8 +116,8 @@ def _support(old: State, n_classes: int) -> Support:
     if regions := _today(old.get("regions")):  # Its second score was the chance of no named class.
         regions = Expansion(regions.view, regions.basis, regions.weights[:, 1:2] * [1, 0])
     tested = old.get("tested_batches") or []
-    untested, suspect = np.full(n_classes, UNFAIR), np.zeros(n_classes, dtype=bool)
-    return Support(limits, tested, untested, suspect, regions, reference=None)
+    untested, none = np.full(n_classes, UNFAIR), np.zeros(n_classes, dtype=bool)
+    return Support(limits, tested, untested, none, none, regions, reference=None)
 
 
 def _training_rows(old: State, public: State) -> TrainingRows:
@@ -133,4 +134,5 @@ def _training_rows(old: State, public: State) -> TrainingRows:
         explainer=_today(old["explainer"]),
         reasons=_today(old["reasons"]),
         embedding=None,
+        vouched=None,
     )

@@ -14,11 +14,13 @@ def as_format4(state: State) -> State:
         )
     stored = Section(state)
     prediction = stored["prediction"]
-    batches = prediction["batches"]
+    batches, n_classes = prediction["batches"], len(stored["classes_"])
     shifts = {name: Section(common=one, clusters=None) for name, one in batches["shifts"].items()}
     later = {
         "columns": Section(prediction["columns"], covariates=np.empty(0, np.int64), taming=None),
         "batches": Section(batches, shifts=Section(shifts)),
+        "support": Section(prediction["support"], seldom_exact=np.zeros(n_classes, dtype=bool)),
+        "parents": None,
     }
-    rows = Section(stored["rows"], embedding=None)
+    rows = Section(stored["rows"], embedding=None, vouched=None)
     return state | {"prediction": Section(prediction, **later), "rows": rows}

@@ -14,6 +14,8 @@ def migrated(cls: type, state: State, version: int) -> State:
         state = as_format2(state) if version < 2 else state
         state = format2_default.migrate_default(state) if version < 3 else state
         state = as_format4(state) if version == 3 else state
+    if issubclass(cls, AutoClassifier):
+        state = {"hierarchy": None, **state}
     return state
 
 

@@ -1,0 +1,1 @@
+"""Weak evidence of a row's class: it teaches, and never tests."""
