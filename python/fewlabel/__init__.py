@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from fewlabel import plot as plot
     from fewlabel._auto.annotate import annotate as annotate
     from fewlabel._auto.classifier import AutoClassifier as AutoClassifier
+    from fewlabel._auto.loop import LabellingLoop as LabellingLoop
     from fewlabel._auto.selector import StableSelector as StableSelector
     from fewlabel._base.labels import as_labels as as_labels
     from fewlabel._graph.metric_propagation import MetricPropagation as MetricPropagation
@@ -36,6 +37,7 @@ _import_module("fewlabel._io.models.pickles")
 _HOMES = {
     "AutoClassifier": "_auto.classifier",
     "GraphPropagation": "_graph.propagation",
+    "LabellingLoop": "_auto.loop",
     "MetricPropagation": "_graph.metric_propagation",
     "MultiViewReductEnsemble": "_roughset.multiview",
     "NeighborhoodReduct": "_roughset.reduct",

@@ -370,7 +370,8 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         markers: Any = None,
         **design: Any,
     ) -> Analysis:
-        table, given = self._read(X, y, hints, markers, **design)
+        is_hinted = hints is not None or markers is not None
+        table, given, _ = self._read(X, y, hints, markers, needs_y=not is_hinted, **design)
         if not given.can_teach:
             raise too_few_classes(given.labels, y)
         analysis = self._analyse(table, given, covariate_positions(covariates, self))
@@ -383,8 +384,8 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         return analysis
 
     def _read(
-        self, X: Any, y: Any, hints: Any, markers: Any, **design: Any
-    ) -> tuple[Any, Supervision]:
+        self, X: Any, y: Any, hints: Any, markers: Any, needs_y: bool, **design: Any
+    ) -> tuple[Any, Supervision, NamedSets]:
         self._check_parameters()
         if markers is not None and not isinstance(self.preprocessor, str):
             raise ValueError(
@@ -393,13 +394,14 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
             )
         table = as_table(X, self, reset=True)
         n_rows, n_columns = table.shape
-        if y is None and (hints is not None or markers is not None):
+        if y is None and not needs_y:
             y = np.full(n_rows, -1)
         features = list(map(str, getattr(self, "feature_names_in_", range(n_columns))))
         warn_of_order(X, hints=hints)
         named = NamedSets.read(y, n_rows, "y")
         given = Supervision.read(named, hints, markers, self.hierarchy, features)
-        return table, replace(given, labels=with_design(given.labels, X, y, **design))
+        labels = with_design(given.labels, X, y, **design)
+        return table, replace(given, labels=labels), given.hierarchy.expanded(named)
 
     def _analyse(self, X: Any, given: Supervision, covariates: Ints | None = None) -> Analysis:
         labels = given.labels

@@ -59,6 +59,10 @@ class Analysis:
     verdict: Verdict
 
 
+def with_aligned_batches(labels: Labels) -> Labels:
+    return labels if labels.batch is None else replace(labels, batch=aligned_names(labels.batch))
+
+
 def prepare(
     X: Any,
     labels: Labels,
@@ -147,8 +151,7 @@ def analysis_of(
     verbose: bool,
 ) -> Iterator[Analysis]:
     """Run all stages. Inside the block, the threads are still those of the fit."""
-    if (labels := given.labels).batch is not None:
-        labels = replace(labels, batch=aligned_names(labels.batch))
+    labels = with_aligned_batches(given.labels)
     with nullcontext() if has_foreign(resolve_members(members)) else ONE_BLAS_THREAD:
         with progress_bar(verbose, "Learning", _STEPS) as bar:
             prepared = prepare(

@@ -1,0 +1,118 @@
+"""The loop's choices: which labels to stand by, whether to teach or to check, and on which rows."""
+
+from dataclasses import dataclass, replace
+from math import ceil
+from typing import Self
+
+import numpy as np
+
+from fewlabel._auto.hints.supervision import Supervision
+from fewlabel._auto.labelling.clusters import N_CLUSTERS
+from fewlabel._auto.labelling.planning import Plan, Planner
+from fewlabel._auto.labelling.progress import Progress, Round
+from fewlabel._auto.labelling.proof import draw_checks
+from fewlabel._auto.labelling.setup import Setup
+from fewlabel._base.types import Flags, Floats, Ints
+
+_USUAL_DOUBT = 0.2  # For the forecast before any class is named.
+
+
+@dataclass(frozen=True)
+class Policy:
+    setup: Setup
+    progress: Progress
+    max_error: float
+    confidence: float
+    budget: int | None
+
+    @property
+    def given(self) -> Supervision:
+        """With the answers so far."""
+        return self.setup.given.with_labels(self.progress.answers, targeted=self.progress.targeted)
+
+    @property
+    def n_affordable(self) -> int:
+        n_open = len(np.unique(self.setup.subjects[self.progress.is_open]))
+        if self.budget is None:
+            return n_open
+        return int(np.clip(self.budget - self.progress.n_answers, 0, n_open))
+
+    def planner(self) -> Planner:
+        progress, subjects = self.progress, self.setup.subjects
+        doubts = progress.doubts if len(progress.classes) else _USUAL_DOUBT * progress.doubts
+        n_labels = max(len(np.unique(subjects[~progress.is_open])), N_CLUSTERS)
+        known = progress.proof(self.confidence), progress.outcomes.risks(doubts)
+        return Planner(*known, subjects, progress.is_open, n_labels)
+
+    def plan(self) -> Plan | None:
+        """Return the plan for the error that was asked for, or else the best that is in reach."""
+        planner = self.planner()
+        if (plan := planner.plan(self.max_error)).n_answers <= self.n_affordable:
+            return plan
+        return planner.lesser_plan(self.max_error, self.n_affordable)
+
+    def learned(self) -> Progress:
+        """Refit the model. A label that changes loses its evidence, which may not be worth it."""
+        progress = self.progress
+        if len(progress.classes) == 0:
+            return progress
+        chances = self.setup.chances(self.given)
+        if chances is None:  # One class so far.
+            doubt = 1 / (np.sum(~progress.is_open) + 2)
+            return progress.with_labels(progress.codes, np.full(len(progress.codes), doubt))
+        newest = self._labelled(chances, chances)
+        if not progress.evidence.any():
+            return newest.progress
+        plan = newest.plan()
+        merits = (1e-9 + (plan.stake if plan else 0)) * chances - progress.evidence[:, :-1]
+        kept = self._labelled(chances, merits)
+        ours, theirs = (one.planner().plan(self.max_error).n_answers for one in (kept, newest))
+        return (newest if theirs <= min(ours, self.n_affordable) else kept).progress
+
+    def _labelled(self, chances: Floats, merits: Floats) -> Self:
+        allowed = self.progress.held[:, :-1]
+        codes = np.where(allowed, merits, -np.inf).argmax(axis=1)
+        own = chances[np.arange(len(codes)), codes] / ((chances * allowed).sum(axis=1) + 1e-300)
+        return replace(self, progress=self.progress.with_labels(codes, (1 - own).clip(0, 0.999)))
+
+    def with_round(self, n: int) -> Progress:
+        """Choose up to ``n`` subjects to ask about, unless no answer can help."""
+        progress, n = self.progress, min(n, self.n_affordable)
+        if n == 0:
+            return progress
+        plan, unseen = self.plan(), self.setup.clusters.unseen(progress.is_open)
+        if len(unseen) or len(progress.classes) == 0:
+            return self._with_lessons(n if len(progress.classes) else len(unseen[:n]) or n)
+        if plan is None or plan.n_answers == 0:
+            return progress if self.budget is None else self._with_lessons(n)
+        if plan.n_lessons:
+            return self._with_lessons(min(n, ceil(self.n_affordable - plan.n_checks)) or 1)
+        return self._with_checks(plan, min(n, ceil(plan.n_checks)))
+
+    def _with_lessons(self, n: int) -> Progress:
+        progress = self.progress
+        suggested = self.setup.clusters.suggest(progress.doubts, progress.is_open, n)
+        rows = self._open_rows(self.setup.subjects[suggested])
+        targeted = progress.targeted | np.isin(np.arange(len(progress.codes)), rows)
+        lesson = Round(rows, progress.codes, np.zeros(len(targeted)))
+        return replace(progress, round=lesson, targeted=targeted)
+
+    def _with_checks(self, plan: Plan, n: int) -> Progress:
+        progress, subjects = self.progress, self.setup.subjects
+        assert plan.subjects is not None and plan.rates is not None
+        at_stake: Flags = plan.goal.rows & progress.is_open
+        places = np.searchsorted(plan.subjects, subjects[at_stake])
+        # Each round has a stream of its own, so a loop that was saved goes on as it would have.
+        random = np.random.default_rng([self.setup.seed, progress.n_answers])
+        drawn, won = draw_checks(plan.rates, np.bincount(places), plan.stake, n, random)
+        gains = np.zeros(len(subjects))
+        gains[at_stake] = won[places]
+        check = Round(self._open_rows(plan.subjects[drawn]), progress.codes, gains)
+        return replace(progress, round=check)
+
+    def _open_rows(self, asked: Ints) -> Ints:
+        """Return those of these subjects, in their order."""
+        subjects, turns = self.setup.subjects, np.full(len(self.setup.subjects), len(asked))
+        np.minimum.at(turns, asked, np.arange(len(asked)))
+        rows = np.flatnonzero(self.progress.is_open & (turns[subjects] < len(asked)))
+        return rows[np.argsort(turns[subjects[rows]], kind="stable")]

@@ -1,0 +1,67 @@
+"""What a loop was given, and the model behind it: the default's stack, on a table prepared once."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+
+from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._auto.hints.supervision import Supervision
+from fewlabel._auto.labelling.clusters import Clusters
+from fewlabel._auto.pipeline import Prepared, lessons, prepare, with_aligned_batches
+from fewlabel._auto.stack.pooling import Pooling
+from fewlabel._auto.stack.stacking import fit_stack, score_table
+from fewlabel._base.labels import tells_apart
+from fewlabel._base.runtime import thread_count
+from fewlabel._base.threads import ONE_BLAS_THREAD
+from fewlabel._base.types import Floats, Ints
+
+_LARGEST_SUBJECT = 50  # In rows. Nobody can answer for all cells of a donor at once.
+
+
+@dataclass(frozen=True)
+class Setup:
+    classifier: AutoClassifier  # It has read the table, and is not fitted.
+    table: Any  # From ``as_table``.
+    given: Supervision
+    covariates: Ints | None
+    seed: int
+
+    @cached_property
+    def prepared(self) -> Prepared:
+        labels, model = with_aligned_batches(self.given.labels), self.classifier
+        if not tells_apart(labels.candidates):  # Then all rows are blank, among any two classes.
+            blank = np.ones((self.table.shape[0], 2), dtype=bool)
+            labels = replace(labels, classes=np.arange(2), candidates=blank)
+        options = model.preprocessor, None, np.random.RandomState(self.seed)
+        threads = thread_count(model.n_jobs)
+        with ONE_BLAS_THREAD:
+            return prepare(self.table, labels, *options, threads, covariates=self.covariates)
+
+    @cached_property
+    def clusters(self) -> Clusters:
+        return Clusters.of(self.prepared.space, self.prepared.nearby)
+
+    @cached_property
+    def subjects(self) -> Ints:
+        """By row. A subject's rows are asked about together, and count as one answer."""
+        groups = self.given.labels.groups
+        if groups is None or np.bincount(groups).max() > _LARGEST_SUBJECT:
+            return np.arange(self.table.shape[0])
+        return groups
+
+    def chances(self, given: Supervision) -> Floats | None:
+        """Return each row's rough chance of each class, unless no two are told apart yet."""
+        if not given.can_teach:
+            return None
+        labels, prepared = with_aligned_batches(given.labels), self.prepared
+        with ONE_BLAS_THREAD:
+            data, members = lessons(prepared, labels, prepared.hints_of(given))
+            if not tells_apart(data.labels.candidates):
+                return None
+            scores = score_table(fit := fit_stack(data, members))
+        if pooling := Pooling.of(data, fit):
+            scores = pooling.scores(scores) + pooling.log_odds()
+        return softmax(scores, axis=1)
