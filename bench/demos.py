@@ -12,7 +12,7 @@ from fewlabel._cli.main import main
 def accuracies(table: str, seed: int) -> list[float]:
     with redirect_stdout(printed := io.StringIO()), redirect_stderr(io.StringIO()):
         main(["demo", f"--table={table}", f"--seed={seed}"])
-    ours, *_, baseline = map(float, re.findall(r"([\d.]+)%", printed.getvalue()))
+    ours, *_, baseline = map(float, re.findall(r"([\d.]+)%", printed.getvalue().split("\n\n")[0]))
     return [ours, baseline]
 
 

@@ -14,6 +14,7 @@ SLOW = (
     "cli/test_commands.py",
     "cli/test_decisions.py",
     "cli/test_formats.py",
+    "cli/test_hints.py",
     "cli/test_omics.py",
     "cli/test_predict.py",
     "cluster/",
@@ -24,6 +25,7 @@ SLOW = (
     "files/test_columns.py",
     "files/test_limits.py",
     "graph/test_metric.py",
+    "loop/test_loop.py",
     "properties/",
     "report/test_browser.py",
     "saving/test_load.py",
@@ -35,6 +37,7 @@ SLOW = (
 )
 # It keeps these tests of theirs, so that it touches every part.
 KEPT = (
+    "test_a_table_is_labelled_from_nothing",
     "test_an_unseeded_member_is_repeatable",
     "test_blank_rows_are_never_scored_and_repeats_add_no_certainty",
     "test_random_labels_are_not_trusted",

@@ -161,7 +161,12 @@ def test_two_labels_are_not_called_steady(tmp_path):
 
 def test_the_digits_demo_keeps_three_labels_of_each_digit_by_its_seed(tmp_path, capsys):
     assert main(["demo", "--table=digits", "--seed=5", f"--out={tmp_path}"]) == 0
-    ours, _, baseline = map(float, re.findall(r"([\d.]+)%", capsys.readouterr().out))
+    few_labels, loop = capsys.readouterr().out.split("\n\n")
+    ours, _, baseline = map(float, re.findall(r"([\d.]+)%", few_labels))
+    n_answers, error, bound, left = re.findall(r"[\d.]+", loop.splitlines()[-2])
+    assert float(error) <= float(bound) <= 5
+    assert (int(n_answers) < 300, left) == (True, "0")
+    assert (tmp_path / "loop.png").read_bytes().startswith(b"\x89PNG")
     assert ours > baseline + 5
     given = pd.read_csv(tmp_path / "demo-digits.csv")["digit"]
     assert given.value_counts().tolist() == [3] * 10

@@ -19,6 +19,7 @@ from tables import clusters
 
 FOLDER = Path(__file__).parent
 GIVEN = ["a", "b", "c", "a", "b", "c", "a|b", "b|c", None, None, None, None]
+LOOP_TRUTH = np.array(list("abc") * 40)
 EXAMPLES = {
     "auto": fl.AutoClassifier(random_state=1),
     "graph": fl.GraphPropagation("novel", n_neighbors=4, priors={"a": 1, "b": 2, "c": 1}),
@@ -72,6 +73,29 @@ def answers(model, X):
     return json.loads(json.dumps(found, default=_as_json))
 
 
+def stopped_loop():
+    """It has some of every kind of input, some evidence, and a round that is half answered."""
+    X = pd.DataFrame(clusters(120, 3)[0].round(2), columns=["p", "q", "é"])
+    loop = fl.LabellingLoop(
+        X.assign(site=["north", "south"] * 60),
+        ["a", "ab", *[None] * 118],
+        batch=["x"] * 60 + ["y"] * 60,
+        hints=LOOP_TRUTH,
+        markers={"a": ["p"], "c": ["q-"]},
+        hierarchy={"ab": {"a", "b"}},
+    )
+    for n_asked, n_answered in (20, 20), (10, 10), (6, 3):
+        rows = loop.ask(n_asked)[:n_answered]
+        loop.tell(rows, LOOP_TRUTH[rows])
+    return loop
+
+
+def loop_answers(loop):
+    names = "labels", "error_bound", "n_answers", "done", "max_error", "confidence", "budget"
+    found = {name: getattr(loop, name) for name in names} | {"waiting": loop.ask()}
+    return json.loads(json.dumps(found, default=_as_json))
+
+
 def _as_json(value):
     if isinstance(value, pd.DataFrame):
         return value.to_dict("list")
@@ -91,3 +115,7 @@ if __name__ == "__main__":
             fl.save(model, path)
             record = {"rows": rows.to_dict("split", index=False), "answers": answers(model, rows)}
             path.with_suffix(".json").write_text(json.dumps(record) + "\n")
+    if not (path := FOLDER / "loops" / f"version{FORMAT_VERSION}.npz").exists():
+        path.parent.mkdir(exist_ok=True)
+        fl.save(loop := stopped_loop(), path)
+        path.with_suffix(".json").write_text(json.dumps(loop_answers(loop)) + "\n")

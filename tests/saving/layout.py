@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 
 from fewlabel._auto.model import Stages, TrainingRows
 from fewlabel._base.versions import FORMAT_VERSION
-from fewlabel._io.models import default
+from fewlabel._io.models import default, loop
 from fewlabel._io.models.annotations import field_types
 from fewlabel._io.models.attributes import ATTRIBUTES
 from fewlabel._io.models.registry import KINDS, class_of
@@ -45,7 +45,7 @@ def stored_names(path, form):
 
 def layout():
     lines = []
-    for kind in KINDS:
+    for kind in KINDS.keys() - {"LabellingLoop"}:
         cls = class_of(kind)
         types = ATTRIBUTES.get(kind, {}) if issubclass(cls, BaseEstimator) else field_types(cls)
         lines += [
@@ -59,6 +59,7 @@ def layout():
         if kind in ATTRIBUTES:
             lines += [f"{kind}({p.name}={p.default!r})" for p in signature(cls).parameters.values()]
     lines += [*stored_names("prediction", default.PREDICTION), *stored_names("rows", default.ROWS)]
+    lines += stored_names("LabellingLoop", loop.LOOP)
     return [f"Format {FORMAT_VERSION}", *sorted(lines)]
 
 

@@ -8,7 +8,7 @@ import sklearn
 from sklearn.utils.fixes import parse_version
 
 import fewlabel as fl
-from saving.examples import EXAMPLES, FOLDER, answers
+from saving.examples import EXAMPLES, FOLDER, LOOP_TRUTH, answers, loop_answers
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 KEPT = sorted(FOLDER.glob("version*/*.npz"))
@@ -38,8 +38,18 @@ def test_a_kept_file_gives_the_answers_that_it_gave_when_saved(file, reloaded):
         assert_close(answers(model, pd.DataFrame(**record["rows"])), record["answers"])
 
 
+@pytest.mark.parametrize("file", sorted(FOLDER.glob("loops/*.npz")), ids=lambda file: file.stem)
+def test_a_kept_loop_goes_on_where_it_stopped(file):
+    loop, record = fl.load(file), json.loads(file.with_suffix(".json").read_text())
+    assert_close(loop_answers(loop), record)
+    while not loop.done:
+        rows = loop.ask()
+        loop.tell(rows, LOOP_TRUTH[rows])
+    assert loop.labels.tolist() == LOOP_TRUTH.tolist()
+
+
 def test_every_estimator_has_an_example():
-    public = {name for name in fl.__all__ if isinstance(getattr(fl, name), type)}
+    public = {name for name in fl.__all__ if hasattr(getattr(fl, name), "fit")}
     assert {type(model).__name__ for model in EXAMPLES.values()} == public | set(
         fl.baselines.__all__
     )

@@ -1,6 +1,6 @@
 """The default classifier in scanpy's manner: it reads an AnnData, and writes into it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,34 +12,47 @@ from fewlabel._base.wording import listed
 
 _PREFIX = "fewlabel_"
 _OBS = "label", "confidence", "unsupported", "accepted", "doubt", "novelty", "new_group"
+_SAFE = "safe_label"
 
 
 def annotate(
     adata: Any,
-    key: str,
+    key: str | None = None,
     *,
     batch: str | list[str] | None = None,
     groups: str | None = None,
+    targeted: str | None = None,
+    hints: str | None = None,
+    markers: Mapping[Any, Any] | None = None,
+    hierarchy: Mapping[Any, Any] | None = None,
+    covariates: list[str] | None = None,
     layer: str | None = None,
 ) -> AutoClassifier:
-    """Label every cell of an AnnData from the few labels in ``adata.obs[key]``, in place.
+    """Label every cell of an AnnData from a few labels, from hints or from markers, in place.
 
     It writes ``fewlabel_label`` into ``obs``, and with the same prefix ``confidence``,
-    ``unsupported``, ``accepted`` (at 5% error), ``doubt``, ``novelty`` and ``new_group``. Each
-    class's probability goes into ``obsm["fewlabel_probabilities"]``, the axes with batches aligned
-    into ``obsm["X_fewlabel"]``, and the verdict, the findings and the order of those classes into
-    ``uns["fewlabel"]``.
+    ``unsupported``, ``accepted`` (at 5% error), ``doubt``, ``novelty``, ``new_group`` and, with a
+    hierarchy, ``safe_label``. Each class's probability goes into
+    ``obsm["fewlabel_probabilities"]``, the axes with batches aligned into ``obsm["X_fewlabel"]``,
+    and the verdict, the findings and the order of those classes into ``uns["fewlabel"]``.
 
     Parameters
     ----------
     adata : AnnData
         Its values may be raw counts, and sparse. They are not changed.
-    key : str
+    key : str, optional
         The column of ``obs`` with exact labels, ambiguous ones (``"a|b"``) and blanks (NaN).
+        With ``hints`` or ``markers`` it may be left out.
     batch : str or list of str, optional
         The column of ``obs`` with each cell's batch, or several, such as donor and kit.
     groups : str, optional
         The column of ``obs`` with each cell's subject.
+    targeted, hints : str, optional
+        The columns of ``obs`` that hold what :meth:`AutoClassifier.fit` takes under these names.
+    markers, covariates : optional
+        As for that method, with genes named as in ``var_names``.
+    hierarchy : dict, optional
+        As for :class:`AutoClassifier`.
     layer : str, optional
         The layer to read in place of ``X``.
 
@@ -64,19 +77,21 @@ def annotate(
             f"annotate takes an AnnData, not a {type(adata).__name__}. For other tables, use "
             "AutoClassifier().fit(X, y)."
         )
-    asked = {"key": key, "batch": batch, "groups": groups}
-    given = {role: name for role, name in asked.items() if name is not None or role == "key"}
+    asked = {"key": key, "batch": batch, "groups": groups, "targeted": targeted, "hints": hints}
+    needed = "key" if hints is None and markers is None else None
+    given = {role: name for role, name in asked.items() if name is not None or role == needed}
     for role, names in given.items():
         for name in names if role == "batch" and isinstance(names, list) and names else [names]:
             _check_name(role, name, "a column of adata.obs", adata.obs.columns)
-            if name in [_PREFIX + column for column in _OBS]:
+            if name in [_PREFIX + column for column in (*_OBS, _SAFE)]:
                 raise ValueError(f"The results would replace {name!r}. Copy it to another column.")
     columns = {role: adata.obs[name] for role, name in given.items()}
     table = adata
     if layer is not None:
         _check_name("layer", layer, "one of adata.layers", adata.layers)
         table = type(adata)(adata.layers[layer], obs=adata.obs[[]], var=adata.var[[]])
-    model = AutoClassifier().fit(table, columns.pop("key"), **columns)
+    model = AutoClassifier(hierarchy=hierarchy)
+    model.fit(table, columns.pop("key", None), markers=markers, covariates=covariates, **columns)
 
     results = model.results().assign(
         label=pd.Categorical(model.transduction_, _classes(model)),
@@ -85,6 +100,13 @@ def annotate(
     )
     for column in _OBS:
         adata.obs[_PREFIX + column] = results[column].values
+    if _SAFE in results:
+        safe = results[_SAFE].where(results[_SAFE] != "").to_numpy(object)
+        adata.obs[_PREFIX + _SAFE] = pd.Categorical(
+            safe, pd.Index(sorted(set(results[_SAFE]) - {""}), dtype=object)
+        )
+    else:  # One from an earlier run would not match these labels.
+        adata.obs.drop(columns=_PREFIX + _SAFE, errors="ignore", inplace=True)
     # No DataFrame, since a class such as "NK/T" cannot name a column in an .h5ad file.
     adata.obsm["fewlabel_probabilities"] = model.label_distributions_.copy()
     adata.obsm["X_fewlabel"] = model.embedding_.copy()

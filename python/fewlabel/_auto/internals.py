@@ -1,4 +1,4 @@
-"""What the loop, the command line, the report and saving need of the default classifier, and users do not."""
+"""What the rest of the package needs of the default classifier, and users do not."""
 
 from copy import copy
 from typing import Any

@@ -1,7 +1,8 @@
 """The labelling loop: from no labels or any, to a table whose error is proven."""
 
 import warnings
-from math import ceil, isinf
+from collections.abc import Sized
+from math import ceil, isinf, log
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from fewlabel._auto.findings.base import FindingWarning
 from fewlabel._auto.findings.hints import MissingMarkers
 from fewlabel._auto.hints.named_sets import NamedSets, all_classes, check_alike
 from fewlabel._auto.internals import fitted_copy, read_inputs
+from fewlabel._auto.labelling.clusters import N_CLUSTERS
 from fewlabel._auto.labelling.policy import Policy
 from fewlabel._auto.labelling.progress import Progress
 from fewlabel._auto.labelling.setup import Setup
@@ -65,6 +67,10 @@ class LabellingLoop:
     (True, True)
     """
 
+    _progress: Progress
+    _model: AutoClassifier | None
+    _index: pd.Index | None
+
     def __init__(
         self,
         X: Any,
@@ -97,7 +103,7 @@ class LabellingLoop:
         self._index = row_index(X)
         if given.markers and given.markers.missing:
             warnings.warn(str(MissingMarkers(given.markers.missing)), FindingWarning, stacklevel=2)
-        _ = setup.prepared  # A table that cannot be used is refused before anyone answers.
+        _ = setup.clusters  # A table that cannot be used is refused before anyone answers.
         self._learn()
 
     def ask(self, n: int = 20) -> Ints:
@@ -187,8 +193,8 @@ class LabellingLoop:
     def __str__(self) -> str:
         n_rows = len(self._progress.codes)
         status = (
-            f"After {counted(self.n_answers, 'answer')}, at most {_percent(self.error_bound)} of the "
-            f"{n_rows:,} labels are wrong, with {self.confidence * 100:g}% confidence."
+            f"After {counted(self.n_answers, 'answer')}, at most {_percent(self.error_bound)} of "
+            f"the {n_rows:,} labels are wrong, with {self.confidence * 100:g}% confidence."
         )
         if self.done:
             return status
@@ -203,30 +209,32 @@ class LabellingLoop:
         self._setup, self._progress = policy.setup, policy.progress
         self.max_error, self.budget = policy.max_error, policy.budget
         self._confidence = policy.confidence
-        self._model: AutoClassifier | None = None
-        self._index: pd.Index | None = None
+        self._model = self._index = None
         self._warned_of: tuple[float, int | None] | None = None
 
     @property
     def _policy(self) -> Policy:
         aims = self.max_error, self._confidence, self.budget
         _check_aims(*aims)
-        return Policy(self._setup, self._progress, *aims)
+        budget = None if self.budget is None else int(self.budget)
+        return Policy(self._setup, self._progress, float(aims[0]), float(aims[1]), budget)
 
     def _learn(self) -> None:
         """Labels that are proven stay as they are."""
         if self._progress.evidence.any() and self.done:
             return
         self._progress, aims = self._policy.learned(), (self.max_error, self.budget)
-        if self.done or aims == self._warned_of or len(self._progress.classes) == 0:
+        if self.done or aims == self._warned_of:
             return
         left = self.answers_left
+        if left and len(self._progress.classes) == 0:  # Too early to tell more than the least.
+            left = min(left, N_CLUSTERS + ceil(log(1 - self.confidence, 1 - self.max_error)))
         if left is None or (self.budget is not None and self.n_answers + left > self.budget):
             self._warned_of = aims
             budget = "" if left is None else f" The budget of {self.budget:,} is likely too small."
             warnings.warn(
-                f"{self._forecast()}{budget} The loop will prove what it can: that error for a part "
-                "of the table, or a larger one.",
+                f"{self._forecast()}{budget} The loop will prove what it can: that error for a "
+                "part of the table, or a larger one.",
                 stacklevel=3,
             )
 
@@ -251,7 +259,7 @@ class LabellingLoop:
             )
         if (counts := np.bincount(rows)).max() > 1:
             raise ValueError(f"rows holds {counts.argmax()} twice. Give each row one answer.")
-        if isinstance(answers, str) or not np.iterable(answers) or len(answers) != len(rows):
+        if isinstance(answers, str) or not isinstance(answers, Sized) or len(answers) != len(rows):
             raise ValueError(
                 f"answers must be a list with an item for each of the {counted(len(rows), 'row')}. "
                 "Put None where you cannot tell."

@@ -101,13 +101,11 @@ def prepare(
     )
 
 
-def lessons(
-    prepared: Prepared, labels: Labels, hints: dict[str, Hints]
+def with_hints(
+    data: TrainingSet, members: dict[str, Member], hints: dict[str, Hints]
 ) -> tuple[TrainingSet, dict[str, Member]]:
-    """Return what is learned from, and by which members."""
-    data = training_set(prepared.space, prepared.preprocessing.trusted(labels))
-    hinted = hinted_members(prepared.space, list(hints.values()))
-    return with_stand_ins(data, hinted), prepared.members | hinted
+    hinted = hinted_members(data.space, list(hints.values()))
+    return with_stand_ins(data, hinted), members | hinted
 
 
 def learn(
@@ -119,7 +117,8 @@ def learn(
     step: Callable[[], object] = lambda: None,
 ) -> Analysis:
     """Of a long table, only the labelled landmarks are tests. The other labels just teach."""
-    data, members = lessons(prepared, labels, hints := hints or {})
+    data = training_set(prepared.space, prepared.preprocessing.trusted(labels))
+    data, members = with_hints(data, prepared.members, hints := hints or {})
     if not tells_apart(data.labels.candidates):
         raise ValueError(
             "The hints or markers single out the rows of fewer than two classes. Add markers "

@@ -15,6 +15,7 @@ from sklearn.preprocessing import scale
 
 from fewlabel._base.labels import as_labels, parse_labels
 from fewlabel._base.validation import check_count
+from fewlabel._cli.demo_loop import PLOT, play
 from fewlabel._cli.label import OUTPUTS, check_method, label_file
 from fewlabel._cli.main import build_parser
 from fewlabel._cli.messages import say
@@ -76,11 +77,12 @@ def run(options: Namespace) -> None:
     if options.out is None:
         with TemporaryDirectory() as folder:
             _demonstrate(Path(folder, file), options)
-        say("Add --out DIR to keep the table, the results and the report.")
+        say("Add --out DIR to keep the table, the results, the report and the plot.")
         return
-    check_folder(options.out, [file, *OUTPUTS], [])
+    check_folder(options.out, [file, PLOT, *OUTPUTS], [])
     command = shlex.join(["fewlabel", *_demonstrate(options.out / file, options)])
-    say(f"Open {options.out / 'report.html'}. This makes the results again:\n  {command}")
+    plot = f"The loop's plot is {options.out / PLOT}. " if options.method == "auto" else ""
+    say(f"{plot}Open {options.out / 'report.html'}. This makes that report again:\n  {command}")
 
 
 def _demonstrate(file: Path, asked: Namespace) -> list[str]:
@@ -102,6 +104,7 @@ def _demonstrate(file: Path, asked: Namespace) -> list[str]:
     arguments += ["--", str(file)]
     options = build_parser().parse_args(arguments, Namespace(arguments=arguments))
     model = label_file(options)
+    assert model is not None
     right = model.transduction_ == truth
 
     labels, values = parse_labels(weak), demo.scale(table.data)
@@ -116,4 +119,7 @@ def _demonstrate(file: Path, asked: Namespace) -> list[str]:
     print(
         f"Logistic regression on the exact labels gets {baseline_accuracy:.1%} of the blank rows."
     )
+    if method == "auto":
+        print()
+        write_files(file.parent, {PLOT: play(table.data, truth, asked.seed)})
     return arguments

@@ -18,10 +18,11 @@ def run(options: Namespace) -> None:
             )
         rows += found
     for row, why in model.explain(rows).iterrows():
-        nearest = zip(why["nearest"], why["nearest_labels"], strict=True)
+        pairs = zip(why["nearest"], why["nearest_labels"], strict=True)
+        nearest = ", ".join(f"{ids[at]} ({name})" for at, name in pairs)
         emit(
             f"{ids[row]}: {why['label']} ({why['confidence']:.0%}), then {why['runner_up']}\n"
-            f"  nearest labelled rows: {', '.join(f'{ids[at]} ({name})' for at, name in nearest)}\n"
+            f"  nearest labelled rows: {nearest or 'none'}\n"
             f"  for {why['label']}: {', '.join(why['for']) or 'no feature'}\n"
             f"  for {why['runner_up']}: {', '.join(why['against']) or 'no feature'}\n"
         )

@@ -6,8 +6,11 @@ from argparse import Namespace
 
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._auto.findings.base import FindingWarning
+from fewlabel._auto.hints.named_sets import NamedSets
+from fewlabel._auto.hints.supervision import Supervision
 from fewlabel._auto.internals import analyse
-from fewlabel._base.labels import parse_labels
+from fewlabel._base.labels import too_few_classes
+from fewlabel._cli.first_rows import write_first_rows
 from fewlabel._cli.labels_csv import labels_sheet
 from fewlabel._cli.messages import acceptance, in_own_words, say, warnings_said, with_overruling
 from fewlabel._cli.next_round import next_round
@@ -17,11 +20,14 @@ from fewlabel._cli.reading import (
     describe_batches,
     describe_cells,
     input_paths,
+    mends_as_flags,
     read_covariates,
     read_input,
+    source_of_labels,
 )
 from fewlabel._io.models.api import model_bytes
 from fewlabel._io.output import Sheet, check_folder, csv_text, refuse_leftovers, write_files
+from fewlabel._io.readers.class_lists import read_hierarchy, read_markers
 from fewlabel._io.workbook import check_workbook, workbook_bytes
 from fewlabel._methods import METHODS
 from fewlabel._report.page import report_html
@@ -36,8 +42,8 @@ _TUNED = "The tuned variant takes logs where the values call for them, and then 
 def run(options: Namespace) -> None:
     names = [_WORKBOOK, *OUTPUTS] if options.excel else OUTPUTS
     check_folder(options.out, names, input_paths(options))
-    label_file(options)
-    say(f"Wrote {', '.join(names[:-1])} and {names[-1]} in {options.out}.")
+    if label_file(options) is not None:
+        say(f"Wrote {', '.join(names[:-1])} and {names[-1]} in {options.out}.")
 
 
 def check_method(options: Namespace) -> None:
@@ -52,19 +58,41 @@ def check_method(options: Namespace) -> None:
             f"--method {options.method} cannot correct batches. Use --method auto, or leave the "
             "column out with --drop in place of --batch."
         )
+    for name in "hints", "markers":
+        if getattr(options, name, None) and options.method != "auto":
+            raise ValueError(f"--method {options.method} cannot use --{name}. Use --method auto.")
 
 
-def label_file(options: Namespace) -> AutoClassifier:
+def label_file(options: Namespace) -> AutoClassifier | None:
+    """Return the model, unless there was nothing to learn from."""
     with warnings_said() as warned:
         return _label(options, warned)
 
 
-def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
+def _label(options: Namespace, warned: list[str]) -> AutoClassifier | None:
     check_method(options)
     absent = [] if options.excel else [_WORKBOOK]
     refuse_leftovers(options.out, absent)
-    table = read_input(options, stays_on_disk=options.method == "auto")
-    labels, method = parse_labels(table.y), METHODS[options.method]
+    table = read_input(options, stays_on_disk=options.method == "auto", may_lack_labels=True)
+    features, method, markers, hierarchy = (
+        list(table.X.columns),
+        METHODS[options.method],
+        None,
+        None,
+    )
+    with mends_as_flags():
+        if options.markers:
+            markers = read_markers(options.markers, options.encoding, set(features))
+        if options.hierarchy:
+            hierarchy = read_hierarchy(options.hierarchy, options.encoding)
+    named = NamedSets.read(table.y, None, "y")
+    given = Supervision.read(named, table.hints, markers, hierarchy, features)
+    labels = given.labels
+    if len(labels.classes) == 0:
+        write_first_rows(options, table)
+        return None
+    if not given.can_teach:
+        raise too_few_classes(labels, table.y, source_of_labels(options))
     if options.excel:
         headings = [f"p_{name}" for name in labels.classes]
         cells = [*table.ids, *(table.given or ()), *table.X.columns, *headings]
@@ -74,12 +102,24 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
     is_tuned = options.variant == "tuned"
     preprocessor = "none" if is_tuned else options.preprocess
     model = method.assessed(
-        preprocessor, options.variant, priors=priors, verbose=sys.stderr.isatty()
+        preprocessor,
+        options.variant,
+        priors=priors,
+        hierarchy=hierarchy,
+        verbose=sys.stderr.isatty(),
     )
     # The findings are said below, with the rows' ids.
     with warnings.catch_warnings(action="ignore", category=FindingWarning):
         design = {"groups": table.groups, "batch": table.batch, "targeted": table.targeted}
-        analysis = analyse(model, table.X, table.y, covariates=covariates, **design)
+        analysis = analyse(
+            model,
+            table.X,
+            table.y,
+            covariates=covariates,
+            hints=table.hints,
+            markers=markers,
+            **design,
+        )
     ranking = RANKINGS[method.ranking](analysis, table)
     unsaid = []
     for finding in model.findings_:
@@ -99,7 +139,7 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier:
         source=options.file.name,
         command=["fewlabel", *options.arguments],
         method=options.method,
-        feature_names=list(table.X.columns),
+        feature_names=features,
         ids=table.ids,
         model=model,
         analysis=analysis,

@@ -108,7 +108,7 @@ def build_parser() -> argparse.ArgumentParser:
     def command(name: str, summary: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
 
-    demo = command("demo", "hide most labels of a real table, recover them, and print the accuracy")
+    demo = command("demo", "label a real table from a few labels, and from none to a proven error")
     demo.add_argument("--out", type=Path, metavar="DIR", help="keep the table and results here")
     demo.add_argument(
         "--table",
@@ -117,7 +117,7 @@ def build_parser() -> argparse.ArgumentParser:
         help="178 wines, or 1,797 handwritten digits (default: %(default)s)",
     )
     demo.add_argument(
-        "--seed", type=int, default=0, metavar="N", help="which labels are kept (default: 0)"
+        "--seed", type=int, default=0, metavar="N", help="which rows are drawn (default: 0)"
     )
     _add_method(demo)
 
@@ -136,7 +136,19 @@ def build_parser() -> argparse.ArgumentParser:
     )
     _add_max_error(label)
     _add_scheduler(label)
-    add_reading_options(label)
+    label.add_argument(
+        "--markers",
+        type=Path,
+        metavar="FILE",
+        help="a table with the columns class and feature; a feature that ends in - is low",
+    )
+    label.add_argument(
+        "--hierarchy",
+        type=Path,
+        metavar="FILE",
+        help="a table with the columns parent and child; a parent then stands for its children",
+    )
+    add_reading_options(label, hints=True)
 
     select = command("select", "print the features that matter, as CSV")
     select.add_argument(

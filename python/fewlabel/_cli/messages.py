@@ -17,6 +17,8 @@ _RESPELLINGS = {
     r"choose the preprocessing 'none'\.$": "pass --preprocess none.",
     r"pass them as groups\.$": "name their column with --group.",
     r"pass them as batch\.$": "name their column with --batch.",
+    r"pass them as hints\.": "pass their column to --hints.",
+    r" LabellingLoop chooses the first rows\.": "",
     r"with the same max_error\.": "with the same --max-error.",
 }
 

@@ -2,7 +2,7 @@
 
 import re
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -31,7 +31,7 @@ def next_round(options: Namespace, table: Table) -> NextRound:
         given=[options.separator.join(sorted(label or ())) for label in table.y],
         chosen=table.chosen or ["given" if label else "" for label in table.y],
         carried=list(carried.values()),
-        arguments=[f"--out={_next_folder(options.out)}", *_kept(options.arguments[1:])],
+        arguments=[f"--out={_next_folder(options.out)}", *kept_arguments(options)],
         priors=[f"--priors={shares}" for shares in options.priors or ()],
         blanks=sorted({*blank_markers(None), *blank_markers(options.unlabeled), *LIKE_BLANK}),
         replaces=None if table.chosen or not options.labels else options.labels.name,
@@ -48,8 +48,8 @@ def _next_folder(folder: Path) -> Path:
     return next(path for path in later if not path.exists())
 
 
-def _kept(arguments: Sequence[str]) -> Iterator[str]:
-    words = iter(arguments)
+def kept_arguments(options: Namespace) -> Iterator[str]:
+    words = iter(options.arguments[1:])
     for word in words:
         if word == "--":
             yield from (word, *words)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from fewlabel._base.file_matrix import FileMatrix
-from fewlabel._base.labels import parse_labels
+from fewlabel._base.labels import parse_labels, read_sets
 from fewlabel._base.wording import counted, listed
 from fewlabel._cli.messages import say
 from fewlabel._cli.reading_options import with_flags
@@ -27,7 +27,9 @@ _MOST_LOADED = 20_000_000  # Stored values.
 
 def input_paths(options: Namespace) -> list[Path]:
     """Return every file that ``read_input`` reads, so that no output replaces one."""
-    return [path for path in (options.file, label_path(_request(options))) if path is not None]
+    lists = (getattr(options, name, None) for name in ("markers", "hierarchy"))
+    paths = options.file, label_path(_request(options)), *lists
+    return [path for path in paths if path is not None]
 
 
 def read_input(
@@ -38,11 +40,13 @@ def read_input(
     keeps_sparse: bool = True,
     fills_absent: bool = False,
     stays_on_disk: bool = False,
+    may_lack_labels: bool = False,
 ) -> Table:
     """Read a table with labels to learn from or, given a model's ``features``, rows to predict.
 
     With ``fills_absent``, for a model that takes gaps, the file may lack a few of the features.
     With ``stays_on_disk``, for the default, the X of a large .h5ad file is a ``FileMatrix``.
+    With ``may_lack_labels``, a table without any gets blank ones, and the caller judges them.
     """
     request = replace(_request(options), keeps_sparse=keeps_sparse, fills_absent=fills_absent)
     if stays_on_disk:  # A cluster's workers read even a small file themselves.
@@ -51,12 +55,21 @@ def read_input(
     if features is not None:
         request = replace(request, features=list(features), categorical=list(categorical))
     with mends_as_flags():
-        table = read_request(request, needs_labels=features is None)
+        table = read_request(request, needs_labels=features is None and not may_lack_labels)
     sentences = [_describe_features(table.X)]
     if features is None:
+        if not may_lack_labels:
+            parse_labels(table.y, name=source_of_labels(options))
         sentences.append(_describe_labels(table, request))
+    if may_lack_labels and table.y is None:
+        table = replace(table, y=np.full(len(table.ids), None), given=[""] * len(table.ids))
     say(" ".join([*sentences, *describe_cells(table.X), *describe_batches(table)]))
     return table
+
+
+def source_of_labels(options: Namespace) -> str:
+    path = label_path(_request(options)) or options.file
+    return f"Column {options.target!r}" if options.target else str(path)
 
 
 def read_covariates(options: Namespace, table: Table) -> list[str] | None:
@@ -97,14 +110,18 @@ def _describe_features(X: pd.DataFrame) -> str:
 
 
 def _describe_labels(table: Table, request: Request) -> str:
-    path = label_path(request)
-    name = f"Column {request.target!r}" if request.target else str(path or request.path)
-    labels = parse_labels(table.y, name=name)
-    classes = ", ".join(labels.classes[:8]) + (", ..." if len(labels.classes) > 8 else "")
+    if table.y is None:
+        return "It has no labels, unless you name their column with --target."
+    path, (names, held, blank) = label_path(request), read_sets(table.y)
+    n_exact = np.sum(held.sum(axis=1) == 1)
+    n_blank = np.sum(blank | (held.all(axis=1) & (len(names) > 1)))
+    classes = ", ".join(names[:8]) + (", ..." if len(names) > 8 else "")
+    if blank.all():
+        return "Every label is blank."
     return (
-        f"Labels{f' from {path}' if path else ''}: {labels.exact.sum():,} exact, "
-        f"{labels.ambiguous.sum():,} ambiguous, {labels.blank.sum():,} blank, "
-        f"in {len(labels.classes):,} classes ({classes}).{_describe_targeted(table)}"
+        f"Labels{f' from {path}' if path else ''}: {n_exact:,} exact, "
+        f"{len(held) - n_exact - n_blank:,} ambiguous, {n_blank:,} blank, "
+        f"in {len(names):,} classes ({classes}).{_describe_targeted(table)}"
     )
 
 

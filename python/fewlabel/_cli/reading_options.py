@@ -31,7 +31,9 @@ def with_flags(message: str) -> str:
     return _ARGUMENT.sub(respell, message)
 
 
-def add_reading_options(parser: ArgumentParser, *, labels: bool = True, batch: bool = True) -> None:
+def add_reading_options(
+    parser: ArgumentParser, *, labels: bool = True, batch: bool = True, hints: bool = False
+) -> None:
     """Add FILE and its options. Without ``labels``, leave out those that only training needs."""
     parser.add_argument(
         "file",
@@ -54,6 +56,12 @@ def add_reading_options(parser: ArgumentParser, *, labels: bool = True, batch: b
         )
     if labels:
         add("--group", metavar="COL", help="each row's subject, if a patient has several rows")
+    if hints:
+        add(
+            "--hints",
+            metavar="COL",
+            help="a guessed class, such as a cluster's name; it only teaches",
+        )
     add("--drop", action="append", default=[], metavar="COL", help="ignore a column; repeatable")
     if labels:
         add(

@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 
 from fewlabel._auto.findings.base import Finding, FitResults
-from fewlabel._base.labels import distinct_sets
 from fewlabel._base.wording import counted, listed
 
 
@@ -34,7 +33,7 @@ class AbsentClasses(Finding):
     @classmethod
     def find(cls, results: FitResults) -> Self | None:
         data = results.analysis.fit.data
-        is_absent = ~data.labels.candidates[data.labelled].any(axis=0)
+        is_absent = data.labels.candidates[data.labelled].sum(axis=0) == 0
         is_absent[results.analysis.verdict.chances.argmax(axis=1)] = False
         names = results.labels.classes[is_absent]
         return cls(list(map(str, names))) if len(names) and results.given.weak_sources else None
@@ -98,8 +97,8 @@ class InseparableClasses(Finding):
     @classmethod
     def find(cls, results: FitResults) -> Self | None:
         data, names = results.analysis.fit.data, results.labels.classes.astype(str)
-        said, kinds = distinct_sets(data.labels.candidates[data.labelled].T)
-        alike = [names[kinds == kind].tolist() for kind in np.flatnonzero(said.any(axis=1))]
+        kinds, is_named = data.alike_classes, data.labels.candidates[data.labelled].any(axis=0)
+        alike = [names[kinds == kind].tolist() for kind in np.unique(kinds[is_named])]
         return cls(sets) if (sets := sorted(one for one in alike if len(one) > 1)) else None
 
     def __str__(self) -> str:

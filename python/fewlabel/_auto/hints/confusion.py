@@ -32,7 +32,7 @@ class Hints:
     @property
     def is_given(self) -> Flags:
         """By row."""
-        return ~self.sets.all(axis=1)[self.kinds]
+        return np.any(~self.sets, axis=1).take(self.kinds)
 
     def class_chances(self, rows: Ints, shares: Floats) -> Floats:
         """Return each class's chance by kind of hint, given these labelled rows."""

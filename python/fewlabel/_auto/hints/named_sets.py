@@ -47,7 +47,7 @@ class NamedSets:
         return self.among(classes) | ~self.held.any(axis=1, keepdims=True)
 
     def as_labels(self) -> NDArray[np.object_]:
-        return label_sets(self.classes, self.held, ~self.held.any(axis=1))
+        return label_sets(self.classes, self.held, self.held.sum(axis=1) == 0)
 
 
 def all_classes(*sources: NamedSets) -> NDArray[Any]:

@@ -18,7 +18,8 @@ def with_stand_ins(data: TrainingSet, hinted: dict[str, Member]) -> TrainingSet:
     blank = space.landmarks[labels.blank[space.landmarks]]
     if not hinted or len(lacking) == 0 or len(blank) == 0:
         return data
-    blank, shares = blank[np.argsort(space.turns[blank])], labels.candidates[data.labelled] * 1.0
+    blank = blank[np.argsort(space.turns[blank])]
+    shares = labels.candidates[data.labelled].astype(float)
     members = (member.with_labels(data) for member in hinted.values())
     scores = np.sum([member.refitted(data.labelled, shares, blank) for member in members], axis=0)
     # As densely as the labels lie, or the other members would favour these classes.

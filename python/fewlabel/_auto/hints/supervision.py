@@ -68,7 +68,8 @@ class Supervision:
 def _check_names(sources: dict[str, NamedSets], tree: Hierarchy) -> None:
     names = {source: sets.names for source, sets in sources.items()}
     check_alike({**names, "the hierarchy": tree.names})
-    if tree.names and names and tree.names.isdisjoint(known := sum(names.values(), [])):
+    known = set().union(*names.values())
+    if tree.names and known and tree.names.isdisjoint(known):
         raise _shares_no_class("The hierarchy names", tree.names, known)
     leaves = {source: tree.expanded(sets).names for source, sets in sources.items()}
     if len(labelled := leaves.pop("the labels", [])) < 2:

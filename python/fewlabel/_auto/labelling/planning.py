@@ -4,7 +4,7 @@ A subject that is drawn at a higher rate costs more answers, and loses less of t
 wrong. Each gets the rate that is best at one common price of evidence.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -35,8 +35,9 @@ class Plan:
     n_checks: float = np.inf
     n_lessons: float = 0  # Answers to teach with first.
     stake: float = 0
-    subjects: Ints | None = None  # Those that the checks are drawn from. The next is by these.
-    rates: Floats | None = None
+    # Those that the checks are drawn from, and the rate of each.
+    subjects: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int64))
+    rates: Floats = field(default_factory=lambda: np.empty(0))
 
     @property
     def n_answers(self) -> float:
@@ -134,4 +135,5 @@ class _Checks:
         if np.isinf(n_checks).all():  # Then ask about the riskiest first.
             return np.inf, self._stakes[-1], _LOSSES[0] * risks.min() / risks
         price, stake = np.unravel_index(n_checks.argmin(), n_checks.shape)
-        return float(n_checks[price, stake]), self._stakes[stake], _LOSSES[choices[price, stake]]
+        losses = _LOSSES[choices[price, stake]]
+        return float(n_checks[price, stake]), float(self._stakes[stake]), losses

@@ -32,7 +32,7 @@ class Policy:
 
     @property
     def n_affordable(self) -> int:
-        n_open = len(np.unique(self.setup.subjects[self.progress.is_open]))
+        n_open = self.setup.count_subjects(self.progress.is_open)
         if self.budget is None:
             return n_open
         return int(np.clip(self.budget - self.progress.n_answers, 0, n_open))
@@ -40,7 +40,7 @@ class Policy:
     def planner(self) -> Planner:
         progress, subjects = self.progress, self.setup.subjects
         doubts = progress.doubts if len(progress.classes) else _USUAL_DOUBT * progress.doubts
-        n_labels = max(len(np.unique(subjects[~progress.is_open])), N_CLUSTERS)
+        n_labels = max(self.setup.count_subjects(~progress.is_open), N_CLUSTERS)
         known = progress.proof(self.confidence), progress.outcomes.risks(doubts)
         return Planner(*known, subjects, progress.is_open, n_labels)
 
@@ -99,7 +99,6 @@ class Policy:
 
     def _with_checks(self, plan: Plan, n: int) -> Progress:
         progress, subjects = self.progress, self.setup.subjects
-        assert plan.subjects is not None and plan.rates is not None
         at_stake: Flags = plan.goal.rows & progress.is_open
         places = np.searchsorted(plan.subjects, subjects[at_stake])
         # Each round has a stream of its own, so a loop that was saved goes on as it would have.

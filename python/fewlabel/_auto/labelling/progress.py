@@ -89,12 +89,14 @@ class Progress:
         held[rows] = np.where(is_new[:, None] & allowed[:, -1:], held[rows], allowed)
         said[rows] = held[rows] | (said[rows] & ~is_new[:, None])
         is_open[rows], new = False, rows[is_new]
+        asked = np.unique(subjects[new])
+        n_settled = int(np.sum(~np.isin(asked, subjects[is_open], kind="table")))
         later = replace(
             self,
             held=held,
             said=said,
             is_open=is_open,
-            n_answers=self.n_answers + len(np.setdiff1d(subjects[new], subjects[is_open])),
+            n_answers=self.n_answers + n_settled,
             outcomes=self.outcomes.followed_by(self._outcomes(new, held[new], subjects)),
         )
         later = later.with_labels(self.codes, self.doubts)
@@ -115,7 +117,10 @@ class Progress:
         rows, held = rows[self.doubts[rows] < 1], held[self.doubts[rows] < 1]
         unsettled = held.sum(axis=1) > 1
         missed = unsettled | ~held[np.arange(len(rows)), self.codes[rows]]
-        worth = np.where(self.targeted[rows], WORTH_OF_A_LESSON, 1) / np.bincount(subjects)[subjects[rows]]
+        worth = (
+            np.where(self.targeted[rows], WORTH_OF_A_LESSON, 1)
+            / np.bincount(subjects)[subjects[rows]]
+        )
         turns = np.full(len(rows), 1.0 + np.sum(~self.is_open))
         return Outcomes(self.doubts[rows], missed, unsettled, worth, turns)
 

@@ -10,15 +10,18 @@ from scipy.special import softmax
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._auto.hints.supervision import Supervision
 from fewlabel._auto.labelling.clusters import Clusters
-from fewlabel._auto.pipeline import Prepared, lessons, prepare, with_aligned_batches
+from fewlabel._auto.members.training import TrainingSet
+from fewlabel._auto.members.trees import Trees
+from fewlabel._auto.pipeline import Prepared, prepare, with_aligned_batches, with_hints
 from fewlabel._auto.stack.pooling import Pooling
 from fewlabel._auto.stack.stacking import fit_stack, score_table
 from fewlabel._base.labels import tells_apart
 from fewlabel._base.runtime import thread_count
 from fewlabel._base.threads import ONE_BLAS_THREAD
-from fewlabel._base.types import Floats, Ints
+from fewlabel._base.types import Flags, Floats, Ints
 
 _LARGEST_SUBJECT = 50  # In rows. Nobody can answer for all cells of a donor at once.
+_MANY_LABELS, _FEWER_TREES = 100, 25  # With so many, a whole forest would hold up the round.
 
 
 @dataclass(frozen=True)
@@ -52,16 +55,24 @@ class Setup:
             return np.arange(self.table.shape[0])
         return groups
 
+    def count_subjects(self, rows: Flags) -> int:
+        return int(np.count_nonzero(np.bincount(self.subjects[rows])))
+
     def chances(self, given: Supervision) -> Floats | None:
         """Return each row's rough chance of each class, unless no two are told apart yet."""
         if not given.can_teach:
             return None
         labels, prepared = with_aligned_batches(given.labels), self.prepared
+        data = TrainingSet(prepared.space, prepared.preprocessing.trusted(labels))
+        members = prepared.members
+        if "trees" in members and len(data.labelled) >= _MANY_LABELS:
+            members = members | {"trees": Trees(prepared.space, _FEWER_TREES)}
         with ONE_BLAS_THREAD:
-            data, members = lessons(prepared, labels, prepared.hints_of(given))
+            data, members = with_hints(data, members, prepared.hints_of(given))
             if not tells_apart(data.labels.candidates):
                 return None
-            scores = score_table(fit := fit_stack(data, members))
+            fit = fit_stack(data, members)
+            scores = score_table(fit, near=prepared.nearby.near)
         if pooling := Pooling.of(data, fit):
             scores = pooling.scores(scores) + pooling.log_odds()
         return softmax(scores, axis=1)

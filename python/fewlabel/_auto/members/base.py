@@ -36,6 +36,7 @@ class Member(ABC):
     reads_shares: ClassVar[bool] = True  # Otherwise it reads the candidates, which never change.
     # Such a member gets the table whole, in the user's form, and the calling thread to itself.
     is_foreign: ClassVar[bool] = False
+    is_local: ClassVar[bool] = False  # It scores a row by comparing it with the landmarks.
     reads_hints: ClassVar[bool] = False  # Its predictor lacks them, as new rows have none.
 
     def __init__(self, space: Space):

@@ -134,6 +134,8 @@ class LinearKernel(KernelRidge):
 
 
 class GaussianKernel(KernelRidge):
+    is_local = True
+
     def _expand(self, landmarks: Floats, factors: Floats) -> tuple[Basis, Floats]:
         basis = GaussianBasis(factors, landmarks * factors)
         design = basis(landmarks, 1)
@@ -154,6 +156,8 @@ class GaussianKernel(KernelRidge):
 
 class Diffusion(KernelRidge):
     """Rows are alike if what spreads from them through the neighbour graph overlaps."""
+
+    is_local = True
 
     def __init__(self, space: Space, n_neighbors: int, leak: float, by_angle: bool, **rest: Any):
         self._n_neighbors, self._leak, self._by_angle = n_neighbors, leak, by_angle

@@ -9,7 +9,7 @@ import numpy as np
 from fewlabel._auto.members.subjects import can_test, find_replicates, have_one_class, worth_of_rows
 from fewlabel._auto.space.landmarks import Space
 from fewlabel._base.folds import deal_folds
-from fewlabel._base.labels import Labels
+from fewlabel._base.labels import Labels, distinct_sets
 from fewlabel._base.types import Flags, Floats, Ints
 
 _FOLDS = 5
@@ -43,6 +43,11 @@ class TrainingSet:
     def given(self, rows: Ints) -> Ints:
         """Return the labelled rows among these that are no stand-ins."""
         return rows[~self.blank[rows]]
+
+    @cached_property
+    def alike_classes(self) -> Ints:
+        """A number for each class. Those that no label tells apart share one."""
+        return distinct_sets(self.labels.candidates[self.labelled].T)[1]
 
     @property
     def n_tested(self) -> int:

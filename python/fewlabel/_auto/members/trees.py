@@ -39,6 +39,10 @@ class Forest(Predictor):
 class Trees(Member):
     reads_shares = False
 
+    def __init__(self, space: Space, n_trees: int = _TREES):
+        super().__init__(space)
+        self._n_trees = n_trees
+
     @classmethod
     def suits(cls, space: Space) -> bool:
         """They read the columns themselves, from which no batch effect is removed."""
@@ -59,8 +63,8 @@ class Trees(Member):
     def _grow(self, X: Floats, shares: Floats, columns: Ints) -> Forest:
         # With few labels, the best of many columns is mostly luck.
         n_tried = ceil(len(columns) * min(max(len(columns) ** -0.5, len(X) / 400), 0.8))
-        options = _TREES, n_tried, _ROWS_OF_A_TREE, self.space.seed, self.space.threads
-        return Forest(columns, _TREES, *_core.grow_forest(X, shares, *options))
+        options = self._n_trees, n_tried, _ROWS_OF_A_TREE, self.space.seed, self.space.threads
+        return Forest(columns, self._n_trees, *_core.grow_forest(X, shares, *options))
 
 
 def _shuffling_losses(forest: Forest, X: Floats, space: Space) -> Floats:

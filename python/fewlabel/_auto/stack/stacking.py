@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from fewlabel._auto.members.adapter import FittedClassifier
 from fewlabel._auto.members.base import Member, Predictor, centred, each_member
@@ -148,25 +149,38 @@ def fit_stack(
     )
 
 
-def score_table(fit: StackFit, verbose: bool = False) -> Floats:
-    """Return the scores of every training row."""
+def score_table(fit: StackFit, verbose: bool = False, near: csr_array | None = None) -> Floats:
+    """Return the scores of every training row.
+
+    Given each row's weights on the nodes ``near`` it, the local members are interpolated. That is
+    far quicker, but differs a little from what they would give the same row as a new one.
+    """
     space, scores = fit.data.space, np.empty(fit.data.labels.candidates.shape)
     scores[fit.rows] = fit.scores_of(fit.rows)
     others = np.delete(np.arange(len(scores)), fit.rows)
-
     predictors, weights = fit.stack.predictors, fit.stack.weights
-    hinted = {name: member for name, member in fit.members.items() if member.reads_hints}
-    rest = Stack(predictors, {name: one for name, one in weights.items() if name not in hinted})
+    hinted = [name for name, member in fit.members.items() if member.reads_hints]
+    local = [name for name, member in fit.members.items() if member.is_local and near is not None]
+    rest = Stack(
+        predictors, {name: weights[name] for name in weights if name not in hinted + local}
+    )
+
+    def summed(names: list[str], rows: Ints) -> Any:
+        return sum(
+            weights[name] * centred(fit.members[name].training_scores(predictors[name], rows))
+            for name in names
+        )
 
     def score(rows: Ints) -> None:
         scores[rows] = rest.scores_of_block(space.rows.take(rows), space.threads)
-        for name, member in hinted.items():
-            scores[rows] += weights[name] * centred(member.training_scores(predictors[name], rows))
+        scores[rows] += summed(hinted, rows)
 
     pieces = [others[block] for block in blocks(len(others), 1, _ROWS_OF_A_BLOCK)]
     with progress_bar(verbose and len(pieces) > 1, "Scoring rows", len(pieces)) as bar:
         for _ in on_threads(score, pieces, space.threads):
             bar.update()
+    if near is not None and local and len(others):
+        scores[others] += near[others] @ summed(local, space.node_rows)
     return scores
 
 

@@ -24,7 +24,7 @@ class Assessment:
     Attributes
     ----------
     accuracy : float
-        The expected share of right labels.
+        The expected share of right labels. With hints alone it is only a guess.
     interval : tuple of float
         The true share lies in it about nine times in ten.
     baseline_accuracy : float

@@ -62,7 +62,7 @@ class Predictions:
 
     @property
     def vouched_coarsely(self) -> Floats:
-        """The factor on a row's chance of a parent. It is 0 where the tests cannot speak for one."""
+        """The factor on a row's chance of a parent. It is 0 where no test speaks for one."""
         support = self.support
         is_fair = ~support.is_unfair | support.coarsely_tested
         return (1 - support.unnamed) * (is_fair & ~support.unsupported & ~support.in_suspect_class)

@@ -1,5 +1,7 @@
 """Puts the labels to the error model: as its tests, and as what it may doubt."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fewlabel._auto.members.subjects import worth_of_rows
@@ -32,12 +34,16 @@ def tests_of(first: StackFit, fit: StackFit, traits: Traits) -> Tests:
     )
 
 
-def fit_traits(fit: StackFit, tests: Tests, typical_scores: Floats) -> Traits:
-    classes = fit.shares[: fit.data.n_tested].argmax(axis=1)
-    n_subjects = worth_of_rows(fit.data.tested_groups, classes) @ ~fit.data.blank[fit.data.tested]
-    pooling = Pooling.of(fit.data, fit)
-    gain = pooling.gains(fit.data.tested).mean() if pooling else 1.0
-    return traits_of_fit(typical_scores, tests, n_subjects, gain, fit.data.space.is_wide)
+def fit_errors(fit: StackFit, tests: Tests, typical_scores: Floats) -> tuple[ErrorModel, Traits]:
+    """Also return the fit's traits. Classes that no label tells apart are tested as one."""
+    data, kept = fit.data, np.sort(np.unique(fit.data.alike_classes, return_index=True)[1])
+    tests = replace(tests, scores=tests.scores[:, kept], candidates=tests.candidates[:, kept])
+    classes = fit.shares[: data.n_tested].argmax(axis=1)
+    n_subjects = worth_of_rows(data.tested_groups, classes)[~data.blank[data.tested]].sum()
+    pooling = Pooling.of(data, fit)
+    gain = pooling.gains(data.tested).mean() if pooling else 1.0
+    traits = traits_of_fit(typical_scores[:, kept], tests, n_subjects, gain, data.space.is_wide)
+    return replace(ErrorModel.fit(tests, traits), offsets=np.zeros(fit.shares.shape[1])), traits
 
 
 def label_doubt(first: StackFit, fit: StackFit, errors: ErrorModel, traits: Traits) -> Floats:
@@ -65,9 +71,7 @@ def suspects_of(fit: StackFit) -> Ints:
     if len(fit.members) == 1 or tests.hits.all() or fit.data.blank.all():
         return np.empty(0, dtype=np.int64)
     typical = judged_rows(fit.data, fit.rows[labels.blank[fit.rows]])
-    errors = ErrorModel.fit(
-        tests, fit_traits(fit, tests, _pooled(fit.data, fit, fit.scores_of(typical), typical))
-    )
+    errors, _ = fit_errors(fit, tests, _pooled(fit.data, fit, fit.scores_of(typical), typical))
     is_suspect = labels.exact & (label_doubt(fit, fit, errors, {}) > _SUSPECT)
     n_left = labels.candidates[labels.exact & ~is_suspect].sum(axis=0)
     suspects = np.flatnonzero(is_suspect & (n_left[labels.exact_codes] >= _FEWEST_LEFT))

@@ -100,4 +100,6 @@ def _with_classes(assessment: Assessment, names: list[str], chances: Floats) -> 
     share = chances.mean(axis=0)
     accuracies = np.where(counts, expected.diagonal() / counts.clip(1), -1)
     bounds = np.clip([share, share - margin, share + margin], 0, 1)
+    if assessment.n_labelled == 0:  # Nothing was tested.
+        accuracies[:], errors[:], bounds[1], bounds[2] = -1, 0, 0, 1
     return assessment.with_classes(names, np.c_[counts, accuracies, bounds.T], errors)

@@ -72,8 +72,8 @@ class Explainer:
             variances[kept],
             {},
             space.batches.view,
-            data.tested,
-            space.rows.coordinates[space.batches.view][data.tested],
+            labelled := data.given(data.tested),
+            space.rows.coordinates[space.batches.view][labelled],
         )
         if data.labels.batch is None:
             return found
@@ -95,8 +95,9 @@ class Explainer:
         """``codes`` are the classes to explain. With ``own``, the rows are the training rows."""
         others = np.where(np.arange(scores.shape[1]) == codes[:, None], -np.inf, scores)
         rivals, k = others.argmax(axis=1), min(_SHOWN + own, len(self.points))
-        places = _core.find_neighbors(self.points, rows.coordinates[self.view], k, threads)[0]
-        nearest = self.labelled[places]
+        nearest, points = np.empty((len(codes), 0), np.int64), rows.coordinates[self.view]
+        if k:  # With hints alone, no row has a label.
+            nearest = self.labelled[_core.find_neighbors(self.points, points, k, threads)[0]]
         if own:  # A labelled row is no reason for itself.
             order = np.argsort(nearest == rows.positions[:, None], axis=1, kind="stable")
             nearest = np.take_along_axis(nearest, order[:, :-1], axis=1)

@@ -67,7 +67,7 @@ def measure_support(
     model = Support(
         limits=limits,
         tested_batches=[] if labels.batch is None else tested_batches.tolist(),
-        untested=UNFAIR * (~is_named | by_batch | bool(bias) | (shortfall is not None)),
+        untested=np.where(~is_named | by_batch | bool(bias) | (shortfall is not None), UNFAIR, 0),
         seldom_exact=seldom_exact,
         suspect_classes=suspect_classes(
             by_row[blank, 0], scores[blank].argmax(axis=1), len(n_exact)

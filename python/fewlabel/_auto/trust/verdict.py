@@ -10,7 +10,7 @@ from fewlabel._auto.stack.pooling import Pooling
 from fewlabel._auto.stack.stacking import StackFit
 from fewlabel._auto.trust.assessment import Assessment
 from fewlabel._auto.trust.decisions import Predictions
-from fewlabel._auto.trust.doubt import DOUBTFUL, fit_traits, judged_rows, label_doubt, tests_of
+from fewlabel._auto.trust.doubt import DOUBTFUL, fit_errors, judged_rows, label_doubt, tests_of
 from fewlabel._auto.trust.error_model import ErrorModel, Tests
 from fewlabel._auto.trust.estimate import FitFacts, assess, lead_over_baseline
 from fewlabel._auto.trust.support import CLEARLY_UNNAMED, RowSupport
@@ -49,8 +49,7 @@ def judge(
     typical = judged_rows(first.data, blank)
     scores, support, log_odds = by_subject(Pooling.of(first.data, fit), scores, support)
     tests = tests_of(first, fit, support.traits)
-    traits = fit_traits(fit, tests, scores[typical[:: len(typical) // _MOST_ROWS + 1]])
-    errors = ErrorModel.fit(tests, traits)
+    errors, traits = fit_errors(fit, tests, scores[typical[:: len(typical) // _MOST_ROWS + 1]])
     errors, shares = _with_shares(errors, fit, scores, support, blank, priors)
     doubt = label_doubt(first, fit, errors, support.traits)
 

@@ -43,7 +43,7 @@ def _for_pydantic(annotation: Any) -> Any:
     if origin in (np.ndarray, NDArray):
         (cell,) = get_args(arguments[-1]) or arguments[-1:]
         return Annotated[InstanceOf[np.ndarray], AfterValidator(partial(_check_cells, cell))]
-    if origin in (Union, UnionType, list, tuple, dict):
+    if origin in (Union, UnionType, list, tuple, dict, set):
         generic: Any = Union if origin is UnionType else origin
         return generic[tuple(map(_for_pydantic, arguments))]
     is_class = isinstance(annotation, type) and annotation.__module__ not in ("builtins", "typing")

@@ -16,15 +16,16 @@ from fewlabel._io.readers.streams import reported_as_damage
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:
-    """Write a fitted model to a file that holds no code, and that later releases will open.
+    """Write a fitted model or a loop to a file that holds no code, and that later releases open.
 
     Most models hold training rows, so guard the file as you guard the table.
 
     Parameters
     ----------
-    model : estimator
+    model : estimator or LabellingLoop
         Any of fewlabel's estimators, baselines included, or a pipeline of them. It may hold
-        common ones of scikit-learn's. Of a search, save the ``best_estimator_``.
+        common ones of scikit-learn's. Of a search, save the ``best_estimator_``. A loop's
+        file holds its whole table.
     path : str or path
         The file's whole name; ``.npz`` is usual, but is not added. An earlier file of that name
         stays whole until the new one is complete.
@@ -74,8 +75,8 @@ def load(path: str | os.PathLike[str]) -> Any:
 
     Returns
     -------
-    estimator
-        The fitted model.
+    estimator or LabellingLoop
+        The fitted model, or the loop where it stopped.
 
     Raises
     ------

@@ -9,9 +9,10 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._auto.loop import LabellingLoop
 from fewlabel._base.estimators import CandidateClassifier, CandidateSelector, check_parameters
 from fewlabel._base.runtime import thread_count
-from fewlabel._io.models import default, format2_default, scikit_learn
+from fewlabel._io.models import default, format2_default, loop, scikit_learn
 from fewlabel._io.models.annotations import check_types, checked, field_types
 from fewlabel._io.models.attributes import ATTRIBUTES
 from fewlabel._io.models.migrations import migrated
@@ -24,6 +25,8 @@ _OUTPUT = {"_sklearn_output_config": dict[str, str] | None}
 
 
 def state_of(value: Any) -> dict[str, Any]:
+    if isinstance(value, LabellingLoop):
+        return loop.stored(value)
     if isinstance(value, AutoClassifier) and _has_learned(value):
         return default.stored(value)
     if isinstance(value, CandidateClassifier | CandidateSelector):
@@ -38,6 +41,8 @@ def build(kind: str, state: dict[str, Any], version: int) -> Any:
     if version < 3 and kind in format2_default.PARTS:
         return stand_in(kind)(**state)
     cls = class_of(kind)
+    if cls is LabellingLoop:
+        return loop.restored(state)
     if not issubclass(cls, BaseEstimator):
         return checked(cls, **state)
     state = migrated(cls, state, version)
@@ -61,6 +66,8 @@ def build(kind: str, state: dict[str, Any], version: int) -> Any:
 
 
 def is_fitted(model: Any) -> bool:
+    if isinstance(model, LabellingLoop):
+        return True
     if isinstance(model, Pipeline):
         steps = [step for _, step in model.steps if step not in (None, "passthrough")]
         return bool(steps) and all(map(is_fitted, steps))

@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 KINDS = {
     "AutoClassifier": "fewlabel:AutoClassifier",
     "GraphPropagation": "fewlabel:GraphPropagation",
+    "LabellingLoop": "fewlabel:LabellingLoop",
     "MetricPropagation": "fewlabel:MetricPropagation",
     "MultiViewReductEnsemble": "fewlabel:MultiViewReductEnsemble",
     "NeighborhoodReduct": "fewlabel:NeighborhoodReduct",

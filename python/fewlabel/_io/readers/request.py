@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class Role(NamedTuple):
-    argument: str  # "batch" or "group".
+    argument: str  # "batch", "group" or "hints".
     name: str  # Of its column.
 
 
@@ -20,6 +20,7 @@ class Request:
     id_column: str | None = None
     batch: Sequence[str] = ()
     group: str | None = None
+    hints: str | None = None
     drop: Sequence[str] = ()
     categorical: Sequence[str] = ()
     features: Sequence[str] | None = None
@@ -45,14 +46,15 @@ class Request:
             return [self.id_column] if self.id_column else []
         target = self.target if self.labels is None else None
         features = self.features or ()
-        roles = target, self.id_column, *self.batch, self.group
+        roles = target, self.id_column, *self.batch, self.group, self.hints
         return [name for name in (*roles, *features[:: len(features) // 8 + 1]) if name]
 
     @property
     def groupings(self) -> list[Role]:
-        """The columns that were named for ``batch`` and ``group``."""
+        """The columns that were named for ``batch``, ``group`` and ``hints``."""
         batches = [Role("batch", name) for name in dict.fromkeys(self.batch)]
-        return batches if self.group is None else [*batches, Role("group", self.group)]
+        others = ("group", self.group), ("hints", self.hints)
+        return [*batches, *(Role(role, name) for role, name in others if name is not None)]
 
     @property
     def wants_own_labels(self) -> bool:

@@ -36,7 +36,8 @@ class Table:
     groups: list[str] | None = None
     chosen: list[str] | None = None
     label_column: str | None = None
-    design: dict[str, list[str]] | None = None  # The columns behind ``batch`` and ``groups``.
+    design: dict[str, list[str]] | None = None  # The columns of batches, subjects and hints.
+    hints: NDArray[np.object_] | None = None
 
     @property
     def targeted(self) -> Flags | None:
@@ -56,6 +57,7 @@ def read_table(
     id_column: str | None = None,
     batch: str | Sequence[str] | None = None,
     group: str | None = None,
+    hints: str | None = None,
     drop: Sequence[str] = (),
     categorical: Sequence[str] = (),
     features: Sequence[str] | None = None,
@@ -86,6 +88,8 @@ def read_table(
         be in the file of ``labels``.
     group : str, optional
         The same for each row's subject, such as its patient. It may also be ``id_column``.
+    hints : str, optional
+        The same for each row's guessed class, which is written like a label.
     drop : list of str, default=()
         Columns to ignore.
     categorical : list of str, default=()
@@ -134,6 +138,8 @@ def read_table(
             The batches as the file spells them, for ``fit(batch=)``. Several columns are joined.
         groups : list of str, or None
             The subjects as the file spells them, for ``fit(groups=)``.
+        hints : ndarray, or None
+            The hints in the form of ``y``, for ``fit(hints=)``.
         chosen : list of str, or None
             How each row came to be labelled, if ``labels`` was downloaded from a report.
         targeted : ndarray of bool, or None
@@ -170,6 +176,7 @@ def read_table(
         id_column=_text(id_column),
         batch=_names([] if batch is None else batch if np.iterable(batch) else str(batch)),
         group=_text(group),
+        hints=_text(hints),
         drop=_names(drop),
         categorical=_names(categorical),
         features=None if features is None else _names(features),
@@ -234,6 +241,8 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
         taken.update(source.find(label_name))
         if folded(label_name) not in map(folded, request.drop):
             warn(f"Column {label_name!r} of {request.path} is ignored: the labels are in {path}.")
+    hinted = cells.pop(Role("hints", request.hints or ""), None)
+    hints = None if hinted is None else read_labels(hinted, request)
     names = {role: read_grouping(role.argument, column) for role, column in cells.items()}
     subjects = Role("group", request.group or "")
     batches = {role.name: cells for role, cells in names.items() if role != subjects}
@@ -245,7 +254,8 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
     given = None if labels is None else labels.cells
     batch = crossed_batches(batches) if batches else None
     design = {role.name: cells for role, cells in names.items()}
-    return Table(X, y, ids, given, batch, names.get(subjects), chosen, label_name, design)
+    design |= {str(request.hints): hinted.cells} if hinted else {}
+    return Table(X, y, ids, given, batch, names.get(subjects), chosen, label_name, design, hints)
 
 
 def _roles(

@@ -32,7 +32,7 @@ function reasonsFor(data, work, row, errorStep, open) {
     element("h3", {}, `Why ${label}?`),
     element("p", {}, standing(data, work, dot, errorStep)),
     ...(work.givenNames(row).length === 1 ? [] : bars.filter(Boolean)),
-    line("Nearest labelled rows", ...neighbours),
+    line("Nearest labelled rows", ...(neighbours.length ? neighbours : ["none"])),
     line(`For ${label}`, features("favouring")),
     line(`Against, and for ${rival}`, features("opposing")),
   ];
