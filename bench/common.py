@@ -21,7 +21,7 @@ def data_folder(description: str | None) -> Path:
 
 def load(folder: Path, name: str) -> tuple[np.ndarray, np.ndarray]:
     with np.load(folder / f"{name}.npz") as table:
-        return table["X"].astype(float), table["y"].astype(int)
+        return table["X"].astype(float), np.unique(table["y"], return_inverse=True)[1]
 
 
 def few_per_class(y: np.ndarray, count: int, seed: int) -> np.ndarray:

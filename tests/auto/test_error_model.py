@@ -34,7 +34,9 @@ def fitted(scores, labels, worth=1.0):
 
 
 def known(sharpness, n_classes=4):
-    return ErrorModel(np.full(DRAWS, sharpness), 0.01, np.zeros(n_classes), {})
+    return ErrorModel(
+        np.full(DRAWS, sharpness), 0.01, np.zeros(n_classes), {}, np.arange(n_classes)
+    )
 
 
 def predictions(model, scores, unnamed=0.0, untested=0.0, subjects=None):
@@ -102,7 +104,7 @@ def test_chances_and_draws_are_the_formula(seed, n_rows, n_classes):
     scores, offsets, trait = (
         random.normal(size=size) for size in [(n_rows, n_classes), n_classes, n_rows]
     )
-    model = ErrorModel(np.full(DRAWS, 1.7), 0.01, offsets, {"trait": 0.5})
+    model = ErrorModel(np.full(DRAWS, 1.7), 0.01, offsets, {"trait": 0.5}, np.arange(len(offsets)))
     expected = softmax(1.7 * np.exp(0.5 * trait)[:, None] * scores + offsets, axis=1)
     assert_allclose(model.chances(scores, {"trait": trait}), expected)
     unnamed, codes = random.integers(5, size=n_rows) / 4, expected.argmax(axis=1)

@@ -49,7 +49,8 @@ def test_a_type_that_nobody_labelled_is_found_and_suggested_first(monkeypatch, n
     model = fitted(X, given)
     assert "rows form a group with no label" in str(finding(model, "NewGroups"))
     assert np.mean((model.new_groups_ == 0) == (kinds == 3)) > 0.97
-    assert np.mean(model.unsupported_ == (model.new_groups_ == 0)) > 0.99
+    assert model.unsupported_[model.new_groups_ == 0].all()
+    assert np.mean(model.unsupported_ == (kinds == 3)) > 0.97
     assert model.novelty_[kinds == 3].mean() > 0.5 > 0.1 > model.novelty_[kinds != 3].mean()
     group = finding(model, "NewGroups")
     assert set(group.markers[0][:3]) == {"g9 high", "g10 high", "g11 high"}

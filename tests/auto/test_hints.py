@@ -137,7 +137,7 @@ def test_with_every_row_labelled_the_verdict_claims_only_agreement():
         ({"T": ["T"]}, {}, "circle"),
         ({"T": []}, {}, "has none"),
         ({"T": {"CD4": ["naive"]}}, {}, "no name of a class"),
-        (["T", "CD4"], {}, "must map each parent"),
+        (["T", "CD4"], {}, "must be a dict of parents"),
         ({"Myeloid": ["DC", "Mono"]}, {}, "hierarchy names only unknown classes"),
         ({"T": ["cd4", "CD8"]}, {}, "'CD4' in the labels and 'cd4' in the hierarchy"),
         (None, {"hints": KINDS}, "mix text and numbers"),

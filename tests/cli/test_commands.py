@@ -104,7 +104,7 @@ def test_progress_is_shown_only_on_a_terminal(tmp_path, capsys, monkeypatch, ter
     ("changes", "cause"),
     [
         ({"frame": FRAME.assign(dx="a")}, "Column 'dx' holds only one class"),
-        ({"frame": FRAME.assign(dx=None)}, "Column 'dx' has no labels"),
+        ({"frame": FRAME.assign(dx="a|b")}, "Column 'dx' has no labels"),
         ({"frame": FRAME.assign(dx=X[:, 0])}, "The labels are measurements"),
         ({"file": "labels.csv"}, "would replace the input"),
         ({"file": "report.html"}, "would replace the input"),

@@ -57,6 +57,14 @@ def test_without_labels_it_writes_the_first_rows_and_then_learns_from_them(sourc
     assert "20 labels came from suggested" in capsys.readouterr().err
 
 
+def test_a_forgotten_target_is_pointed_out(capsys):
+    CELLS.assign(kind=TRUTH).to_csv("cells.csv")
+    assert label() == 0
+    assert "text columns ('kind') holds labels or guesses" in capsys.readouterr().err
+    assert main(["select", "cells.csv"]) == 2
+    assert "Name the column of labels with --target" in capsys.readouterr().err
+
+
 def test_markers_alone_give_untested_labels(capsys):
     Path("markers.csv").write_text(MARKERS + "NK,GNLY\n")
     assert label("--markers", "markers.csv") == 0

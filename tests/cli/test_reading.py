@@ -96,7 +96,6 @@ def test_the_inputs_include_the_file_of_labels():
 @pytest.mark.parametrize(
     ("text", "arguments", "cause"),
     [
-        (CLEAN, "--id id", "with --target.* are 'id', 'dx', 'x', 'z'"),
         (CLEAN, "--target dxx", "Did you mean 'dx'"),
         (CLEAN, f"{NAMED} --encoding ascii", "not ascii text"),
         (CLEAN, "--id id --labels absent.csv", "absent.csv: No such file"),

@@ -1,12 +1,13 @@
 """``fewlabel label`` on a table with no labels: it writes the first rows to label."""
 
 import shlex
+import warnings
 from argparse import Namespace
 
 import numpy as np
 
 from fewlabel._auto.loop import LabellingLoop
-from fewlabel._base.wording import counted
+from fewlabel._base.wording import counted, listed
 from fewlabel._cli.messages import say
 from fewlabel._cli.next_round import kept_arguments, next_round
 from fewlabel._cli.reading import input_paths, read_covariates
@@ -22,6 +23,12 @@ def write_first_rows(options: Namespace, table: Table) -> None:
     if options.labels and path.exists() and path.samefile(options.labels):
         raise ValueError(f"{path} holds no label yet. Write classes under {later.header[2]!r}.")
     check_folder(options.out, [FIRST_ROWS], input_paths(options))
+    if options.target is None and (names := _text_columns(table)):
+        warnings.warn(
+            f"If one of the text columns ({listed(names)}) holds labels or guesses, name it with "
+            "--target or --hints. It is now taken as a feature.",
+            stacklevel=1,
+        )
     ways = _ways_of_choosing(options, table)
     # A sample sheet's batches and subjects must come along for every row.
     others = [row for row in range(len(table.ids)) if row not in ways] if options.labels else []
@@ -42,6 +49,11 @@ def write_first_rows(options: Namespace, table: Table) -> None:
         f"under {later.header[2]!r}, and run:\n  "
         + shlex.join([*command, *later.priors, *kept_arguments(options)])
     )
+
+
+def _text_columns(table: Table) -> list[str]:
+    dtypes = getattr(table.X, "dtypes", {})  # A table on the disk holds only numbers.
+    return [name for name, dtype in dtypes.items() if dtype.name == "category"]
 
 
 def _ways_of_choosing(options: Namespace, table: Table) -> dict[int, str]:

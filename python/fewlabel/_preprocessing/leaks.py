@@ -42,7 +42,8 @@ class _Marks(NamedTuple):
     is_copy: Flags  # Each class keeps to its value, and the blank rows to theirs.
     is_exact: Flags  # With no noise, and no labelled row that slips.
     luck: Floats  # The chance that the marks would fall on those classes' labelled rows.
-    labelled: Flags  # By labelled row too.
+    members: Flags  # By labelled row too: its class has the mark.
+    n_labelled: Ints  # The labelled rows with the mark.
     n_blank: Ints  # The blank rows with the mark.
 
 
@@ -57,16 +58,15 @@ def leaking_columns(X: Matrix, labels: Labels, skipped: Ints, threads: int) -> t
     marks = _marks(take_columns(X, columns, threads), groups)
     # Allow for the columns that could have passed for a leak by luck, not for all.
     leaks = marks.is_copy & (marks.luck * (len(columns) + n_flat) * (len(groups) - 1) < _LUCK)
-    if np.sum(leaks & ~marks.is_exact) > 2 * len(
-        groups
-    ):  # So many are a batch's, or a cell type's.
+    # So many are a batch's, or a cell type's.
+    if np.sum(leaks & ~marks.is_exact) > 2 * len(groups):
         leaks &= marks.is_exact
     exact = np.flatnonzero(leaks & marks.is_exact)
     # To leave out a mark that no blank row carries costs nothing, even if it is a real one.
     for at in np.flatnonzero(leaks & ~(marks.is_exact & (marks.n_blank == 0))):
         blank, labelled = _other_columns(X, groups, columns[[at, *exact]])
-        leaks[at] = _blank_rows_hold(blank, labelled, marks.labelled[:, at], marks.n_blank[at] > 0)
-    return columns[leaks], marks.labelled[:, leaks].sum(axis=0)
+        leaks[at] = _blank_rows_hold(blank, labelled, marks.members[:, at], marks.n_blank[at] > 0)
+    return columns[leaks], marks.n_labelled[leaks]
 
 
 def _blank_and_classes(X: Matrix, labels: Labels, skipped: Ints) -> list[Ints]:
@@ -126,7 +126,7 @@ def _marks(X: Matrix, groups: list[Ints]) -> _Marks:
     luck[at] = hypergeom.sf(hits[at] - 1, n_rows, shown[at], is_member[:, at].sum(axis=0))
     # Where few rows are blank, a real marker may well miss them all.
     is_copy[at] &= hypergeom.cdf(n_blank[at], n_rows, shown[at], len(groups[0])) < _LUCK
-    return _Marks(is_copy, is_exact, luck, shows, n_blank)
+    return _Marks(is_copy, is_exact, luck, is_member, shows.sum(axis=0), n_blank)
 
 
 def _other_columns(X: Matrix, groups: list[Ints], suspects: Ints) -> list[Floats]:

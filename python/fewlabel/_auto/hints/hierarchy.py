@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fewlabel._auto.hints.named_sets import NamedSets
 from fewlabel._base.types import Flags
 
-_FORM = "hierarchy must map each parent to a list of its children, as in {'T': ['CD4', 'CD8']}"
+_FORM = "hierarchy must be a dict of parents and their children, as in {'T': ['CD4', 'CD8']}"
 
 
 @dataclass(frozen=True)

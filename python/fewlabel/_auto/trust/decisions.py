@@ -39,7 +39,7 @@ class Predictions:
     def if_named(self) -> Floats:
         """Each row's chance of each class, if it is of a named one."""
         chances = self.model.chances(self.scores, self.support.traits, self.log_odds)
-        return _with_ties_dealt(chances, self.scores)
+        return _with_ties_dealt(chances, self.scores, self.model.alike)
 
     @cached_property
     def codes(self) -> Ints:
@@ -125,9 +125,12 @@ class Predictions:
         return np.where(is_open, with_later_rows[n_as_sure.clip(1, n_open) - 1], np.inf)
 
 
-def _with_ties_dealt(chances: Floats, scores: Floats) -> Floats:
-    """Where classes tie, tip the row to one by its own scores, so that the first gets not all."""
+def _with_ties_dealt(chances: Floats, scores: Floats, alike: Ints) -> Floats:
+    """Tip a row to one of several alike classes by its scores, or the first would get them all."""
+    if len(np.unique(alike)) == len(alike):
+        return chances
     is_best = chances > (1 - _TIE) * chances.max(axis=1, keepdims=True)
+    is_best &= alike == alike[chances.argmax(axis=1), None]
     rows = np.flatnonzero(is_best.sum(axis=1) > 1)
     tied = is_best[rows]
     turns = np.round(1e4 * np.ptp(scores[rows], axis=1)) % tied.sum(axis=1)

@@ -43,7 +43,8 @@ def fit_errors(fit: StackFit, tests: Tests, typical_scores: Floats) -> tuple[Err
     pooling = Pooling.of(data, fit)
     gain = pooling.gains(data.tested).mean() if pooling else 1.0
     traits = traits_of_fit(typical_scores[:, kept], tests, n_subjects, gain, data.space.is_wide)
-    return replace(ErrorModel.fit(tests, traits), offsets=np.zeros(fit.shares.shape[1])), traits
+    errors, alike = ErrorModel.fit(tests, traits), data.alike_classes
+    return replace(errors, offsets=np.zeros(len(alike)), alike=alike), traits
 
 
 def label_doubt(first: StackFit, fit: StackFit, errors: ErrorModel, traits: Traits) -> Floats:

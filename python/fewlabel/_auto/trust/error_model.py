@@ -112,6 +112,7 @@ class ErrorModel:
     wrong_labels: float  # Their expected share.
     offsets: Floats
     effects: dict[str, float]  # Of the rows' traits. A saved model keeps those of its release.
+    alike: Ints  # By class. Those that no label tells apart share a number.
 
     @classmethod
     def fit(cls, tests: Tests, traits: Traits) -> Self:
@@ -120,7 +121,8 @@ class ErrorModel:
         edges = np.r_[_GRID - _STEP / 2, _GRID[-1] + _STEP / 2]
         draws = np.interp(levels, np.r_[0, by_sharpness.cumsum()], edges)
         wrong_labels = float(belief.sum(axis=1) @ list(WRONG_LABELS))
-        return cls(np.exp(draws), wrong_labels, np.zeros(tests.scores.shape[1]), dict(ROW_EFFECTS))
+        codes = np.arange(tests.scores.shape[1])
+        return cls(np.exp(draws), wrong_labels, np.zeros(len(codes)), dict(ROW_EFFECTS), codes)
 
     def with_shares(
         self, scores: Floats, traits: Traits, labelled: Floats, priors: Floats | None

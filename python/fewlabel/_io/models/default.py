@@ -155,6 +155,7 @@ PREDICTION = Form(
             wrong_labels="wrong_labels",
             offsets="offsets",
             effects="effects",
+            alike="alike",
         ),
     ),
     class_shares="class_shares",

@@ -84,6 +84,7 @@ def _stages(old: State, public: State) -> Stages:
     batches = old["batches"]
     shifts = {name: Shift(common) for name, common in batches.shifts.items()}
     effects = {"other batch": float(np.log(usual / untested)), "features kept": 1.0}
+    codes = np.arange(len(stack.offsets))
     return Stages(
         preprocessing=Preprocessing(
             transformer=columns.get("transformer"),
@@ -98,7 +99,7 @@ def _stages(old: State, public: State) -> Stages:
         batches=BatchCorrection(batches.space, batches.reference, shifts),
         stack=Stack(_today(stack.predictors), stack.weights),
         support=_support(dict(vars(old["support"])), len(stack.offsets)),
-        errors=ErrorModel(np.full(DRAWS, 1 / usual), 0.0, stack.offsets / usual, effects),
+        errors=ErrorModel(np.full(DRAWS, 1 / usual), 0.0, stack.offsets / usual, effects, codes),
         class_shares=public["class_shares_"],
         parents=None,
     )

@@ -20,6 +20,7 @@ def as_format4(state: State) -> State:
         "columns": Section(prediction["columns"], covariates=np.empty(0, np.int64), taming=None),
         "batches": Section(batches, shifts=Section(shifts)),
         "support": Section(prediction["support"], seldom_exact=np.zeros(n_classes, dtype=bool)),
+        "errors": Section(prediction["errors"], alike=np.arange(n_classes)),
         "parents": None,
     }
     rows = Section(stored["rows"], embedding=None, vouched=None)

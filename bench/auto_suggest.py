@@ -1,4 +1,4 @@
-"""The labelling loop: which rows are added, who labels them, and the estimate afterwards.
+"""Suggested rows: which rows are added, who labels them, and the estimate afterwards.
 
 It starts from 3 labels a class, and adds up to 20 rows in each of two rounds.
 """
