@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from common import data_folder, table_names
-from tune_auto import NAMES, Run, runs_on, whole_table
+from tune_auto import NAMES, Run, runs_on
 
 from fewlabel._auto.stack.weights import Rule, stack_weights
 
@@ -24,6 +24,6 @@ def losses(runs: list[Run]) -> pd.Series:
 if __name__ == "__main__":
     data = data_folder(__doc__)
     table = pd.DataFrame(
-        {name: losses(runs_on(*whole_table(data, name))) for name in table_names(data)}
+        {name: losses(runs_on(data / f"{name}.npz")) for name in table_names(data)}
     )
     print(table.agg(["mean", "max"], axis=1).round(2))
