@@ -177,7 +177,7 @@ def test_a_hit_among_candidates_says_less_than_an_exact_one():
 
 def test_offsets_give_known_priors():
     scores, priors = world(np.random.default_rng(0), 500, 1)[0], np.array([0.4, 0.3, 0.2, 0.1])
-    model = known(0.5).with_shares(scores, {}, np.full(4, 0.25), priors)[0]
+    model = known(0.5).with_shares(scores, {}, np.full(4, 5.0), priors)[0]
     assert_allclose(model.chances(scores, {}).mean(axis=0), priors, atol=0.005)
 
 

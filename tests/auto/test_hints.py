@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from anndata import AnnData
+from sklearn.datasets import load_wine
 
 import fewlabel as fl
 from tables import cell_counts, few_of_each
@@ -82,6 +83,20 @@ def test_a_listed_class_may_be_absent_and_a_missing_gene_is_named():
         model = fl.AutoClassifier().fit(X, None, markers=markers)
     assert accuracy(model) > 0.95
     assert finding(model, "AbsentClasses").classes == ["DC"]
+
+
+def test_a_class_without_evidence_gets_no_rows_at_the_border_of_others():
+    table = load_wine(as_frame=True).data
+    markers = {"A": ["proline"], "B": ["absent"], "C": ["hue-"]}
+    with pytest.warns(UserWarning, match="lacks 1 marker"):
+        model = fl.AutoClassifier().fit(table, None, markers=markers)
+    assert set(model.transduction_) == {"A", "C"}
+    assert finding(model, "AbsentClasses").classes == ["B"]
+
+
+def test_children_can_be_written_like_candidates():
+    model = fl.AutoClassifier(hierarchy={"T cell": "CD4|CD8"}).fit(X, ["T cell", *labels(3)[1:]])
+    assert set(model.classes_) == set(TRUTH)
 
 
 def test_a_marker_is_low_unless_a_feature_has_that_name():

@@ -95,6 +95,15 @@ def test_hints_and_a_hierarchy(in_sheet, capsys):
     assert capsys.readouterr().out.splitlines()[0].endswith(",safe_label")
 
 
+def test_it_says_which_labels_are_coarse(capsys):
+    kinds = np.where(few_of_each(KINDS, 8) >= 0, TRUTH, "").astype(object)
+    kinds[np.flatnonzero(kinds == "CD4")[:2]] = "T cell"
+    CELLS.assign(kind=kinds).to_csv("cells.csv")
+    Path("tree.csv").write_text("parent,child\nT cell,CD4\nT cell,CD8\n")
+    assert label("--target=kind", "--hierarchy=tree.csv") == 0
+    assert "makes 'T cell' stand for finer classes" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("option", "text", "cause"),
     [

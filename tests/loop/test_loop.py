@@ -100,6 +100,10 @@ def test_an_answer_can_be_ambiguous_coarse_or_corrected():
         (lambda rows, answers: (rows, answers[:4]), "an item for each of the 5 rows"),
         (lambda rows, answers: (rows, "aaaaa"), "an item for each"),
         (lambda rows, answers: (rows, [*answers[:4], "A"]), "only in how they are typed"),
+        (lambda rows, answers: (rows, [*answers[:3], "new", "New"]), "only in how they are typed"),
+        (lambda rows, answers: (rows, [*answers[:4], "Cannot tell"]), "Put None where"),
+        (lambda rows, answers: (rows, np.array([*answers[:4], "unknown"])), "Put None where"),
+        (lambda rows, answers: (rows, pd.Series(answers, rows)[::-1]), "in another order"),
         (lambda rows, answers: (rows, [1, 2, 3, 4, 5]), "mix text and numbers"),
         (lambda rows, answers: (rows, [0.5] * 5), "answers holds continuous"),
         (lambda rows, answers: (rows + 400, answers), "no row"),
@@ -112,6 +116,55 @@ def test_a_bad_answer_is_refused_and_changes_nothing(change, cause):
     with pytest.raises(ValueError, match=cause):
         loop.tell(*change(rows, TRUTH[rows].tolist()))
     assert (loop.n_answers, loop.ask(5).tolist()) == (0, rows.tolist())
+
+
+def test_a_word_for_a_blank_is_no_label_to_start_from():
+    with pytest.raises(ValueError, match="'unknown' in y would be a class"):
+        fl.LabellingLoop(X, ["a", "b", *["unknown"] * 398])
+
+
+def test_as_labels_vouches_for_classes_that_look_like_slips():
+    loop, truth = fl.LabellingLoop(X), np.array(["AA", "Aa", "none"])[CODES]
+    loop.tell(rows := loop.ask(), fl.as_labels(truth[rows]))
+    with pytest.warns(UserWarning, match="'none' is read as a class"):
+        run(loop, truth)
+    assert loop.labels.tolist() == truth.tolist()
+
+
+def test_a_slip_in_a_first_answer_can_be_corrected_and_leaves_no_class():
+    loop = fl.LabellingLoop(X)
+    row = loop.ask()[0]
+    loop.tell(row, TRUTH[row].upper())
+    loop.tell(row, TRUTH[row])
+    assert run(loop).labels.tolist() == TRUTH.tolist()
+    assert loop.model.classes_.tolist() == ["a", "b", "c"]
+
+
+SHUFFLED = pd.Index(np.random.default_rng(0).permutation(400), name="id")
+
+
+@pytest.mark.parametrize("ids", [SHUFFLED, "P" + SHUFFLED.astype(str)], ids=["numbers", "text"])
+def test_a_series_of_answers_must_name_the_rows_that_were_asked(ids, tmp_path):
+    fl.save(fl.LabellingLoop(pd.DataFrame(X, ids)), tmp_path / "loop.npz")
+    loop, truth = fl.load(tmp_path / "loop.npz"), pd.Series(TRUTH, ids)
+    rows = loop.ask()
+    for others in truth.loc[ids.sort_values()[rows]], truth.iloc[rows].sort_index():
+        with pytest.raises(ValueError, match=r"take y\.iloc\[rows\]"):
+            loop.tell(rows, others)
+    assert run(loop, truth.iloc).labels.tolist() == TRUTH.tolist()
+    pd.testing.assert_index_equal(loop.model.results().index, ids)
+
+
+def test_a_series_may_be_numbered_by_position():
+    loop = fl.LabellingLoop(pd.DataFrame(X, "P" + SHUFFLED.astype(str)))
+    one_round(loop, pd.Series(TRUTH))
+    loop.tell(rows := loop.ask(), pd.Series(TRUTH[rows]))
+    assert loop.labels.tolist() == TRUTH.tolist()
+
+
+def test_the_warning_explains_a_class_of_minus_one():
+    with pytest.warns(UserWarning, match="-1 stands for 'cannot tell'"):
+        run(fl.LabellingLoop(X), np.where(CODES == 0, 1, -1))
 
 
 @pytest.mark.parametrize(
@@ -133,7 +186,7 @@ def test_an_interrupted_fit_loses_no_answer(monkeypatch):
 
 
 def test_a_small_budget_is_named_early_proves_a_larger_error_and_can_be_raised():
-    with pytest.warns(UserWarning, match="budget of 45 is likely too small"):
+    with pytest.warns(UserWarning, match="65 answers or more. The budget of 45 is likely too"):
         loop = fl.LabellingLoop(X, budget=45)
     run(loop, n=10)
     assert (loop.done, loop.n_answers) == (False, 45)
@@ -159,7 +212,7 @@ def test_a_budget_proves_the_part_of_the_table_that_can_be_learned():
 def test_it_stops_and_says_so_if_too_many_rows_cannot_be_told():
     unsure = np.where(np.random.default_rng(0).random(400) < 0.25, None, TRUTH)
     loop = fl.LabellingLoop(X)
-    with pytest.warns(UserWarning, match="Too many answers name no single class"):
+    with pytest.warns(UserWarning, match="no single class.* rows will take about"):
         run(loop, unsure)
     assert (loop.done, loop.answers_left) == (False, None)
     assert loop.n_answers < 400

@@ -1,7 +1,6 @@
 """The labelling loop: from no labels or any, to a table whose error is proven."""
 
 import warnings
-from collections.abc import Sized
 from math import ceil, isinf, log
 from typing import Any
 
@@ -13,8 +12,9 @@ from sklearn.utils import check_random_state
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._auto.findings.base import FindingWarning
 from fewlabel._auto.findings.hints import MissingMarkers
-from fewlabel._auto.hints.named_sets import NamedSets, all_classes, check_alike
+from fewlabel._auto.hints.named_sets import all_classes
 from fewlabel._auto.internals import fitted_copy, read_inputs
+from fewlabel._auto.labelling.answers import check_words, read_answers
 from fewlabel._auto.labelling.clusters import N_CLUSTERS
 from fewlabel._auto.labelling.policy import Policy
 from fewlabel._auto.labelling.progress import Progress
@@ -69,7 +69,6 @@ class LabellingLoop:
 
     _progress: Progress
     _model: AutoClassifier | None
-    _index: pd.Index | None
 
     def __init__(
         self,
@@ -96,11 +95,12 @@ class LabellingLoop:
             preprocessor=preprocessor, hierarchy=hierarchy, random_state=seed, n_jobs=n_jobs
         )
         design = {"groups": groups, "batch": batch, "targeted": targeted}
+        check_words(y, "y")
         table, given, named = read_inputs(classifier, X, y, hints, markers, **design)
-        setup = Setup(classifier, table, given, covariate_positions(covariates, classifier), seed)
+        covariates = covariate_positions(covariates, classifier)
+        setup = Setup(classifier, table, given, covariates, seed, row_index(X))
         progress = Progress.start(named, given.labels.classes, given.labels.targeted)
         self._resume(Policy(setup, progress, max_error, confidence, budget))
-        self._index = row_index(X)
         if given.markers and given.markers.missing:
             warnings.warn(str(MissingMarkers(given.markers.missing)), FindingWarning, stacklevel=2)
         _ = setup.clusters  # A table that cannot be used is refused before anyone answers.
@@ -127,7 +127,13 @@ class LabellingLoop:
         or a blank for "cannot tell", which counts as if the row's label were wrong. You may also
         correct a row that has an answer or a label. If the call fails, it changes nothing.
         """
-        rows, named = self._read_answers(rows, answers)
+        if np.ndim(rows) == 0:
+            answers = [answers]
+        rows = row_positions(rows, len(self._progress.codes))
+        if len(rows) == 0:
+            why = "" if len(self.ask(1)) else " The loop has nothing more to ask, so leave it."
+            raise ValueError(f"tell got no rows.{why} {self}")
+        named = read_answers(self._setup, self._progress, rows, answers)
         progress = self._progress.with_classes(all_classes(self._progress.answers, named))
         self._progress = progress.with_answers(rows, named, self._setup.subjects)
         self._model = None
@@ -185,8 +191,9 @@ class LabellingLoop:
         The proof is of ``labels``, from which its ``transduction_`` may differ in a few rows.
         """
         if self._model is None:
-            setup = self._setup
-            inputs = setup.table, self._policy.given, setup.covariates, self._index
+            setup, progress = self._setup, self._progress
+            given = setup.given.with_labels(progress.answers.in_use(), targeted=progress.targeted)
+            inputs = setup.table, given, setup.covariates, setup.index
             self._model = fitted_copy(setup.classifier, *inputs)
         return self._model
 
@@ -209,7 +216,7 @@ class LabellingLoop:
         self._setup, self._progress = policy.setup, policy.progress
         self.max_error, self.budget = policy.max_error, policy.budget
         self._confidence = policy.confidence
-        self._model = self._index = None
+        self._model = None
         self._warned_of: tuple[float, int | None] | None = None
 
     @property
@@ -226,9 +233,7 @@ class LabellingLoop:
         self._progress, aims = self._policy.learned(), (self.max_error, self.budget)
         if self.done or aims == self._warned_of:
             return
-        left = self.answers_left
-        if left and len(self._progress.classes) == 0:  # Too early to tell more than the least.
-            left = min(left, N_CLUSTERS + ceil(log(1 - self.confidence, 1 - self.max_error)))
+        left = self._least_answers if len(self._progress.classes) == 0 else self.answers_left
         if left is None or (self.budget is not None and self.n_answers + left > self.budget):
             self._warned_of = aims
             budget = "" if left is None else f" The budget of {self.budget:,} is likely too small."
@@ -238,36 +243,28 @@ class LabellingLoop:
                 stacklevel=3,
             )
 
+    @property
+    def _least_answers(self) -> int | None:
+        """Before any class is named, it is too early to tell more."""
+        faultless = N_CLUSTERS + ceil(log(1 - self.confidence, 1 - self.max_error))
+        return (left := self.answers_left) and min(left, faultless)
+
     def _forecast(self) -> str:
         aim = f"{self.max_error * 100:g}% for the whole table"
         if (left := self.answers_left) is None:
-            return f"Too many answers name no single class to prove {aim}."
+            blanks = " (-1 stands for 'cannot tell')" * (self._progress.classes.tolist() == [1])
+            return f"Too many answers name no single class{blanks} to prove {aim}.{self._instead()}"
+        if len(self._progress.classes) == 0:
+            return f"Proving {aim} will take {counted(self._least_answers or 1, 'answer')} or more."
         return f"Proving {aim} will take about {counted(left, 'more answer')}."
 
-    def _read_answers(self, rows: Any, answers: Any) -> tuple[Ints, NamedSets]:
-        progress, given = self._progress, self._setup.given
-        if np.ndim(rows) == 0:
-            answers = [answers]
-        rows = row_positions(rows, len(progress.codes))
-        if len(rows) == 0:
-            why = "" if len(self.ask(1)) else " The loop has nothing more to ask, so leave it."
-            raise ValueError(f"tell got no rows.{why} {self}")
-        if len(strangers := np.setdiff1d(rows[progress.is_open[rows]], progress.waiting)):
-            raise ValueError(
-                f"Row {strangers[0]} was not asked about. Answer the rows that ask returns, by "
-                "their positions. Labels that you have beforehand belong in y."
-            )
-        if (counts := np.bincount(rows)).max() > 1:
-            raise ValueError(f"rows holds {counts.argmax()} twice. Give each row one answer.")
-        if isinstance(answers, str) or not isinstance(answers, Sized) or len(answers) != len(rows):
-            raise ValueError(
-                f"answers must be a list with an item for each of the {counted(len(rows), 'row')}. "
-                "Put None where you cannot tell."
-            )
-        named = NamedSets.read(answers, None, "answers")
-        known = {*progress.classes.tolist(), *given.hierarchy.names}
-        check_alike({"the answers": named.names, "the classes so far": known})
-        return rows, given.hierarchy.expanded(named)
+    def _instead(self) -> str:
+        if (plan := self._policy.plan()) is None or plan.n_answers == 0:
+            return ""
+        return (
+            f" Proving {_percent(plan.goal.max_error)} for {plan.goal.rows.sum():,} rows will take "
+            f"about {counted(ceil(plan.n_answers), 'more answer')}."
+        )
 
 
 def _check_aims(max_error: float, confidence: float, budget: int | None) -> None:

@@ -24,6 +24,7 @@ LIKE_BLANK = frozenset(
     {"nan", "<na>", "na", "n/a", "#n/a", "null", "none", "missing", "blank", "-1.0", "-", "--", "."}
     | {"unknown", "unlabeled", "unlabelled", "unassigned", "unannotated", "unclassified"}
     | {"undetermined", "undefined", "unidentified", "not assigned", "not available", "tbd"}
+    | {"cannot tell", "can't tell", "don't know", "not sure", "unsure", "unclear"}
 )
 
 _MANY_CLASSES = 10_000
@@ -318,13 +319,17 @@ def _read_objects(
     return classes, held[codes], held.sum(axis=1)[codes] == 0
 
 
+def blank_words(words: set[str]) -> list[str]:
+    """Return those that may be meant as a blank. Beside "+", "-" is a class."""
+    suspects = words - {"-"} if "+" in words else words
+    return sorted(word for word in suspects if word.lower() in LIKE_BLANK)
+
+
 def _warn_of_blank_words(parsed: dict[Any, list[Any]]) -> None:
     """Pass over what as_labels or a file's reader has parsed: its user has chosen, or been told."""
     unparsed = (names for label, names in parsed.items() if not isinstance(label, Candidates))
     words = {name for names in unparsed for name in names if isinstance(name, str)}
-    if "+" in words:
-        words.discard("-")
-    if doubtful := sorted(word for word in words if word.lower() in LIKE_BLANK):
+    if doubtful := blank_words(words):
         # Stated markers replace the usual ones, so the mend keeps those that are in use.
         markers = [*doubtful, *(marker for marker in BLANK_MARKERS if marker in parsed)]
         warnings.warn(

@@ -10,6 +10,7 @@ from fewlabel._auto.hints.named_sets import NamedSets
 from fewlabel._auto.hints.supervision import Supervision
 from fewlabel._auto.internals import analyse
 from fewlabel._base.labels import too_few_classes
+from fewlabel._base.wording import listed
 from fewlabel._cli.first_rows import write_first_rows
 from fewlabel._cli.labels_csv import labels_sheet
 from fewlabel._cli.messages import acceptance, in_own_words, say, warnings_said, with_overruling
@@ -88,6 +89,8 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier | None:
     named = NamedSets.read(table.y, None, "y")
     given = Supervision.read(named, table.hints, markers, hierarchy, features)
     labels = given.labels
+    if parents := [name for name in named.names if name in given.hierarchy.leaves]:
+        say(f"The hierarchy makes {listed(parents)} stand for finer classes.")
     if len(labels.classes) == 0:
         write_first_rows(options, table)
         return None

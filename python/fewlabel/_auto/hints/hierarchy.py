@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fewlabel._auto.hints.named_sets import NamedSets
+from fewlabel._base.labels import SEPARATOR
 from fewlabel._base.types import Flags
 
 _FORM = "hierarchy must be a dict of parents and their children, as in {'T': ['CD4', 'CD8']}"
@@ -60,7 +61,9 @@ class Hierarchy:
 
 def _names(children: Any) -> list[Any]:
     is_list = np.iterable(children) and not isinstance(children, str | Mapping)
-    if not (names := list(map(_name, children if is_list else [children]))):
+    items = children if is_list else [children]
+    parts = (item.split(SEPARATOR) if isinstance(item, str) else [item] for item in items)
+    if not (names := [_name(name) for part in parts for name in part]):
         raise ValueError(f"{_FORM}; one parent has none.")
     return names
 

@@ -46,6 +46,11 @@ class NamedSets:
         """The same, with every class for a blank row."""
         return self.among(classes) | ~self.held.any(axis=1, keepdims=True)
 
+    def in_use(self) -> Self:
+        """Drop the classes that no row holds."""
+        is_held = self.held.any(axis=0)
+        return type(self)(self.classes[is_held], self.held[:, is_held])
+
     def as_labels(self) -> NDArray[np.object_]:
         return label_sets(self.classes, self.held, self.held.sum(axis=1) == 0)
 
@@ -58,8 +63,7 @@ def all_classes(*sources: NamedSets) -> NDArray[Any]:
     return np.array(sorted(set(unified.values())))
 
 
-def check_alike(sources: Mapping[str, Collection[Any]]) -> None:
-    """Refuse two sources that would give one class two names, and so make two classes of it."""
+def check_types(sources: Mapping[str, Collection[Any]]) -> None:
     for (first, ours), (second, theirs) in combinations(sources.items(), 2):
         try:
             unify_types([*ours, *theirs])
@@ -68,13 +72,20 @@ def check_alike(sources: Mapping[str, Collection[Any]]) -> None:
                 f"The classes of {first} and {second} mix text and numbers: {min(ours)!r} and "
                 f"{min(theirs, key=str)!r}. Give both the same names of classes."
             ) from None
+
+
+def check_alike(sources: Mapping[str, Collection[Any]]) -> None:
+    """Refuse two sources that would give one class two names, and so make two classes of it."""
+    check_types(sources)
+    for (first, ours), (second, theirs) in combinations(sources.items(), 2):
         for one, other in product(set(ours) - set(theirs), set(theirs) - set(ours)):
-            if isinstance(one, str) and isinstance(other, str) and _gist(one) == _gist(other):
+            if isinstance(one, str) and isinstance(other, str) and gist(one) == gist(other):
                 raise ValueError(
                     f"{one!r} in {first} and {other!r} in {second} differ only in how they are "
                     "typed. Spell them alike, or rename one."
                 )
 
 
-def _gist(name: str) -> str:
+def gist(name: str) -> str:
+    """Return what is left of a name without the ways in which typing varies."""
     return _TYPING.sub("", name.casefold())

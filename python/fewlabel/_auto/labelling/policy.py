@@ -27,7 +27,7 @@ class Policy:
 
     @property
     def given(self) -> Supervision:
-        """With the answers so far."""
+        """With the answers so far, and a column for each class that was ever named."""
         return self.setup.given.with_labels(self.progress.answers, targeted=self.progress.targeted)
 
     @property

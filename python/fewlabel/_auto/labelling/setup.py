@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import softmax
 
 from fewlabel._auto.classifier import AutoClassifier
@@ -31,6 +32,7 @@ class Setup:
     given: Supervision
     covariates: Ints | None
     seed: int
+    index: pd.Index | None  # The names of the rows.
 
     @cached_property
     def prepared(self) -> Prepared:

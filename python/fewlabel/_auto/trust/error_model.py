@@ -125,14 +125,15 @@ class ErrorModel:
         return cls(np.exp(draws), wrong_labels, np.zeros(len(codes)), dict(ROW_EFFECTS), codes)
 
     def with_shares(
-        self, scores: Floats, traits: Traits, labelled: Floats, priors: Floats | None
+        self, scores: Floats, traits: Traits, counts: Floats, priors: Floats | None
     ) -> tuple[Self, Floats]:
         """Fit the offsets to the blank rows, and also return the classes' shares of those.
 
-        They move from the ``labelled`` shares to known ``priors``. Without those they follow
-        Saerens, Latinne and Decaestecker, "Adjusting the Outputs of a Classifier to New a Priori
-        Probabilities", the further the more the scores beat guessing.
+        They move from the shares of the labels' ``counts`` to known ``priors``. Without those they
+        follow Saerens, Latinne and Decaestecker, "Adjusting the Outputs of a Classifier to New a
+        Priori Probabilities", the further the more the scores beat guessing.
         """
+        labelled = (counts + 1) / (counts + 1).sum()
         if len(scores) < FEWEST_BLANK_ROWS:
             shares = labelled if priors is None else priors
             return replace(self, offsets=np.log(shares / labelled)), shares
@@ -145,6 +146,8 @@ class ErrorModel:
             found = softmax(logits + offsets, axis=1).mean(axis=0) + 1e-9
             if priors is None:
                 offsets = np.log(1 + trust * (found / labelled - 1))
+                # A class with no label has only the chance that sheer doubt leaves it.
+                offsets[counts == 0] = offsets.min()
             else:
                 offsets += np.log(priors / found)
         return replace(self, offsets=offsets), found / found.sum() if priors is None else priors

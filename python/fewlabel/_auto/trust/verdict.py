@@ -104,9 +104,9 @@ def _with_shares(
     priors: Floats | None,
 ) -> tuple[ErrorModel, Floats]:
     rows = blank[support.unnamed[blank] < CLEARLY_UNNAMED]
-    rows, sizes = rows[:: len(rows) // _MOST_ROWS + 1], fit.shares.sum(axis=0) + 1
+    rows = rows[:: len(rows) // _MOST_ROWS + 1]
     traits = support.take(rows).traits
-    shifted, shares = errors.with_shares(scores[rows], traits, sizes / sizes.sum(), priors)
+    shifted, shares = errors.with_shares(scores[rows], traits, fit.shares.sum(axis=0), priors)
     # A lone member keeps its labels.
     return errors if priors is None and len(fit.members) == 1 else shifted, shares
 

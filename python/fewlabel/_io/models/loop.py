@@ -51,6 +51,7 @@ _SETUP = Form(
     given=("given", _GIVEN),
     covariates="covariates",
     seed="seed",
+    index="index",
 )
 _OUTCOMES = Form(
     Outcomes, doubts="doubts", missed="missed", unsettled="unsettled", worth="worth", turns="turns"
@@ -82,15 +83,19 @@ LOOP = Form(
 def stored(loop: LabellingLoop) -> State:
     state = LOOP.stored(policy_of(loop))
     state["setup"]["table"] = _stored_table(state["setup"]["table"])
+    state["setup"]["index"] = _stored_index(state["setup"]["index"])
     return state
 
 
 def restored(state: State) -> LabellingLoop:
+    if (names := state["setup"]["index"]) is not None:
+        state["setup"]["index"] = pd.Index(names["values"], name=names["name"])
     policy = LOOP.restored(Section(state))
     setup, progress = replace(policy.setup, table=_table(policy.setup.table)), policy.progress
     n_rows, n_classes = setup.table.shape[0], len(progress.classes)
     by_row = [progress.is_open, progress.targeted, progress.codes, progress.doubts]
     by_row += [progress.round.codes, progress.round.gains] if progress.round else []
+    by_row += [] if setup.index is None else [setup.index]
     by_class = progress.held, progress.said, progress.evidence
     if (
         {one.shape for one in by_row} != {setup.given.labels.blank.shape, (n_rows,)}
@@ -99,6 +104,15 @@ def restored(state: State) -> LabellingLoop:
     ):
         raise ValueError("its answers do not fit its table")
     return resumed(replace(policy, setup=setup))
+
+
+def _stored_index(index: pd.Index | None) -> Section | None:
+    """Names that are no numbers are stored as text."""
+    if index is None:
+        return None
+    is_numeric = isinstance(index.dtype, np.dtype) and index.dtype.kind in "iuf"
+    values = index.to_numpy() if is_numeric else list(map(str, index))
+    return Section(values=values, name=None if index.name is None else str(index.name))
 
 
 def _stored_table(table: Any) -> Section:
