@@ -100,6 +100,8 @@ def test_an_answer_can_be_ambiguous_coarse_or_corrected():
         (lambda rows, answers: (rows, answers[:4]), "an item for each of the 5 rows"),
         (lambda rows, answers: (rows, "aaaaa"), "an item for each"),
         (lambda rows, answers: (rows, [*answers[:4], "A"]), "only in how they are typed"),
+        (lambda rows, answers: (rows, [*answers[:4], {"A", "b"}]), "only in how they are typed"),
+        (lambda rows, answers: (rows, [*answers[:4], b"unknown"]), "Put None where"),
         (lambda rows, answers: (rows, [*answers[:3], "new", "New"]), "only in how they are typed"),
         (lambda rows, answers: (rows, [*answers[:4], "Cannot tell"]), "Put None where"),
         (lambda rows, answers: (rows, np.array([*answers[:4], "unknown"])), "Put None where"),

@@ -319,6 +319,16 @@ def _read_objects(
     return classes, held[codes], held.sum(axis=1)[codes] == 0
 
 
+def typed_words(y: Any) -> set[str]:
+    """Return the text in any form of ``y``, except what ``as_labels`` has parsed."""
+    if y is None or (values := _as_array(y)).dtype.kind in "biuf":
+        return set()
+    typed = (label for label in values.ravel().tolist() if not isinstance(label, Candidates))
+    items = (item for label in typed for item in (label if _is_group(label) else [label]))
+    texts = {_plain(item) for item in items if isinstance(item, str | bytes)}
+    return {part.strip() for text in texts for part in text.split(SEPARATOR)}
+
+
 def blank_words(words: set[str]) -> list[str]:
     """Return those that may be meant as a blank. Beside "+", "-" is a class."""
     suspects = words - {"-"} if "+" in words else words

@@ -9,7 +9,7 @@ import pandas as pd
 from fewlabel._auto.hints.named_sets import NamedSets, check_types, gist
 from fewlabel._auto.labelling.progress import Progress
 from fewlabel._auto.labelling.setup import Setup
-from fewlabel._base.labels import SEPARATOR, blank_words
+from fewlabel._base.labels import blank_words, typed_words
 from fewlabel._base.types import Ints
 from fewlabel._base.wording import counted
 
@@ -35,10 +35,7 @@ def read_answers(setup: Setup, progress: Progress, rows: Ints, answers: Any) -> 
 
 def check_words(labels: Any, name: str, known: Collection[Any] = ()) -> None:
     """Refuse a new class that may be a blank or a slip. ``as_labels`` vouches for one."""
-    items = np.ravel(labels) if isinstance(labels, pd.DataFrame | np.ndarray) else labels
-    texts = {item for item in items if isinstance(item, str)} if np.iterable(items) else set()
-    words = {part.strip() for text in texts for part in text.split(SEPARATOR)}
-    words |= {one for one in known if isinstance(one, str)}
+    words = typed_words(labels) | {one for one in known if isinstance(one, str)}
     if blanks := [word for word in blank_words(words) if word not in known]:
         raise ValueError(
             f"{blanks[0]!r} in {name} would be a class, and count as right. Put None where you "
