@@ -207,7 +207,7 @@ class LabellingLoop:
             return status
         if 2 * (n_proven := self.proven.sum()) >= n_rows:
             status += f" Among {n_proven:,} of them, it is at most {self.max_error * 100:g}%."
-        return f"{status} {self._forecast()}"
+        return f"{status} {self._forecast(self._needed())}"
 
     def __repr__(self) -> str:
         return f"<LabellingLoop: {self}>"
@@ -233,29 +233,30 @@ class LabellingLoop:
         self._progress, aims = self._policy.learned(), (self.max_error, self.budget)
         if self.done or aims == self._warned_of:
             return
-        left = self._least_answers if len(self._progress.classes) == 0 else self.answers_left
+        left = self._needed()
         if left is None or (self.budget is not None and self.n_answers + left > self.budget):
             self._warned_of = aims
             budget = "" if left is None else f" The budget of {self.budget:,} is likely too small."
             warnings.warn(
-                f"{self._forecast()}{budget} The loop will prove what it can: that error for a "
+                f"{self._forecast(left)}{budget} The loop will prove what it can: that error for a "
                 "part of the table, or a larger one.",
                 stacklevel=3,
             )
 
-    @property
-    def _least_answers(self) -> int | None:
-        """Before any class is named, it is too early to tell more."""
-        faultless = N_CLUSTERS + ceil(log(1 - self.confidence, 1 - self.max_error))
-        return (left := self.answers_left) and min(left, faultless)
+    def _needed(self) -> int | None:
+        """Return ``answers_left``, or the least that it may be while no class is named."""
+        left = self.answers_left
+        if left is None or len(self._progress.classes):
+            return left
+        return min(left, N_CLUSTERS + ceil(log(1 - self.confidence, 1 - self.max_error)))
 
-    def _forecast(self) -> str:
+    def _forecast(self, left: int | None) -> str:
         aim = f"{self.max_error * 100:g}% for the whole table"
-        if (left := self.answers_left) is None:
+        if left is None:
             blanks = " (-1 stands for 'cannot tell')" * (self._progress.classes.tolist() == [1])
             return f"Too many answers name no single class{blanks} to prove {aim}.{self._instead()}"
         if len(self._progress.classes) == 0:
-            return f"Proving {aim} will take {counted(self._least_answers or 1, 'answer')} or more."
+            return f"Proving {aim} will take {counted(left, 'answer')} or more."
         return f"Proving {aim} will take about {counted(left, 'more answer')}."
 
     def _instead(self) -> str:

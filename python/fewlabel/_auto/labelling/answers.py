@@ -55,9 +55,9 @@ def _check_index(answers: Any, rows: Ints, ids: pd.Index | None) -> None:
     if not isinstance(answers, pd.Series) or answers.index.equals(pd.RangeIndex(len(answers))):
         return
     found = answers.index.map(str)  # A saved loop has most kinds of ids as text.
-    names = pd.Index([]) if ids is None else ids.map(str)
-    is_by_id = ids is not None and found.equals(names[rows])
-    if is_by_id or (answers.index.equals(pd.Index(rows)) and not found.isin(names).any()):
+    if ids is not None and found.equals(ids[rows].map(str)):
+        return
+    if answers.index.equals(pd.Index(rows)) and (ids is None or not found.isin(ids.map(str)).any()):
         return
     raise ValueError(
         "The index of answers names other rows, or these in another order. rows are positions: "
