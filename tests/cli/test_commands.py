@@ -62,7 +62,7 @@ def test_a_failure_late_in_a_run_leaves_earlier_results_whole(tmp_path, monkeypa
 
     label(tmp_path)
     before = results()
-    monkeypatch.setattr("fewlabel._cli.label.report_html", interrupt)
+    monkeypatch.setattr("fewlabel._results.folder.report_html", interrupt)
     assert label(tmp_path, "--method", "graph") == 130
     assert results() == before
 

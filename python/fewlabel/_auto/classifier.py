@@ -403,12 +403,16 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         labels = with_design(given.labels, X, y, **design)
         return table, replace(given, labels=labels), given.hierarchy.expanded(named)
 
-    def _analyse(self, X: Any, given: Supervision, covariates: Ints | None = None) -> Analysis:
+    def _analyse(
+        self, X: Any, given: Supervision, covariates: Ints | None = None, codes: Ints | None = None
+    ) -> Analysis:
         labels = given.labels
         priors = None if self.priors is None else _known_priors(self.priors, labels)
         random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
         options = self.preprocessor, self.members, random, threads, self.verbose
         with analysis_of(X, given, priors, covariates, *options) as analysis:
+            if codes is not None:
+                analysis = replace(analysis, verdict=analysis.verdict.with_labels(codes))
             names = analysis.prepared.preprocessing.feature_names(self)
             self._stages = Stages.of(analysis, given.hierarchy)
             self._training = TrainingRows.of(analysis, names)

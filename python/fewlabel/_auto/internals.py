@@ -25,15 +25,20 @@ def read_inputs(
 
 
 def fitted_copy(
-    model: AutoClassifier, table: Any, given: Supervision, covariates: Ints | None, index: Any
-) -> AutoClassifier:
-    """Take a model that ``read_inputs`` has shown the table."""
+    model: AutoClassifier,
+    table: Any,
+    given: Supervision,
+    covariates: Ints | None,
+    index: Any,
+    codes: Ints,
+) -> tuple[AutoClassifier, Analysis]:
+    """Take a model that ``read_inputs`` has shown the table. ``codes`` will be its labels."""
     if not given.can_teach:
         raise too_few_classes(given.labels, None, "The loop")
     model = copy(model)
-    model._analyse(table, given, covariates)
+    analysis = model._analyse(table, given, covariates, codes)
     model._index = index
-    return model
+    return model, analysis
 
 
 def new_rows(model: AutoClassifier, X: Any, batch: Any) -> NewRows:

@@ -13,7 +13,7 @@ from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._auto.findings.base import FindingWarning
 from fewlabel._auto.findings.hints import MissingMarkers
 from fewlabel._auto.hints.named_sets import all_classes
-from fewlabel._auto.internals import fitted_copy, read_inputs
+from fewlabel._auto.internals import read_inputs
 from fewlabel._auto.labelling.answers import check_words, read_answers
 from fewlabel._auto.labelling.clusters import N_CLUSTERS
 from fewlabel._auto.labelling.policy import Policy
@@ -143,7 +143,7 @@ class LabellingLoop:
     @property
     def done(self) -> bool:
         """Whether at most ``max_error`` of ``labels`` are wrong, with the given confidence."""
-        return self.error_bound <= self._policy.max_error
+        return self._policy.done
 
     @property
     def labels(self) -> NDArray[Any]:
@@ -154,8 +154,7 @@ class LabellingLoop:
     @property
     def error_bound(self) -> float:
         """The share of ``labels`` that may be wrong, as far as the checks have shown."""
-        most_wrong = self._progress.proof(self._confidence).most_wrong()
-        return int(most_wrong[-1]) / len(most_wrong)
+        return self._policy.error_bound
 
     @property
     def proven(self) -> Flags:
@@ -188,13 +187,10 @@ class LabellingLoop:
     def model(self) -> AutoClassifier:
         """The default classifier, fitted to all answers. Use it for new rows and for its findings.
 
-        The proof is of ``labels``, from which its ``transduction_`` may differ in a few rows.
+        Its ``transduction_`` is ``labels``. The proof does not cover what it predicts for new rows.
         """
         if self._model is None:
-            setup, progress = self._setup, self._progress
-            given = setup.given.with_labels(progress.answers.in_use(), targeted=progress.targeted)
-            inputs = setup.table, given, setup.covariates, setup.index
-            self._model = fitted_copy(setup.classifier, *inputs)
+            self._model = self._policy.analysed()[0]
         return self._model
 
     def __str__(self) -> str:
@@ -230,7 +226,8 @@ class LabellingLoop:
         """Labels that are proven stay as they are."""
         if self._progress.evidence.any() and self.done:
             return
-        self._progress, aims = self._policy.learned(), (self.max_error, self.budget)
+        policy, aims = self._policy, (self.max_error, self.budget)
+        self._progress = policy.learned(policy.guesses())
         if self.done or aims == self._warned_of:
             return
         left = self._needed()
@@ -285,8 +282,9 @@ def policy_of(loop: LabellingLoop) -> Policy:
     return loop._policy
 
 
-def resumed(policy: Policy) -> LabellingLoop:
+def resumed(policy: Policy, loop: LabellingLoop | None = None) -> LabellingLoop:
+    """Bring this loop, or a new one, to that state."""
     _check_aims(policy.max_error, policy.confidence, policy.budget)
-    loop = object.__new__(LabellingLoop)
+    loop = loop or object.__new__(LabellingLoop)
     loop._resume(policy)
     return loop

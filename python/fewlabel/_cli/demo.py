@@ -16,10 +16,11 @@ from sklearn.preprocessing import scale
 from fewlabel._base.labels import as_labels, parse_labels
 from fewlabel._base.validation import check_count
 from fewlabel._cli.demo_loop import PLOT, play
-from fewlabel._cli.label import OUTPUTS, check_method, label_file
+from fewlabel._cli.label import check_method, label_file
 from fewlabel._cli.main import build_parser
 from fewlabel._cli.messages import say
 from fewlabel._io.output import check_folder, csv_text, write_files
+from fewlabel._results.folder import output_names
 from fewlabel.evaluation import blur_labels, hide_labels
 
 _LABELS_OF_A_DIGIT = 3
@@ -79,7 +80,7 @@ def run(options: Namespace) -> None:
             _demonstrate(Path(folder, file), options)
         say("Add --out DIR to keep the table, the results, the report and the plot.")
         return
-    check_folder(options.out, [file, PLOT, *OUTPUTS], [])
+    check_folder(options.out, [file, PLOT, *output_names()], [])
     command = shlex.join(["fewlabel", *_demonstrate(options.out / file, options)])
     plot = f"The loop's plot is {options.out / PLOT}. " if options.method == "auto" else ""
     say(f"{plot}Open {options.out / 'report.html'}. This makes that report again:\n  {command}")

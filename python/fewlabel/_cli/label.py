@@ -12,39 +12,33 @@ from fewlabel._auto.internals import analyse
 from fewlabel._base.labels import too_few_classes
 from fewlabel._base.wording import listed
 from fewlabel._cli.first_rows import write_first_rows
-from fewlabel._cli.labels_csv import labels_sheet
 from fewlabel._cli.messages import acceptance, in_own_words, say, warnings_said, with_overruling
 from fewlabel._cli.next_round import next_round
 from fewlabel._cli.priors import read_priors
-from fewlabel._cli.rankings import RANKINGS
 from fewlabel._cli.reading import (
     describe_batches,
     describe_cells,
     input_paths,
-    mends_as_flags,
+    read_class_lists,
     read_covariates,
     read_input,
     source_of_labels,
 )
-from fewlabel._io.models.api import model_bytes
-from fewlabel._io.output import Sheet, check_folder, csv_text, refuse_leftovers, write_files
-from fewlabel._io.readers.class_lists import read_hierarchy, read_markers
-from fewlabel._io.workbook import check_workbook, workbook_bytes
+from fewlabel._io.output import check_folder
+from fewlabel._io.workbook import check_workbook
 from fewlabel._methods import METHODS
-from fewlabel._report.page import report_html
+from fewlabel._report.queues import N_QUEUED
 from fewlabel._report.run import Run
+from fewlabel._results.folder import Outputs, describe_outputs, output_names, refuse_stale_workbook
+from fewlabel._results.rankings import RANKINGS
 
-OUTPUTS = ["labels.csv", "features.csv", "model.npz", "report.html"]
-_WORKBOOK = "fewlabel.xlsx"
-_SUGGESTIONS = 30
 _TUNED = "The tuned variant takes logs where the values call for them, and then reads their ranks."
 
 
 def run(options: Namespace) -> None:
-    names = [_WORKBOOK, *OUTPUTS] if options.excel else OUTPUTS
-    check_folder(options.out, names, input_paths(options))
+    check_folder(options.out, output_names(options.excel), input_paths(options))
     if label_file(options) is not None:
-        say(f"Wrote {', '.join(names[:-1])} and {names[-1]} in {options.out}.")
+        say(describe_outputs(options.out, options.excel))
 
 
 def check_method(options: Namespace) -> None:
@@ -72,20 +66,10 @@ def label_file(options: Namespace) -> AutoClassifier | None:
 
 def _label(options: Namespace, warned: list[str]) -> AutoClassifier | None:
     check_method(options)
-    absent = [] if options.excel else [_WORKBOOK]
-    refuse_leftovers(options.out, absent)
+    refuse_stale_workbook(options.out, options.excel)
     table = read_input(options, stays_on_disk=options.method == "auto", may_lack_labels=True)
-    features, method, markers, hierarchy = (
-        list(table.X.columns),
-        METHODS[options.method],
-        None,
-        None,
-    )
-    with mends_as_flags():
-        if options.markers:
-            markers = read_markers(options.markers, options.encoding, set(features))
-        if options.hierarchy:
-            hierarchy = read_hierarchy(options.hierarchy, options.encoding)
+    features, method = list(table.X.columns), METHODS[options.method]
+    markers, hierarchy = read_class_lists(options, features)
     named = NamedSets.read(table.y, None, "y")
     given = Supervision.read(named, table.hints, markers, hierarchy, features)
     labels = given.labels
@@ -123,7 +107,7 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier | None:
             markers=markers,
             **design,
         )
-    ranking = RANKINGS[method.ranking](analysis, table)
+    ranking = RANKINGS[method.ranking](analysis, features)
     unsaid = []
     for finding in model.findings_:
         text = in_own_words(finding.describe(table.ids))
@@ -137,7 +121,6 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier | None:
         say(message)
     if labels.blank.any():
         say(acceptance(results["accepted"][labels.blank], "blank row", options.max_error))
-    suggestions = model.suggest(_SUGGESTIONS).tolist()
     report = Run(
         source=options.file.name,
         command=["fewlabel", *options.arguments],
@@ -152,25 +135,13 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier | None:
         feature_column=ranking.measure,
         stability=ranking.stability,
         beats_guessing=ranking.beats_guessing,
-        suggestions=suggestions,
+        suggestions=model.suggest(N_QUEUED).tolist(),
         notes=[*describe_cells(table.X), *describe_batches(table), preprocessing],
         warnings=warned,
         findings=unsaid,
         max_error=options.max_error,
     )
-    verdict = [[str(line)] for line in (model.assessment_, *warned, *unsaid, *report.notes)]
-    page = report_html(report)
-    del report, analysis  # A large table's coordinates must go before its sheets are made.
-    sheets: dict[str, Sheet] = {
-        "labels": labels_sheet(table.ids, results.assign(given=table.given)),
-        "features": ranking.sheet(),
-    }
-    contents: dict[str, str | bytes] = {
-        **{f"{name}.csv": csv_text(*sheet, options.excel) for name, sheet in sheets.items()},
-        "model.npz": model_bytes(model),
-        "report.html": page,
-    }
-    if options.excel:
-        contents[_WORKBOOK] = workbook_bytes({**sheets, "verdict": (["verdict"], verdict)})
-    write_files(options.out, contents, absent)
+    outputs = Outputs.of(report, table.given)
+    del report, analysis
+    outputs.write(options.out, options.excel)
     return model

@@ -14,7 +14,6 @@ from fewlabel._auto.internals import new_rows, stages_of
 from fewlabel._auto.model import KEPT_NO_TESTS
 from fewlabel._auto.results import label_columns, new_results, probability_columns
 from fewlabel._base.wording import counted, listed
-from fewlabel._cli.labels_csv import labels_sheet
 from fewlabel._cli.messages import acceptance, emit, say
 from fewlabel._cli.reading import input_paths, read_input
 from fewlabel._io.models.api import load
@@ -24,6 +23,7 @@ from fewlabel._io.readers.table import Table
 from fewlabel._io.workbook import check_workbook, workbook_bytes
 from fewlabel._preprocessing.encoding import as_table, category_names
 from fewlabel._preprocessing.matrix import dense
+from fewlabel._results.labels_csv import labels_sheet
 
 
 def run(options: Namespace) -> None:

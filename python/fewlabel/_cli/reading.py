@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from fewlabel._base.wording import counted, listed
 from fewlabel._cli.messages import say
 from fewlabel._cli.reading_options import with_flags
 from fewlabel._io.readers.cells import folded
+from fewlabel._io.readers.class_lists import read_hierarchy, read_markers
 from fewlabel._io.readers.groupings import WORDS
 from fewlabel._io.readers.label_file import label_path
 from fewlabel._io.readers.request import Request
@@ -70,6 +72,14 @@ def read_input(
 def source_of_labels(options: Namespace) -> str:
     path = label_path(_request(options)) or options.file
     return f"Column {options.target!r}" if options.target else str(path)
+
+
+def read_class_lists(options: Namespace, features: list[str]) -> tuple[Any, Any]:
+    """Return the markers and the hierarchy."""
+    encoding = options.encoding
+    with mends_as_flags():
+        markers = options.markers and read_markers(options.markers, encoding, set(features))
+        return markers, options.hierarchy and read_hierarchy(options.hierarchy, encoding)
 
 
 def read_covariates(options: Namespace, table: Table) -> list[str] | None:

@@ -6,9 +6,9 @@ from argparse import Namespace
 from fewlabel._auto.selector import StableSelector
 from fewlabel._base.validation import check_count
 from fewlabel._cli.messages import emit, say, with_overruling
-from fewlabel._cli.rankings import ranking_of
 from fewlabel._cli.reading import read_covariates, read_input
 from fewlabel._io.output import BYTE_ORDER_MARK, csv_text
+from fewlabel._results.rankings import features_sheet, ranking_of
 
 
 def run(options: Namespace) -> None:
@@ -28,4 +28,5 @@ def run(options: Namespace) -> None:
         say(f"Stability {ranking.stability:.2f}: 1 if every resample gave one list, 0 if random.")
     if not ranking.beats_guessing:
         say("Do not rely on this list: the labels that it explains may be no better than guessing.")
-    emit(BYTE_ORDER_MARK * options.excel + csv_text(*ranking.sheet()))
+    sheet = features_sheet(ranking.features, ranking.measure)
+    emit(BYTE_ORDER_MARK * options.excel + csv_text(*sheet))

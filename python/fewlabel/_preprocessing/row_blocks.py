@@ -89,6 +89,7 @@ class _Job:
     def run(self, item: tuple[int, int, Ints | None, Any]) -> Any:
         start, stop, rows, block = item
         if block is None:
+            start, stop = (start, stop) if rows is None else (int(rows[0]), int(rows[-1]) + 1)
             block = row_range(self.source, start, stop)
         elif hasattr(block, "compute"):  # A cluster would have done so.
             block = block.compute(scheduler="synchronous")

@@ -9,7 +9,7 @@ from openTSNE.nearest_neighbors import PrecomputedNeighbors
 from fewlabel import _core
 from fewlabel._auto.space.axis_weights import denoising
 from fewlabel._auto.space.landmarks import Space
-from fewlabel._base.distances import directions, nearest_others
+from fewlabel._base.distances import directions, nearest_others, squared_distances
 from fewlabel._base.types import Floats, Ints
 
 _FEWEST_ROWS, _MOST_ROWS = 20, 4000  # For t-SNE itself.
@@ -27,11 +27,21 @@ def embed(space: Space, rows: Ints) -> Floats:
         points = directions(points)
     drawn, others = np.split(np.argsort(~is_landmark, kind="stable"), [_MOST_ROWS])
     places = np.zeros((len(rows), 2))
-    places[drawn] = _unit_square(_tsne(points[drawn], space.threads))
+    places[drawn] = unit_square(_tsne(points[drawn], space.threads))
     if len(others):
         near = _core.find_neighbors(points[drawn], points[others], _ANCHORS, space.threads)[0]
         places[others] = _among(places[drawn][near])
     return places
+
+
+def class_centres(places: Floats, codes: Ints) -> list[tuple[float, float, int]]:
+    """Return where to write each class on the map: at its row that lies among most others."""
+    centres = []
+    for code in np.unique(codes).tolist():
+        own = places[codes == code][:300]
+        crowding = np.exp(-squared_distances(own) / 0.1**2).sum(axis=1)
+        centres.append((*own[crowding.argmax()].round(4).tolist(), code))
+    return centres
 
 
 def _tsne(points: Floats, threads: int) -> Floats:
@@ -54,7 +64,7 @@ def _tsne(points: Floats, threads: int) -> Floats:
     return np.asarray(embedding)
 
 
-def _unit_square(places: Floats) -> Floats:
+def unit_square(places: Floats) -> Floats:
     middle = (places.min(axis=0) + places.max(axis=0)) / 2
     return 0.5 + (places - middle) / (np.ptp(places, axis=0).max() or 1)
 

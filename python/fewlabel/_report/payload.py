@@ -2,8 +2,6 @@
 
 import json
 import shlex
-import zlib
-from base64 import b64encode
 from collections.abc import Sequence
 from hashlib import sha256
 from typing import Any
@@ -15,6 +13,7 @@ from fewlabel._auto.trust.audit import exact_bounds
 from fewlabel._base.types import Floats, Ints
 from fewlabel._report.markers import Markers
 from fewlabel._report.palette import CLASS_COLORS
+from fewlabel._report.rendering import packed, packed_array
 from fewlabel._report.run import Run
 
 _LIKELIEST = 5
@@ -29,7 +28,7 @@ def payload(
     explainer = run.training.explainer
     assert explainer is not None
     errors = np.union1d(_SLIDER, [run.max_error])
-    steps = np.searchsorted(errors, run.training.least_errors)
+    steps = np.searchsorted(errors, run.least_errors)
     n_audited = len(queues["audit"])
     facts = {
         "ids": list(run.ids),
@@ -59,12 +58,9 @@ def payload(
     return {
         "key": sha256(table.encode()).hexdigest()[:32],
         "givenKey": sha256(json.dumps([facts["given"], facts["chosen"]]).encode()).hexdigest()[:8],
-        "facts": _packed(json.dumps(facts, separators=(",", ":")).encode()),
+        "facts": packed(json.dumps(facts, separators=(",", ":")).encode()),
         "arrays": {
-            name: [
-                values.dtype.name,
-                _packed(values.astype(values.dtype.newbyteorder("<")).tobytes()),
-            ]
+            name: packed_array(values)
             for name, values in _arrays(run, rows, places, markers, steps).items()
         },
     }
@@ -101,7 +97,3 @@ def _fixed_point(shares: Floats, one: int = 10_000) -> Any:
 def _coded(cells: Sequence[str] | Any) -> dict[str, list[Any]]:
     codes, names = pd.factorize(np.asarray(cells, dtype=object), sort=True)
     return {"names": names.tolist(), "codes": codes.tolist()}
-
-
-def _packed(content: bytes) -> str:
-    return b64encode(zlib.compress(content, 4)).decode()

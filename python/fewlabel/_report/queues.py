@@ -7,6 +7,7 @@ from fewlabel._base.types import Ints
 from fewlabel._report.run import Run
 
 MOST_SHOWN = 100_000
+N_QUEUED = 30  # Of the suggested rows.
 _AUDITED = 50
 _ROWS_OF_A_GROUP = 5
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from fewlabel._auto.classifier import AutoClassifier
@@ -12,6 +13,7 @@ from fewlabel._auto.model import TrainingRows
 from fewlabel._auto.pipeline import Analysis
 from fewlabel._auto.space.landmarks import Space
 from fewlabel._base.labels import Labels
+from fewlabel._base.types import Floats
 
 
 class Feature(NamedTuple):
@@ -30,7 +32,7 @@ class NextRound:
     given: Sequence[str]  # Each row's label so far.
     chosen: Sequence[str]  # How each came to be labelled.
     carried: Sequence[Sequence[str]]  # Batches and subjects, which the table itself may lack.
-    arguments: Sequence[str]  # Those of ``fewlabel label``, but for those that the page sets.
+    arguments: Sequence[str]  # Those of ``fewlabel label`` that the page does not set, if known.
     priors: Sequence[str] = ()  # More arguments, which hold only while no class is added.
     blanks: Sequence[str] = ()  # What a new class must not be called, in lower case.
     replaces: str | None = None  # The sample sheet that the labels came from.
@@ -59,6 +61,10 @@ class Run:
     warnings: Sequence[str] = ()
     findings: Sequence[str] = ()  # Those that are not among the warnings.
     max_error: float = 0.05
+    # A review gives these.
+    proof: str | None = None  # What the loop has proven of ``results["accepted"]``, in words.
+    places: Floats | None = None  # Of every row on the map, from 0 to 1.
+    embedding_name: str | None = None  # If those are the user's own.
 
     @property
     def labels(self) -> Labels:
@@ -67,6 +73,13 @@ class Run:
     @property
     def space(self) -> Space:
         return self.analysis.prepared.space
+
+    @property
+    def least_errors(self) -> Floats:
+        """The least error at which each row is accepted."""
+        if self.proof is None:
+            return self.training.least_errors
+        return np.where(self.results["accepted"], self.max_error, np.inf)
 
     @property
     def training(self) -> TrainingRows:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fewlabel._base.labels import label_sets, read_sets, unify_types
-from fewlabel._base.types import Flags
+from fewlabel._base.types import Flags, Ints
 
 # Spaces, inner hyphens and a plural's s. The sign of "CD4-" is part of the name.
 _TYPING = re.compile(r"[\s_]|(?<=\w)-(?=\w)|(?<=\w{3})s$")
@@ -36,23 +36,23 @@ class NamedSets:
 
     def among(self, classes: NDArray[Any]) -> Flags:
         """Return ``held`` with a column for each of these classes, which include its own."""
-        unified = unify_types([*self.names, *classes.tolist()])
-        position = {unified[name]: at for at, name in enumerate(classes.tolist())}
         held = np.zeros((len(self.held), len(classes)), dtype=bool)
-        held[:, [position[unified[name]] for name in self.names]] = self.held
+        held[:, places_among(self.classes, classes)] = self.held
         return held
 
     def candidates(self, classes: NDArray[Any]) -> Flags:
         """The same, with every class for a blank row."""
         return self.among(classes) | ~self.held.any(axis=1, keepdims=True)
 
-    def in_use(self) -> Self:
-        """Drop the classes that no row holds."""
-        is_held = self.held.any(axis=0)
-        return type(self)(self.classes[is_held], self.held[:, is_held])
-
     def as_labels(self) -> NDArray[np.object_]:
         return label_sets(self.classes, self.held, self.held.sum(axis=1) == 0)
+
+
+def places_among(some: NDArray[Any], classes: NDArray[Any]) -> Ints:
+    """Return where each of some classes stands among more of them."""
+    unified = unify_types([*some.tolist(), *classes.tolist()])
+    position = {unified[name]: at for at, name in enumerate(classes.tolist())}
+    return np.array([position[unified[name]] for name in some.tolist()], dtype=np.int64)
 
 
 def all_classes(*sources: NamedSets) -> NDArray[Any]:

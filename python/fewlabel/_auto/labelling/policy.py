@@ -2,19 +2,29 @@
 
 from dataclasses import dataclass, replace
 from math import ceil
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
+from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._auto.hints.named_sets import NamedSets, places_among
 from fewlabel._auto.hints.supervision import Supervision
+from fewlabel._auto.internals import fitted_copy
 from fewlabel._auto.labelling.clusters import N_CLUSTERS
 from fewlabel._auto.labelling.planning import Plan, Planner
 from fewlabel._auto.labelling.progress import Progress, Round
 from fewlabel._auto.labelling.proof import draw_checks
 from fewlabel._auto.labelling.setup import Setup
+from fewlabel._auto.pipeline import Analysis
 from fewlabel._base.types import Flags, Floats, Ints
 
 _USUAL_DOUBT = 0.2  # For the forecast before any class is named.
+
+
+class Guesses(NamedTuple):
+    classes: NDArray[Any]
+    chances: Floats  # By row and class.
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,15 @@ class Policy:
             return n_open
         return int(np.clip(self.budget - self.progress.n_answers, 0, n_open))
 
+    @property
+    def error_bound(self) -> float:
+        most_wrong = self.progress.proof(self.confidence).most_wrong()
+        return int(most_wrong[-1]) / len(most_wrong)
+
+    @property
+    def done(self) -> bool:
+        return self.error_bound <= self.max_error
+
     def planner(self) -> Planner:
         progress, subjects = self.progress, self.setup.subjects
         doubts = progress.doubts if len(progress.classes) else _USUAL_DOUBT * progress.doubts
@@ -51,15 +70,36 @@ class Policy:
             return plan
         return planner.lesser_plan(self.max_error, self.n_affordable)
 
-    def learned(self) -> Progress:
-        """Refit the model. A label that changes loses its evidence, which may not be worth it."""
+    def analysed(self) -> tuple[AutoClassifier, Analysis]:
+        """Fit the whole default to the answers, and let it stand by the loop's labels."""
+        setup, progress = self.setup, self.progress
+        classes, held = progress.answers.classes, progress.answers.held
+        is_used = held.any(axis=0) | np.isin(np.arange(len(classes)), progress.codes)
+        answers = NamedSets(classes[is_used], held[:, is_used])
+        given = setup.given.with_labels(answers, targeted=progress.targeted)
+        places = np.full(len(classes) + 1, -1)
+        places[:-1][is_used] = places_among(answers.classes, given.labels.classes)
+        inputs = setup.table, given, setup.covariates, setup.index
+        return fitted_copy(setup.classifier, *inputs, places[progress.codes])
+
+    def guesses(self) -> Guesses | None:
+        """Refit the model, if two classes are told apart. This is the slow part of a round."""
+        chances = self.setup.chances(self.given) if len(self.progress.classes) else None
+        return None if chances is None else Guesses(self.progress.classes, chances)
+
+    def learned(self, guesses: Guesses | None) -> Progress:
+        """Relabel the rows. A label that changes loses its evidence, which may not be worth it.
+
+        The guesses may be from before the last answers.
+        """
         progress = self.progress
         if len(progress.classes) == 0:
             return progress
-        chances = self.setup.chances(self.given)
-        if chances is None:  # One class so far.
+        if guesses is None:
             doubt = 1 / (np.sum(~progress.is_open) + 2)
             return progress.with_labels(progress.codes, np.full(len(progress.codes), doubt))
+        chances = np.zeros(progress.answers.held.shape)
+        chances[:, places_among(guesses.classes, progress.classes)] = guesses.chances
         newest = self._labelled(chances, chances)
         if not progress.evidence.any():
             return newest.progress

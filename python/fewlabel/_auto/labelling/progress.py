@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fewlabel._auto.hints.named_sets import NamedSets
+from fewlabel._auto.hints.named_sets import NamedSets, places_among
 from fewlabel._auto.labelling.calibration import WORTH_OF_A_LESSON, Outcomes
 from fewlabel._auto.labelling.proof import Proof
 from fewlabel._base.types import Flags, Floats, Ints
@@ -24,7 +24,7 @@ class Progress:
     classes: NDArray[Any]
     # By row and class, with a last column for all classes that nobody has named yet.
     held: Flags  # What the row's last answer allows.
-    said: Flags  # What any of its answers allowed.
+    said: Flags  # What any of its answers allowed, but for a blank that took one back.
     evidence: Floats
     # By row.
     is_open: Flags  # It has no exact label from the start, and no answer.
@@ -62,13 +62,19 @@ class Progress:
         rows = np.empty(0, dtype=np.int64) if self.round is None else self.round.rows
         return rows[self.is_open[rows]]
 
+    @property
+    def is_checking(self) -> bool:
+        return self.round is not None and bool(self.round.gains.any())
+
     def proof(self, confidence: float) -> Proof:
-        return Proof.of(self.evidence, self.said, self.held, self.codes, 1 - confidence)
+        said = self.said | self.held
+        return Proof.of(self.evidence, said, self.held, self.codes, 1 - confidence)
 
     def with_classes(self, classes: NDArray[Any]) -> Self:
         """A new class has had the evidence of the unnamed ones."""
-        moves = NamedSets(self.classes, np.eye(len(self.classes), dtype=bool)).among(classes)
-        places = np.r_[np.nonzero(moves)[1], -1]
+        if classes.tolist() == self.classes.tolist():
+            return self
+        places = np.r_[places_among(self.classes, classes), -1]
         sources = np.full(len(classes) + 1, -1)
         sources[places[:-1]] = np.arange(len(self.classes))
         return replace(
@@ -87,7 +93,7 @@ class Progress:
         allowed, is_new = _allowed(answers, self.classes), self.is_open[rows]
         # "Cannot tell" adds nothing to what a first, ambiguous label said.
         held[rows] = np.where(is_new[:, None] & allowed[:, -1:], held[rows], allowed)
-        said[rows] = held[rows] | (said[rows] & ~is_new[:, None])
+        said[rows] = np.where(is_new[:, None], held[rows], said[rows] | allowed & ~allowed[:, -1:])
         is_open[rows], new = False, rows[is_new]
         asked = np.unique(subjects[new])
         n_settled = int(np.sum(~np.isin(asked, subjects[is_open], kind="table")))
@@ -112,6 +118,22 @@ class Progress:
             is_allowed = self.held[np.arange(len(codes)), codes] & (codes >= 0)
             codes = np.where(is_allowed, codes, self.held.argmax(axis=1))
         return replace(self, codes=codes, doubts=doubts)
+
+    def with_labels_of(self, earlier: Self) -> Self:
+        """Take what was learned while more answers came in."""
+        earlier = earlier.with_classes(self.classes)
+        return self.with_labels(earlier.codes, earlier.doubts)
+
+    def as_if_answered(self, subjects: Ints) -> Self:
+        """Let the waiting rows bear out their labels, in order to plan the round after them."""
+        rows = self.waiting
+        held = self.codes[rows, None] == np.arange(len(self.classes))
+        return self.with_answers(rows, NamedSets(self.classes, held), subjects)
+
+    def followed_by(self, planned: Self) -> Self:
+        """Begin the round that was planned so. Its bets are fair whatever the answers were."""
+        planned = planned.with_classes(self.classes)
+        return replace(self.with_labels_of(planned), round=planned.round, targeted=planned.targeted)
 
     def _outcomes(self, rows: Ints, held: Flags, subjects: Ints) -> Outcomes:
         rows, held = rows[self.doubts[rows] < 1], held[self.doubts[rows] < 1]

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
 from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._auto.hints.named_sets import NamedSets
 from fewlabel._auto.hints.supervision import Supervision
 from fewlabel._auto.labelling.clusters import Clusters
 from fewlabel._auto.members.training import TrainingSet
@@ -56,6 +57,12 @@ class Setup:
         if groups is None or np.bincount(groups).max() > _LARGEST_SUBJECT:
             return np.arange(self.table.shape[0])
         return groups
+
+    def with_hints(self, hints: NamedSets | None) -> Self:
+        """The prepared table is shared, since hints have no part in it."""
+        later = replace(self, given=replace(self.given, hints=hints))
+        vars(later).update(prepared=self.prepared, clusters=self.clusters)
+        return later
 
     def count_subjects(self, rows: Flags) -> int:
         return int(np.count_nonzero(np.bincount(self.subjects[rows])))

@@ -1,6 +1,7 @@
 """Fits the error model to the tests, and reads off it all that is said of the training rows."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from fewlabel._base.labels import Labels
 from fewlabel._base.types import Floats, Ints
 
 _MOST_ROWS = 10_000
+_NARROWLY = 0.01
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,17 @@ class Verdict:
     chances: Floats
     least_errors: Floats  # The least ``max_error`` at which it is accepted.
     vouched: Floats  # See ``Predictions.vouched_coarsely``.
+
+    def with_labels(self, codes: Ints) -> Self:
+        """Where these differ from its own, the two are a toss-up, which these narrowly win."""
+        rows = np.flatnonzero(self.chances.argmax(axis=1) != codes)
+        chances, least_errors = self.chances.copy(), self.least_errors.copy()
+        wanted = chances[rows, codes[rows], None]
+        level = (chances[rows].max(axis=1, keepdims=True) + wanted) / 2
+        evened = np.minimum(chances[rows], level * (1 - _NARROWLY))
+        evened[np.arange(len(rows)), codes[rows]] = level[:, 0]
+        chances[rows], least_errors[rows] = evened / evened.sum(axis=1, keepdims=True), np.inf
+        return replace(self, chances=chances, least_errors=least_errors)
 
 
 def judge(

@@ -11,12 +11,13 @@ WORDS = {
     "batch": ("batch", "batches", "run, site or protocol", "a name such as 'other'"),
     "group": ("subject", "subjects", "patient, animal or donor", "a name of its own"),
     "hints": ("hint", "hints", "guessed class", "a blank"),
+    "show": ("note", "notes", "note", "a blank"),
 }
 
 
 def check_role(role: str, column: Column, target: Column | None, ids: Column | None) -> None:
     """A subject's name may serve as the id of all its rows."""
-    if column == target or (column == ids and role != "group"):
+    if role != "show" and (column == target or (column == ids and role != "group")):
         raise taken_error(role, column.name, holds_labels=column == target)
 
 

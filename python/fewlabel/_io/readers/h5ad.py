@@ -36,9 +36,15 @@ def read(file: InputFile, request: Request) -> Source:
             raise ValueError(f"{path} has no matrix named {request.layer or 'X'!r}. {advice}")
         with parsing():
             if is_old:
-                X, obs, var = _old_parts(partial(anndata.read_h5ad, content), root, request)
+                X, obs, var, obsm = _old_parts(partial(anndata.read_h5ad, content), root, request)
             else:
                 X, obs, var = _parts(anndata.io.read_elem, root, request, isinstance(content, Path))
+                obsm = {} if request.show is None else _embeddings(root, path)
+            embeddings = {
+                name: np.asarray(part[:, :2], dtype=float)
+                for name, part in obsm.items()
+                if _is_embedding(part, len(obs))
+            }
             if not isinstance(X, FileMatrix):
                 X = checked_sparse(X) if sparse.issparse(X) else np.asarray(X)
             notes = Frame.of(obs.reset_index(allow_duplicates=True), request)
@@ -47,7 +53,7 @@ def read(file: InputFile, request: Request) -> Source:
     if request.is_for_labels:
         return notes
     matrix = build_assay(X, obs.index.tolist(), namings, request)
-    matrix.notes = notes
+    matrix.notes, matrix.embeddings = notes, embeddings
     return matrix
 
 
@@ -66,12 +72,22 @@ def _parts(read_part: Any, root: Any, request: Request, is_on_disk: bool) -> tup
     return left, read_part(obs), read_part(var)
 
 
-def _old_parts(read_whole: Any, root: Any, request: Request) -> tuple[Any, Any, Any]:
+def _embeddings(root: Any, path: Path) -> dict[str, Any]:
+    return dict(checked(root, "obsm", path, is_loaded=False)) if "obsm" in root else {}
+
+
+def _is_embedding(part: Any, n_rows: int) -> bool:
+    is_array = hasattr(part, "dtype") and not sparse.issparse(part) and part.dtype.kind in "iuf"
+    return is_array and len(part.shape) == 2 and part.shape[0] == n_rows and part.shape[1] >= 2
+
+
+def _old_parts(read_whole: Any, root: Any, request: Request) -> tuple[Any, Any, Any, Any]:
     """A file from before anndata 0.7 keeps its categories elsewhere, and must be read whole."""
     for name in root:
         checked(root, name, request.path)
     whole = read_whole()
     check_shape(request.path, whole.n_obs, whole.n_vars, 0)
     if request.layer and request.layer not in whole.layers:
-        return whole.raw.X, whole.obs, whole.raw.var
-    return whole.layers[request.layer] if request.layer else whole.X, whole.obs, whole.var
+        return whole.raw.X, whole.obs, whole.raw.var, whole.obsm
+    X = whole.layers[request.layer] if request.layer else whole.X
+    return X, whole.obs, whole.var, whole.obsm

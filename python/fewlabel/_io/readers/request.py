@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class Role(NamedTuple):
-    argument: str  # "batch", "group" or "hints".
+    argument: str  # "batch", "group", "hints" or "show".
     name: str  # Of its column.
 
 
@@ -33,6 +33,9 @@ class Request:
     decimal: str | None = None
     unlabeled: str | None = None
     separator: str = "|"
+    show: Sequence[str] | None = None  # Columns to show. With None, no ``Extras`` are read.
+    embedding: str | None = None  # Its name. None takes a usual one, and "" none.
+    covariate: Sequence[str] | None = None  # These stay features, even if they are shown.
     keeps_sparse: bool | None = None  # Even if it could be dense. None leaves it to the format.
     fills_absent: bool = True  # A few of ``features`` may be absent, and become gaps.
     most_loaded: int | None = None  # An .h5ad file that stores more values stays on the disk.
@@ -46,14 +49,15 @@ class Request:
             return [self.id_column] if self.id_column else []
         target = self.target if self.labels is None else None
         features = self.features or ()
-        roles = target, self.id_column, *self.batch, self.group, self.hints
+        roles = target, self.id_column, *self.batch, self.group, self.hints, *(self.show or ())
         return [name for name in (*roles, *features[:: len(features) // 8 + 1]) if name]
 
     @property
     def groupings(self) -> list[Role]:
-        """The columns that were named for ``batch``, ``group`` and ``hints``."""
+        """The columns that were named for ``batch``, ``group``, ``hints`` and ``show``."""
         batches = [Role("batch", name) for name in dict.fromkeys(self.batch)]
-        others = ("group", self.group), ("hints", self.hints)
+        shown = dict.fromkeys(self.show or ())
+        others = ("group", self.group), ("hints", self.hints), *(("show", name) for name in shown)
         return [*batches, *(Role(role, name) for role, name in others if name is not None)]
 
     @property

@@ -64,6 +64,7 @@ class Source(ABC):
     ids: list[str] | None = None
     labels: LabelCells | None = None
     notes: "Source | None" = None  # More columns on the same rows, which are never features.
+    embeddings: dict[str, Floats] = field(default_factory=dict)  # The first two axes of each.
     declares_values: bool = False  # So -1 or NA in a categorical column is no blank label.
     is_assay: bool = False  # Every row is a cell and every column a gene, so none is suspect.
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from fewlabel._base.types import Flags
 from fewlabel._base.wording import listed
 from fewlabel._io.readers.cells import folded, formula_error, is_error
+from fewlabel._io.readers.extras import Extras
 from fewlabel._io.readers.features import read_features
 from fewlabel._io.readers.formats import read_source
 from fewlabel._io.readers.groupings import check_role, read_grouping
@@ -38,6 +39,7 @@ class Table:
     label_column: str | None = None
     design: dict[str, list[str]] | None = None  # The columns of batches, subjects and hints.
     hints: NDArray[np.object_] | None = None
+    extras: Extras | None = None
 
     @property
     def targeted(self) -> Flags | None:
@@ -232,7 +234,10 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
     if chosen and labels and labels.name and source.has(labels.name):
         target = source.locate(labels.name)
         warn_of_unused_labels(target.read(), labels, chosen, ids, request)
-    columns = filter(None, (target, id_column, *groupings.values()))
+    shown = {
+        name: cells.pop(Role("show", name)).cells for name in dict.fromkeys(request.show or ())
+    }
+    columns = filter(None, (target, id_column, *map(groupings.get, cells)))
     taken = {column.at for column in columns if column.source is source}
     taken.update(() if source.id_at is None else [source.id_at])
     # A column named like a second file's labels would give the answers away.
@@ -246,7 +251,8 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
     names = {role: read_grouping(role.argument, column) for role, column in cells.items()}
     subjects = Role("group", request.group or "")
     batches = {role.name: cells for role, cells in names.items() if role != subjects}
-    X = read_features(source, taken, ids)
+    extras = None if request.show is None else Extras.read(source, shown, taken)
+    X = read_features(source, taken.union(extras.left_out if extras else ()), ids)
     if fingerprints and isinstance(X, pd.DataFrame):
         check_order(fingerprints, X, request)
     if id_column is None or id_column != groupings.get(subjects):
@@ -255,7 +261,8 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
     batch = crossed_batches(batches) if batches else None
     design = {role.name: cells for role, cells in names.items()}
     design |= {str(request.hints): hinted.cells} if hinted else {}
-    return Table(X, y, ids, given, batch, names.get(subjects), chosen, label_name, design, hints)
+    groups = names.get(subjects)
+    return Table(X, y, ids, given, batch, groups, chosen, label_name, design, hints, extras)
 
 
 def _roles(

@@ -8,8 +8,7 @@ async function start() {
   const errorStep = () => (slider ? slider.valueAsNumber : data.errorStep);
 
   document.body.classList.add("live");
-  const map = new RowMap(data, work, errorStep);
-  await map.draw((row) => labelling.open(row));
+  const map = new ReportMap(data, work, errorStep, (row) => labelling.open(row));
   const labelling = new Labelling(data, work, map, errorStep);
 
   const refresh = () => showNextRound(data, work, errorStep());
@@ -32,9 +31,11 @@ async function start() {
   document.body.classList.add("ready");
 }
 
-start().catch((error) => {
+function fail(error) {
   document.body.classList.remove("live");
   const textContent = `This browser could not start the interactive map (${error}). Try a newer one.`;
   Object.assign(byId("failure"), { textContent, hidden: false });
   throw error;
-});
+}
+
+addEventListener("DOMContentLoaded", () => start().catch(fail));

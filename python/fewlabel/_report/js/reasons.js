@@ -1,5 +1,13 @@
 // Says why a row got its label, and what the audit has shown so far.
 
+function percent(share) {
+  return `${Math.round(100 * share)}%`;
+}
+
+function chanceText(thousandths) {
+  return thousandths > 990 ? "over 99%" : percent(thousandths / 1000);
+}
+
 function reasonsFor(data, work, row, errorStep, open) {
   const dot = data.dotOf[row];
   if (dot < 0) {

@@ -86,29 +86,4 @@ class Work extends EventTarget {
     this.save();
     return edit;
   }
-
-  // Returns the classes that a typed text names or numbers, spelt as the known ones are.
-  parse(text) {
-    const gist = (name) =>
-      name
-        .normalize("NFKC")
-        .toLowerCase()
-        .replace(/\.$/, "")
-        .replace(/^[+0]*(\d+?)([.,]0+)?$/, "$1");
-    const numbered = this.classes.map((name, code) => [String(this.numbers[code]), name]);
-    const known = new Map([...numbered, ...this.classes.map((name) => [gist(name), name])]);
-    const parts = text.split(this.data.separator).map((part) => part.trim().replace(/\s+/g, " "));
-    const names = parts.map((part) => {
-      if (known.has(gist(part))) return known.get(gist(part));
-      if (/^\d+$/.test(part) && !this.classes.some((name) => /^\d+$/.test(name))) {
-        throw new Error(`No class has the number ${part}.`);
-      }
-      if (this.data.blanks.includes(part.toLowerCase()) || /^#.*[!?]$/.test(part)) {
-        throw new Error(`"${part}" cannot name a class. If you cannot tell, skip the row.`);
-      }
-      known.set(gist(part), part.normalize("NFC"));
-      return known.get(gist(part));
-    });
-    return [...new Set(names)];
-  }
 }

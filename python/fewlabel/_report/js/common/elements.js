@@ -1,7 +1,5 @@
 // Builds the page's elements. Strings become text nodes, so no name is ever read as markup.
 
-const IS_TOUCHED = matchMedia("(pointer: coarse)").matches;
-
 function byId(id) {
   return document.getElementById(id);
 }
@@ -25,16 +23,26 @@ function refill(parent, children) {
   parent.children[focused]?.focus({ preventScroll: true });
 }
 
-function swatch(color, text = "") {
-  return element("span", { className: "swatch", style: `--color:${color}` }, text || "\u200b");
+// A class that is itself a number needs no other.
+function swatch(color, name, number = null) {
+  const text = number === null || (/^\d+$/.test(name) && +name === number) ? "\u200b" : number;
+  return element("span", { className: "swatch", style: `--color:${color}` }, String(text));
 }
 
-function percent(share) {
-  return `${Math.round(100 * share)}%`;
+// `action` returns whether it is done with the text, and the keys then work again.
+function onSubmit(id, action) {
+  const input = byId(`${id}-text`);
+  byId(id).onsubmit = (event) => {
+    event.preventDefault();
+    if (input.value.trim() && action(input.value.trim())) {
+      input.value = "";
+      input.blur();
+    }
+  };
 }
 
-function chanceText(thousandths) {
-  return thousandths > 990 ? "over 99%" : percent(thousandths / 1000);
+function say(text, className = "") {
+  Object.assign(byId("status"), { textContent: text, className });
 }
 
 function thousands(count) {

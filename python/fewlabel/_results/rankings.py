@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
@@ -17,7 +17,6 @@ from fewlabel._auto.selector import StableSelector
 from fewlabel._auto.trust.assessment import Assessment
 from fewlabel._base.types import Floats
 from fewlabel._io.output import Sheet
-from fewlabel._io.readers.table import Table
 from fewlabel._preprocessing.matrix import moments_of
 from fewlabel._report.run import Feature
 from fewlabel._roughset.multiview import MultiViewReductEnsemble
@@ -34,16 +33,17 @@ class Ranking:
     beats_guessing: bool  # Whether the labels that they explain clearly do.
     stability: float | None = None
 
-    def sheet(self) -> Sheet:
-        return ["feature", self.measure, "class", "direction"], self.features
+
+def features_sheet(features: Sequence[Feature], measure: str) -> Sheet:
+    return ["feature", measure, "class", "direction"], features
 
 
 def ranking_of(selector: StableSelector) -> Ranking:
     return _stable_ranking(selector.markers_, selector.stability_, selector.assessment_)
 
 
-def _by_stability(analysis: Analysis, table: Table) -> Ranking:
-    found = select_features(analysis, list(table.X.columns), verbose=sys.stderr.isatty())
+def _by_stability(analysis: Analysis, names: list[str]) -> Ranking:
+    found = select_features(analysis, names, verbose=sys.stderr.isatty())
     return _stable_ranking(found.markers, found.stability, analysis.verdict.assessment)
 
 
@@ -57,10 +57,10 @@ def _stable_ranking(markers: pd.DataFrame, stability: float, assessment: Assessm
 
 def _own_ranking(
     measure: str, rank: Callable[[Any, Floats], list[tuple[int, float]]]
-) -> Callable[[Analysis, Table], Ranking]:
+) -> Callable[[Analysis, list[str]], Ranking]:
     """Rank by the model's only member. A categorical feature has its best column's value."""
 
-    def ranking(analysis: Analysis, table: Table) -> Ranking:
+    def ranking(analysis: Analysis, names: list[str]) -> Ranking:
         member, encoding = analysis.fit.stack.lone_method, analysis.prepared.preprocessing.encoding
         classes, links, explained = _class_differences(analysis)
         marked, sources = marked_classes(links), encoding.sources
@@ -70,7 +70,7 @@ def _own_ranking(
             link = links[marked[column], column]
             direction = ("high" if link > 0 else "low") + suffixes[column]
             marker = (classes[marked[column]], direction) if link else ("", "")
-            name = table.X.columns[sources[column]]
+            name = names[sources[column]]
             best.setdefault(sources[column], _feature(name, value, *marker))
         return Ranking(measure, list(best.values()), analysis.verdict.assessment.beats_guessing)
 
@@ -115,7 +115,7 @@ def _priorities(model: SafeSubspaceEnsemble, explained: Floats) -> list[tuple[in
     return _largest(places / np.maximum(counts, 1))
 
 
-RANKINGS: dict[str, Callable[[Analysis, Table], Ranking]] = {
+RANKINGS: dict[str, Callable[[Analysis, list[str]], Ranking]] = {
     "stability": _by_stability,
     "reducts": _own_ranking("frequency", _reduct_frequencies),
     # A graph uses all features alike, so they go by how far the fitted classes differ in them.

@@ -1,0 +1,1 @@
+"""The live page in which a user answers the labelling loop."""
