@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from fewlabel._io.models.api import load as load
     from fewlabel._io.models.api import save as save
     from fewlabel._io.readers.table import read_table as read_table
+    from fewlabel._review.api import review as review
     from fewlabel._roughset.disambiguation import disambiguate as disambiguate
     from fewlabel._roughset.knn import PartialLabelKNN as PartialLabelKNN
     from fewlabel._roughset.multiview import MultiViewReductEnsemble as MultiViewReductEnsemble
@@ -51,6 +52,7 @@ _HOMES = {
     "load": "_io.models.api",
     "neighborhood_measure": "_roughset.reduct",
     "read_table": "_io.readers.table",
+    "review": "_review.api",
     "save": "_io.models.api",
 }
 _SUBMODULES = ["baselines", "evaluation", "plot"]

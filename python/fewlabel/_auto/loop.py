@@ -194,9 +194,9 @@ class LabellingLoop:
         return self._model
 
     def __str__(self) -> str:
-        n_rows = len(self._progress.codes)
+        n_rows, bound = len(self._progress.codes), percent_bound(self.error_bound)
         status = (
-            f"After {counted(self.n_answers, 'answer')}, at most {_percent(self.error_bound)} of "
+            f"After {counted(self.n_answers, 'answer')}, at most {bound} of "
             f"the {n_rows:,} labels are wrong, with {self.confidence * 100:g}% confidence."
         )
         if self.done:
@@ -260,8 +260,8 @@ class LabellingLoop:
         if (plan := self._policy.plan()) is None or plan.n_answers == 0:
             return ""
         return (
-            f" Proving {_percent(plan.goal.max_error)} for {plan.goal.rows.sum():,} rows will take "
-            f"about {counted(ceil(plan.n_answers), 'more answer')}."
+            f" Proving {percent_bound(plan.goal.max_error)} for {plan.goal.rows.sum():,} rows will "
+            f"take about {counted(ceil(plan.n_answers), 'more answer')}."
         )
 
 
@@ -272,7 +272,7 @@ def _check_aims(max_error: float, confidence: float, budget: int | None) -> None
         check_count("budget", budget)
 
 
-def _percent(bound: float) -> str:
+def percent_bound(bound: float) -> str:
     """Round up, so that the text claims no more than was proven."""
     return f"{ceil(round(1000 * bound, 6)) / 10:g}%"
 

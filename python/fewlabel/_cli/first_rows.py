@@ -23,12 +23,7 @@ def write_first_rows(options: Namespace, table: Table) -> None:
     if options.labels and path.exists() and path.samefile(options.labels):
         raise ValueError(f"{path} holds no label yet. Write classes under {later.header[2]!r}.")
     check_folder(options.out, [FIRST_ROWS], input_paths(options))
-    if options.target is None and (names := _text_columns(table)):
-        warnings.warn(
-            f"If one of the text columns ({listed(names)}) holds labels or guesses, name it with "
-            "--target or --hints. It is now taken as a feature.",
-            stacklevel=1,
-        )
+    warn_of_text_columns(options, table, "--target or --hints")
     ways = _ways_of_choosing(options, table)
     # A sample sheet's batches and subjects must come along for every row.
     others = [row for row in range(len(table.ids)) if row not in ways] if options.labels else []
@@ -48,12 +43,20 @@ def write_first_rows(options: Namespace, table: Table) -> None:
         f"Wrote the first {counted(len(ways), 'row')} to label in {path}. Write their classes "
         f"under {later.header[2]!r}, and run:\n  "
         + shlex.join([*command, *later.priors, *kept_arguments(options)])
+        + "\nOr put 'review' in place of 'label', to answer in your browser."
     )
 
 
-def _text_columns(table: Table) -> list[str]:
+def warn_of_text_columns(options: Namespace, table: Table, flags: str) -> None:
     dtypes = getattr(table.X, "dtypes", {})  # A table on the disk holds only numbers.
-    return [name for name, dtype in dtypes.items() if dtype.name == "category"]
+    names = [name for name, dtype in dtypes.items() if dtype.name == "category"]
+    names = [name for name in names if name not in options.categorical]
+    if options.target is None and names:
+        warnings.warn(
+            f"If one of the text columns ({listed(names)}) holds labels or guesses, name it with "
+            f"{flags}. It is now taken as a feature.",
+            stacklevel=1,
+        )
 
 
 def _ways_of_choosing(options: Namespace, table: Table) -> dict[int, str]:

@@ -96,6 +96,70 @@ def _add_scheduler(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _add_labelling_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="the folder for the results"
+    )
+    _add_excel(parser, ", and the results as one workbook too")
+    _add_method(parser)
+    _add_preprocess(parser, "auto for --method auto, and none for the others")
+    parser.add_argument(
+        "--priors",
+        action="append",
+        metavar="CLASS=SHARE,...",
+        help="each class's share of the blank rows, if you know it; repeatable",
+    )
+    _add_max_error(parser)
+    _add_scheduler(parser)
+    parser.add_argument(
+        "--markers",
+        type=Path,
+        metavar="FILE",
+        help="a table with the columns class and feature; a feature that ends in - is low",
+    )
+    parser.add_argument(
+        "--hierarchy",
+        type=Path,
+        metavar="FILE",
+        help="a table with the columns parent and child; a parent then stands for its children",
+    )
+    add_reading_options(parser, hints=True)
+
+
+def _add_review_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("the review")
+    group.add_argument(
+        "--show",
+        action="append",
+        default=[],
+        metavar="COL",
+        help="a column to show beside each row and on the map, and not to learn from; repeatable",
+    )
+    pictures = group.add_mutually_exclusive_group()
+    pictures.add_argument(
+        "--images", metavar="COL", help="the column of image files, from the table's folder"
+    )
+    pictures.add_argument(
+        "--image-shape", metavar="HxW", help="show the features as pixels, as in 8x8 or 8x8x3"
+    )
+    group.add_argument(
+        "--embedding",
+        metavar="NAME",
+        help="the map's places: a key of obsm, or the columns NAME_1 and NAME_2 (default: the "
+        "file's UMAP or t-SNE, if it has one; '' makes a new one)",
+    )
+    group.add_argument("--budget", type=int, metavar="N", help="the most answers to ask for")
+    group.add_argument(
+        "--confidence",
+        type=_share,
+        default=0.9,
+        metavar="SHARE",
+        help="the least chance that the proof is true (default: %(default)s)",
+    )
+    group.add_argument("--port", type=int, default=0, metavar="N", help="(default: a free one)")
+    group.add_argument("--no-browser", action="store_true", help="only print the page's address")
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="fewlabel",
@@ -121,34 +185,12 @@ def build_parser() -> argparse.ArgumentParser:
     )
     _add_method(demo)
 
+    review = command("review", "answer in your browser until a table's error is proven")
+    _add_labelling_options(review)
+    _add_review_options(review)
+
     label = command("label", "label a table's rows; write the labels, features, model and report")
-    label.add_argument(
-        "--out", type=Path, required=True, metavar="DIR", help="the folder for the results"
-    )
-    _add_excel(label, ", and the results as one workbook too")
-    _add_method(label)
-    _add_preprocess(label, "auto for --method auto, and none for the others")
-    label.add_argument(
-        "--priors",
-        action="append",
-        metavar="CLASS=SHARE,...",
-        help="each class's share of the blank rows, if you know it; repeatable",
-    )
-    _add_max_error(label)
-    _add_scheduler(label)
-    label.add_argument(
-        "--markers",
-        type=Path,
-        metavar="FILE",
-        help="a table with the columns class and feature; a feature that ends in - is low",
-    )
-    label.add_argument(
-        "--hierarchy",
-        type=Path,
-        metavar="FILE",
-        help="a table with the columns parent and child; a parent then stands for its children",
-    )
-    add_reading_options(label, hints=True)
+    _add_labelling_options(label)
 
     select = command("select", "print the features that matter, as CSV")
     select.add_argument(

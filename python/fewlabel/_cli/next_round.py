@@ -17,6 +17,10 @@ from fewlabel._io.readers.table import Table
 from fewlabel._report.run import NextRound
 
 _SET_BY_THE_PAGE = ("--labels", "--out", "--max-error", "--priors")
+_OF_A_REVIEW = (
+    *("--budget", "--confidence", "--embedding", "--image-shape"),
+    *("--images", "--port", "--show"),
+)
 
 
 def next_round(options: Namespace, table: Table) -> NextRound:
@@ -25,13 +29,14 @@ def next_round(options: Namespace, table: Table) -> NextRound:
     prints = fingerprints(table.X) if isinstance(table.X, pd.DataFrame) else []
     if prints and (table.ids == numbered(len(prints)) or len(set(table.ids)) < len(prints)):
         carried[FINGERPRINT] = prints
+    drops = [f"--drop={name}" for name in table.extras.left_out.values()] if table.extras else []
     return NextRound(
         header=[ROW, options.id or "id", table.label_column or "fewlabel_label", CHOSEN, *carried],
         separator=options.separator,
         given=[options.separator.join(sorted(label or ())) for label in table.y],
         chosen=table.chosen or ["given" if label else "" for label in table.y],
         carried=list(carried.values()),
-        arguments=[f"--out={_next_folder(options.out)}", *kept_arguments(options)],
+        arguments=[f"--out={_next_folder(options.out)}", *drops, *kept_arguments(options)],
         priors=[f"--priors={shares}" for shares in options.priors or ()],
         blanks=sorted({*blank_markers(None), *blank_markers(options.unlabeled), *LIKE_BLANK}),
         replaces=None if table.chosen or not options.labels else options.labels.name,
@@ -49,11 +54,12 @@ def _next_folder(folder: Path) -> Path:
 
 
 def kept_arguments(options: Namespace) -> Iterator[str]:
-    words = iter(options.arguments[1:])
+    """Yield the arguments that the next ``fewlabel label`` takes as they are."""
+    words, replaced = iter(options.arguments[1:]), (*_SET_BY_THE_PAGE, *_OF_A_REVIEW)
     for word in words:
         if word == "--":
             yield from (word, *words)
-        elif word in _SET_BY_THE_PAGE:
+        elif word in replaced:
             next(words)
-        elif word.partition("=")[0] not in _SET_BY_THE_PAGE:
+        elif word.partition("=")[0] not in (*replaced, "--no-browser"):
             yield word

@@ -106,6 +106,23 @@ def replace_files(
         raise OSError(error.errno, error.strerror, str(path)) from None
 
 
+def write_durably(path: Path, content: bytes) -> None:
+    """Replace a file that has no other writer. On return, it would survive a loss of power."""
+    staged = path.with_name(f"{path.name}.unfinished")
+    with staged.open("wb") as file:
+        if path.exists():
+            shutil.copymode(path, staged)
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    staged.replace(path)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
 def _undo(folder: Path, new: Mapping[str, Path]) -> None:
     """Go backwards, so that the notice stays if this fails too."""
     for name, staged in reversed(list(new.items())):

@@ -1,6 +1,7 @@
 """The loop's choices: which labels to stand by, whether to teach or to check, and on which rows."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import ceil
 from typing import Any, NamedTuple, Self
 
@@ -47,7 +48,7 @@ class Policy:
             return n_open
         return int(np.clip(self.budget - self.progress.n_answers, 0, n_open))
 
-    @property
+    @cached_property
     def error_bound(self) -> float:
         most_wrong = self.progress.proof(self.confidence).most_wrong()
         return int(most_wrong[-1]) / len(most_wrong)

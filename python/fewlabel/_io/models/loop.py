@@ -56,7 +56,7 @@ _SETUP = Form(
 _OUTCOMES = Form(
     Outcomes, doubts="doubts", missed="missed", unsettled="unsettled", worth="worth", turns="turns"
 )
-_PROGRESS = Form(
+PROGRESS = Form(
     Progress,
     classes="classes",
     held="held",
@@ -73,7 +73,7 @@ _PROGRESS = Form(
 LOOP = Form(
     Policy,
     setup=("setup", _SETUP),
-    progress=("progress", _PROGRESS),
+    progress=("progress", PROGRESS),
     max_error="max_error",
     confidence="confidence",
     budget="budget",
@@ -92,18 +92,25 @@ def restored(state: State) -> LabellingLoop:
         state["setup"]["index"] = pd.Index(names["values"], name=names["name"])
     policy = LOOP.restored(Section(state))
     setup, progress = replace(policy.setup, table=_table(policy.setup.table)), policy.progress
-    n_rows, n_classes = setup.table.shape[0], len(progress.classes)
+    n_rows = setup.table.shape[0]
+    check_progress(progress, n_rows)
+    by_row = setup.index, setup.given.labels.blank
+    if any(one is not None and len(one) != n_rows for one in by_row):
+        raise ValueError("its answers do not fit its table")
+    return resumed(replace(policy, setup=setup))
+
+
+def check_progress(progress: Progress, n_rows: int) -> None:
+    n_classes = len(progress.classes)
     by_row = [progress.is_open, progress.targeted, progress.codes, progress.doubts]
     by_row += [progress.round.codes, progress.round.gains] if progress.round else []
-    by_row += [] if setup.index is None else [setup.index]
     by_class = progress.held, progress.said, progress.evidence
     if (
-        {one.shape for one in by_row} != {setup.given.labels.blank.shape, (n_rows,)}
+        {one.shape for one in by_row} != {(n_rows,)}
         or {one.shape for one in by_class} != {(n_rows, n_classes + 1)}
         or not np.isin(progress.codes, np.arange(n_classes) if n_classes else -1).all()
     ):
         raise ValueError("its answers do not fit its table")
-    return resumed(replace(policy, setup=setup))
 
 
 def _stored_index(index: pd.Index | None) -> Section | None:

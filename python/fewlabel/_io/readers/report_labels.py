@@ -1,4 +1,4 @@
-"""Reads the file of labels that the report's Download button writes.
+"""Reads the file of labels that a review and the report's Download button write.
 
 Its columns are the row's number, its id, its label, how it was chosen, and any batch and subject.
 Where rows can only be matched by number, a fingerprint of each follows.
@@ -22,6 +22,7 @@ ROW, CHOSEN, FINGERPRINT = "fewlabel_row", "fewlabel_chosen", "fewlabel_fingerpr
 FAIR, TARGETED = ["given", "corrected", "audit", "cleared"], ["suggested", "group", "picked"]
 # The report puts an apostrophe before text that a spreadsheet would run.
 _ESCAPE = re.compile(r"\A'(?='*[=+\-@])")
+_FORMULA = re.compile(r"\A(?='*[=+\-@])")
 
 
 def is_from_report(sheet: Source) -> bool:
@@ -30,7 +31,7 @@ def is_from_report(sheet: Source) -> bool:
 
 
 def read_report_labels(sheet: Source, ids: list[str], request: Request) -> LabelFile:
-    header = list(map(_unescaped, sheet.header))
+    header = list(map(unescaped, sheet.header))
     row_at, chosen_at = sheet.column(ROW), sheet.column(CHOSEN)
     if chosen_at != row_at + 3:
         raise ValueError(
@@ -40,7 +41,7 @@ def read_report_labels(sheet: Source, ids: list[str], request: Request) -> Label
     lines = _matching_lines(sheet, row_at, ids, request)
 
     def column(at: int) -> LabelCells:
-        cells = list(map(_unescaped, sheet.texts(at)))
+        cells = list(map(unescaped, sheet.texts(at)))
         return LabelCells(
             ["" if line is None else cells[line] for line in lines],
             lambda row: f"the row of {sheet.request.path} for the id {ids[row]!r}",
@@ -74,7 +75,7 @@ def _matching_lines(
 ) -> Sequence[int | None]:
     """Return the file's line for each row of the table: by id, or by number where ids repeat."""
     path, keys = sheet.request.path, list(map(tidied, ids))
-    names = [tidied(_unescaped(cell)) for cell in sheet.texts(row_at + 1)]
+    names = [tidied(unescaped(cell)) for cell in sheet.texts(row_at + 1)]
     by_id = len(set(keys)) == len(keys)
     if not by_id:
         keys = [f"{key} (row {number})" for number, key in enumerate(keys, 1)]
@@ -143,5 +144,11 @@ def _rows_moved(request: Request) -> ValueError:
     )
 
 
-def _unescaped(cell: str) -> str:
+def unescaped(cell: str) -> str:
     return _ESCAPE.sub("", cell)
+
+
+def quoted(cell: str) -> str:
+    """Spell a cell of this file, as ``download.js`` does."""
+    text = _FORMULA.sub("'", cell).replace('"', '""')
+    return f'"{text}"' if text else ""

@@ -1,0 +1,96 @@
+"""Spells the work as the file that ``report_labels.py`` reads, with a line for every row."""
+
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fewlabel._auto.hints.named_sets import NamedSets
+from fewlabel._auto.labelling.progress import Progress
+from fewlabel._base.labels import distinct_sets
+from fewlabel._io.output import BYTE_ORDER_MARK
+from fewlabel._io.readers.report_labels import TARGETED, quoted, unescaped
+from fewlabel._report.run import NextRound
+from fewlabel._review.work import Work
+
+HINT = "fewlabel_hint"
+
+
+def spelt(sets: NamedSets, separator: str) -> list[str]:
+    distinct, kinds = distinct_sets(sets.held)
+    texts = [separator.join(map(str, sets.classes[held].tolist())) for held in distinct]
+    return list(np.array(texts, dtype=object)[kinds])
+
+
+class AnswersFile:
+    """``first`` has the labels at ``start``. The parts of lines that stay are spelt only once."""
+
+    def __init__(self, ids: Sequence[str], first: NextRound, start: Progress):
+        self._first, self._was_open = first, start.is_open
+        self._starts = [f"{row},{quoted(name)}," for row, name in enumerate(ids, 1)]
+        self._middles = list(map(_middle, first.given, first.chosen))
+        self._hints: NamedSets | None = None
+        self._spell_ends(None)
+
+    def next_round(self, work: Work) -> NextRound:
+        given, chosen = list(self._first.given), list(self._first.chosen)
+        for row, cells in self._changes(work).items():
+            given[row], chosen[row] = cells
+        return replace(self._first, given=given, chosen=chosen)
+
+    def content(self, work: Work) -> bytes:
+        hints = work.policy.setup.given.hints if any(step.hint for step in work.steps) else None
+        if hints is not self._hints:
+            self._spell_ends(hints)
+        middles = list(self._middles)
+        for row, cells in self._changes(work).items():
+            middles[row] = _middle(*cells)
+        lines = map("".join, zip(self._starts, middles, self._ends, strict=True))
+        return f"{BYTE_ORDER_MARK}{self._header}\n{''.join(lines)}".encode(errors="replace")
+
+    def caught_up(self, work: Work, content: bytes) -> Work:
+        """Take the file's answers for the rows that wait. The saved proof lacks only those."""
+        lines = csv.reader(io.StringIO(content.decode(errors="replace"), newline=""))
+        waiting = {str(row + 1) for row in work.progress.waiting}
+        found = {cells[0]: cells[2:4] for cells in lines if cells[3:] and cells[0] in waiting}
+        while not work.again and (row := work.current) is not None:
+            before = [self._first.given[row], self._first.chosen[row]]
+            if (cells := list(map(unescaped, found.get(str(row + 1), before)))) == before:
+                break
+            label = cells[0]
+            names = [label] if label in work.classes else label.split(self._first.separator)
+            work = work.with_answer(list(filter(None, names)))
+        return work
+
+    def _changes(self, work: Work) -> dict[int, tuple[str, str]]:
+        """Return the label and the way of choosing of each row that was answered since."""
+        progress, first, changes = work.progress, self._first, {}
+        closed = np.flatnonzero(~progress.is_open)
+        is_corrected = (progress.said[closed] != progress.held[closed]).any(axis=1)
+        is_changed = is_corrected | self._was_open[closed]
+        for row, was_corrected in zip(closed[is_changed], is_corrected[is_changed], strict=True):
+            label = first.separator.join(work.names_in(progress.held[row]))
+            if first.given[row] and not label:
+                way = "cleared"
+            elif progress.targeted[row]:
+                way = first.chosen[row] if first.chosen[row] in TARGETED else "suggested"
+            else:
+                way = "corrected" if was_corrected else "audit"
+            changes[int(row)] = label, way
+        return changes
+
+    def _spell_ends(self, hints: NamedSets | None) -> None:
+        first = self._first
+        columns = dict(zip(first.header[4:], first.carried, strict=True))
+        if hints is not None:
+            columns[HINT] = spelt(hints, first.separator)
+        cells = [[f",{quoted(cell)}" for cell in column] for column in columns.values()]
+        self._ends = list(map("".join, zip(*cells, ["\n"] * len(first.given), strict=True)))
+        self._header = ",".join(map(quoted, [*first.header[:4], *columns]))
+        self._hints = hints
+
+
+def _middle(label: str, way: str) -> str:
+    return f"{quoted(label)},{way}"
