@@ -1,7 +1,10 @@
+import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 
 from fewlabel import _core
 
@@ -28,6 +31,8 @@ SLOW = (
     "loop/test_loop.py",
     "properties/",
     "report/test_browser.py",
+    "review/test_browser.py",
+    "review/test_command.py",
     "saving/test_load.py",
     "saving/test_released.py",
     "saving/test_round_trip.py",
@@ -60,6 +65,16 @@ settings.load_profile("seeded")
 def instruction_set(request, monkeypatch):
     monkeypatch.setenv("FEWLABEL_SIMD", request.param)
     return request.param
+
+
+# Playwright runs an event loop, which must not outlast these tests.
+@pytest.fixture(scope="module")
+def browser():
+    if not (path := shutil.which("chromium")):
+        stop = pytest.fail if os.environ.get("FEWLABEL_REQUIRE_BROWSER") else pytest.skip
+        stop("Chromium is not installed.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.hookimpl(tryfirst=True)  # Before -m chooses.

@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -6,6 +7,7 @@ import pytest
 from scipy import sparse
 
 import fewlabel as fl
+from fewlabel._auto.loop import policy_of, resumed
 from tables import cell_counts, clusters
 
 X, CODES = clusters(400)
@@ -43,6 +45,16 @@ def test_errors_that_no_model_can_foresee_are_mended_by_hand(seed):
     loop = run(fl.LabellingLoop(X, confidence=0.99, random_state=seed), noisy, n=60)
     assert np.mean(loop.labels != noisy) <= loop.error_bound <= 0.05
     assert loop.n_answers > 250
+
+
+def test_the_model_has_the_very_labels_that_were_proven():
+    loop = fl.LabellingLoop(X, [*TRUTH[:30], *[None] * 370])
+    policy, codes = policy_of(loop), np.r_[CODES[:-3], (CODES[-3:] + 1) % 3]
+    progress = policy.progress.with_labels(codes, policy.progress.doubts)
+    results = resumed(replace(policy, progress=progress), loop).model.results()
+    assert results["label"].tolist() == loop.labels.tolist() != TRUTH.tolist()
+    assert results["confidence"][-3:].between(0.45, 0.51).all()
+    assert not results["accepted"][-3:].any()
 
 
 def test_it_looks_for_a_class_that_nobody_has_named():

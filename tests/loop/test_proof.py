@@ -103,6 +103,11 @@ def test_cannot_tell_and_corrections_never_flatter():
     assert bound(told(wrong, [row], [0])) == bound(wrong) == bound(told(right, [row], [1]))
     assert bound(told(unsure, [row], [0])) == bound(wrong)
     assert bound(after({0, 1})) == bound(unsure)
+    for first in right, wrong:
+        taken_back = told(first, [row], [None])
+        assert bound(taken_back) == bound(unsure)
+        assert bound(told(taken_back, [row], [0])) == bound(first)
+        assert bound(told(taken_back, [row], [1])) == bound(wrong)
 
 
 def test_a_round_proves_nothing_while_an_answer_is_held_back():

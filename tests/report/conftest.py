@@ -1,9 +1,5 @@
-import os
-import shutil
-
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 
 from fewlabel._auto.internals import analyse
 from fewlabel._base.labels import parse_labels
@@ -37,16 +33,6 @@ def make_run():
         return Run(**fields | changes)
 
     return make
-
-
-# Playwright runs an event loop, which must not outlast these tests.
-@pytest.fixture(scope="module")
-def browser():
-    if not (path := shutil.which("chromium")):
-        stop = pytest.fail if os.environ.get("FEWLABEL_REQUIRE_BROWSER") else pytest.skip
-        stop("Chromium is not installed.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

@@ -19,20 +19,19 @@ HINT = "fewlabel_hint"
 
 
 def spelt(sets: NamedSets, separator: str) -> list[str]:
+    if len(sets.classes) == 0:
+        return [""] * len(sets.held)
     distinct, kinds = distinct_sets(sets.held)
     texts = [separator.join(map(str, sets.classes[held].tolist())) for held in distinct]
     return list(np.array(texts, dtype=object)[kinds])
 
 
 class AnswersFile:
-    """``first`` has the labels at ``start``. The parts of lines that stay are spelt only once."""
+    """``first`` has the labels at ``start``. The lines that stay are spelt only once."""
 
     def __init__(self, ids: Sequence[str], first: NextRound, start: Progress):
-        self._first, self._was_open = first, start.is_open
-        self._starts = [f"{row},{quoted(name)}," for row, name in enumerate(ids, 1)]
-        self._middles = list(map(_middle, first.given, first.chosen))
-        self._hints: NamedSets | None = None
-        self._spell_ends(None)
+        self._ids, self._first, self._was_open = ids, first, start.is_open
+        self._spell_lines(None)
 
     def next_round(self, work: Work) -> NextRound:
         given, chosen = list(self._first.given), list(self._first.chosen)
@@ -43,12 +42,11 @@ class AnswersFile:
     def content(self, work: Work) -> bytes:
         hints = work.policy.setup.given.hints if any(step.hint for step in work.steps) else None
         if hints is not self._hints:
-            self._spell_ends(hints)
-        middles = list(self._middles)
-        for row, cells in self._changes(work).items():
-            middles[row] = _middle(*cells)
-        lines = map("".join, zip(self._starts, middles, self._ends, strict=True))
-        return f"{BYTE_ORDER_MARK}{self._header}\n{''.join(lines)}".encode(errors="replace")
+            self._spell_lines(hints)
+        lines = list(self._lines)
+        for row, (label, way) in self._changes(work).items():
+            lines[row] = self._line(row, label, way)
+        return b"".join([self._header, *lines])
 
     def caught_up(self, work: Work, content: bytes) -> Work:
         """Take the file's answers for the rows that wait. The saved proof lacks only those."""
@@ -81,16 +79,18 @@ class AnswersFile:
             changes[int(row)] = label, way
         return changes
 
-    def _spell_ends(self, hints: NamedSets | None) -> None:
-        first = self._first
-        columns = dict(zip(first.header[4:], first.carried, strict=True))
+    def _spell_lines(self, hints: NamedSets | None) -> None:
+        first, self._hints = self._first, hints
+        self._columns = dict(zip(first.header[4:], first.carried, strict=True))
         if hints is not None:
-            columns[HINT] = spelt(hints, first.separator)
-        cells = [[f",{quoted(cell)}" for cell in column] for column in columns.values()]
-        self._ends = list(map("".join, zip(*cells, ["\n"] * len(first.given), strict=True)))
-        self._header = ",".join(map(quoted, [*first.header[:4], *columns]))
-        self._hints = hints
+            self._columns[HINT] = spelt(hints, first.separator)
+        self._header = BYTE_ORDER_MARK.encode() + _joined([*first.header[:4], *self._columns])
+        self._lines = list(map(self._line, range(len(self._ids)), first.given, first.chosen))
+
+    def _line(self, row: int, label: str, way: str) -> bytes:
+        carried = (cells[row] for cells in self._columns.values())
+        return _joined([str(row + 1), self._ids[row], label, way, *carried])
 
 
-def _middle(label: str, way: str) -> str:
-    return f"{quoted(label)},{way}"
+def _joined(cells: list[str]) -> bytes:
+    return f"{','.join(map(quoted, cells))}\n".encode(errors="replace")

@@ -43,7 +43,7 @@ class Calls:
     finished: Event = field(default_factory=Event)
 
     def by_name(self) -> dict[str, Call]:
-        looks = self.table, self.status, self.coloring, self.selection
+        looks = self.table, self.status, self.coloring, self.find, self.selection
         actions = self.answer, self.hint, self.undo, self.change, self.pin, self.unpin, self.finish
         return {call.__name__: partial(_parsed, call) for call in (*looks, *actions)}
 
@@ -94,6 +94,13 @@ class Calls:
         is_exact = work.progress.held.sum(axis=1) == 1
         ringed = packed_array(is_exact[self.map.rows].astype(np.uint8))
         return ways.get(request.kind, self.map.by_clusters)(work) | {"ringed": ringed}
+
+    def find(self, request: Request) -> Reply:
+        if request.name not in self.job.ids:
+            raise ValueError(f"No row has the id {request.name!r}.")
+        if self.session.state.work.is_hidden[row := self.job.ids.index(request.name)]:
+            raise ValueError("That row waits for an answer, so its place is not shown yet.")
+        return {"dot": int(self.map.dots[row])}
 
     def selection(self, request: Request) -> Reply:
         work = self.session.state.work

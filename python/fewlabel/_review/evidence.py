@@ -64,7 +64,8 @@ class Evidence:
         self, at: int, mean: float, own: Floats, others: Floats, has_histogram: bool
     ) -> dict[str, Any]:
         """``others`` are sorted."""
-        line: dict[str, Any] = {"name": self.features.names[at], "value": number_text(mean)}
+        value = number_text(mean, 4 if len(own) == 1 else 2)
+        line: dict[str, Any] = {"name": self.features.names[at], "value": value}
         if at >= self.features.n_numeric and not np.isnan(mean):
             line["value"] = f"{mean:.0%}" if len(own) > 1 else "yes" if mean else "no"
         own, others = own[~np.isnan(own)], others[~np.isnan(others)]
@@ -120,7 +121,7 @@ def usual_range(values: Floats) -> tuple[float, float]:
     return (low, high) if high > low else (least, most if most > least else least + abs(least) + 1)
 
 
-def number_text(value: float) -> str:
+def number_text(value: float, digits: int = 4) -> str:
     if np.isnan(value):
         return "missing"
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:z.4g}"
+    return f"{value:,.0f}" if 10**digits <= abs(value) + 1 < 1e9 else f"{value:z.{digits}g}"

@@ -40,7 +40,7 @@ class ImageFiles:
             warn(f"{counted(len(missing), 'image')} cannot be found: {missing[0]}", stacklevel=1)
         return cls(paths)
 
-    def picture(self, row: int, size: int) -> dict[str, str]:
+    def picture(self, row: int, size: int) -> dict[str, Any]:
         """Only pixels are sent, so a name that leads to another kind of file shows nothing."""
         if (path := self.paths[row]) is None or not path.is_file():
             return {"problem": "Its image is missing."}
@@ -77,7 +77,7 @@ class Pixels:
         low, high = moments.low[: features.n_numeric], moments.high[: features.n_numeric]
         return cls(features, shape, np.nanmin(low), np.nanmax(high))
 
-    def picture(self, row: int, size: int) -> dict[str, str]:
+    def picture(self, row: int, size: int) -> dict[str, Any]:
         values = dense(self.features.raw[np.array([row])])[0, : self.features.n_numeric]
         image = _scaled(values.reshape(self.shape), self.low, self.high)
         image.thumbnail((size, size))
@@ -99,6 +99,7 @@ def _scaled(values: Floats, low: float, high: float) -> Image.Image:
     return Image.fromarray(levels.round().astype(np.uint8))
 
 
-def _sent(image: Image.Image) -> dict[str, str]:
+def _sent(image: Image.Image) -> dict[str, Any]:
     image.save(stream := BytesIO(), "PNG", compress_level=1)
-    return {"source": f"data:image/png;base64,{b64encode(stream.getvalue()).decode()}"}
+    content = b64encode(stream.getvalue()).decode()
+    return {"source": f"data:image/png;base64,{content}", "side": max(image.size)}

@@ -53,4 +53,4 @@ def write_results(job: Job, answers: AnswersFile, places: Floats, work: Work) ->
         embedding_name=job.embedding.name if job.embedding else None,
     )
     Outputs.of(run, later.given).write(job.folder, job.excel)
-    return [str(loop), describe_outputs(job.folder, job.excel), *warned]
+    return [str(loop), describe_outputs(job.folder, job.excel), *found]

@@ -79,7 +79,7 @@ def run_review(
     loop: LabellingLoop, job: Job, server: Server, opens: bool, say: Callable[[str], None]
 ) -> None:
     """Return once the user presses Finish, or interrupts."""
-    with reviewing(loop, job, server, say) as calls, suppress(KeyboardInterrupt):
+    with reviewing(loop, job, server, say) as calls:
         if n_answers := calls.session.state.work.progress.n_answers:
             say(f"Going on after {counted(n_answers, 'answer')}.")
         say("Answer at this address, which is for you alone. To stop, press Finish or interrupt.")
@@ -87,7 +87,10 @@ def run_review(
         if opens:  # A browser for the terminal would not return.
             link = (job.folder / LINK).resolve().as_uri()
             Thread(target=webbrowser.open, args=[link], daemon=True).start()
-        calls.finished.wait()
+        with suppress(KeyboardInterrupt):
+            calls.finished.wait()
+        if calls.session.state.work.current is None:  # The results may not have been begun.
+            calls.session.finish()
     later = "" if loop.done else " Start the same review again to go on."
     say(f"Your answers are in {job.folder / ANSWERS}.{later}")
 

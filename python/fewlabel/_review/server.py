@@ -2,17 +2,19 @@
 
 import asyncio
 import json
+import os
 import secrets
+import socket
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from threading import Thread
 from typing import Any
 
 from tornado.httpserver import HTTPServer
-from tornado.netutil import bind_sockets
 from tornado.web import Application, RequestHandler
 
 Call = Callable[[bytes], dict[str, Any]]
+_Tasks = set[asyncio.Task[Any]]
 
 _LOOPBACK = "127.0.0.1"
 _HEADERS = {
@@ -26,8 +28,10 @@ _HEADERS = {
 
 
 class _Handler(RequestHandler):
-    def initialize(self, token: str, page: str, calls: Mapping[str, Call]) -> None:
-        self._token, self._page, self._calls = token, page, calls
+    def initialize(
+        self, token: str, page: str, calls: Mapping[str, Call], open_calls: _Tasks
+    ) -> None:
+        self._token, self._page, self._calls, self._open_calls = token, page, calls, open_calls
 
     def set_default_headers(self) -> None:
         for name, value in _HEADERS.items():
@@ -57,6 +61,9 @@ class _Handler(RequestHandler):
     async def post(self) -> None:
         if (call := self._calls.get(self._name)) is None:
             return self._refuse(404, "There is no such call.")
+        if task := asyncio.current_task():
+            self._open_calls.add(task)
+            task.add_done_callback(self._open_calls.discard)
         try:
             reply = await asyncio.to_thread(call, self.request.body)
         except (OSError, ValueError) as error:
@@ -69,10 +76,6 @@ class _Handler(RequestHandler):
         self.set_header("Content-Type", "text/plain")
         self.finish(why)
 
-    def _request_summary(self) -> str:
-        """Logs must not hold the token."""
-        return f"{self.request.method} {getattr(self, '_name', '')!r}"
-
 
 class Server:
     """It takes its port at once, so that a busy one is known before the table is prepared."""
@@ -81,11 +84,12 @@ class Server:
         if not (isinstance(port, int) and 0 <= port < 2**16):
             raise ValueError(f"The port must be a number from 0 to 65535, and is {port!r}.")
         try:
-            (self._socket,) = bind_sockets(port, _LOOPBACK)
+            self._socket = socket.create_server((_LOOPBACK, port))
         except OSError as error:
             raise ValueError(
-                f"The port {port} cannot be used: {error.strerror}. Choose another, or none."
+                f"The port {port} cannot be used: {os.strerror(error.errno or 0)}. Choose another, or none."
             ) from None
+        self._socket.setblocking(False)
         self._token = secrets.token_urlsafe(24)
         self.address = f"http://{_LOOPBACK}:{self._socket.getsockname()[1]}/{self._token}/"
 
@@ -98,14 +102,15 @@ class Server:
         events, stop = asyncio.new_event_loop(), asyncio.Event()
 
         async def serve() -> None:
-            route = (".*", _Handler, {"token": self._token, "page": page, "calls": calls})
-            server = HTTPServer(Application([route], log_function=lambda _: None))
+            open_calls: _Tasks = set()
+            parts = {"token": self._token, "page": page, "calls": calls, "open_calls": open_calls}
+            server = HTTPServer(Application([(".*", _Handler, parts)], log_function=lambda _: None))
             server.add_socket(self._socket)
             await stop.wait()
             server.stop()
-            await events.shutdown_default_executor()
-            await asyncio.sleep(0.05)  # The last replies go out.
+            await asyncio.gather(*open_calls)  # Such as the one that asked to finish.
             await server.close_all_connections()
+            await asyncio.gather(*open_calls)
 
         thread = Thread(target=events.run_until_complete, args=[serve()], daemon=True)
         thread.start()

@@ -101,21 +101,16 @@ class Store:
             )
 
     def _with_proof(self, work: Work) -> Work:
-        path, own = self.folder / PROOF, work.progress
-        header, arrays = container.unpack(path)
-        with reported_as_damage(path, "the proof of a review"):
-            state = decode(header.model, arrays, header.version)
-            table, progress = _TABLE.restored(state["table"]), PROGRESS.restored(state["progress"])
-            check_progress(progress, len(progress.codes))
-            parts = {name: state[name] for name in ("again", "names", "pinned")}
-            earlier = replace(work, steps=list(map(_STEP.restored, state["steps"])), **parts)
-            confidence = state["confidence"]
-        answers = self.folder / ANSWERS
+        own, answers = work.progress, self.folder / ANSWERS
+        anew = f"another folder, where --labels {answers} keeps your answers, but not the proof"
+        try:
+            earlier, progress, table, confidence = self._read_proof(work)
+        except ValueError as error:
+            raise ValueError(f"{error} Or begin in {anew}.") from None
         if change := self._table.change_since(table):
             raise ValueError(
                 f"The table is not the one that the review in {self.folder} began with: {change}. "
-                f"Give it as it was, or begin in another folder. There, --labels {answers} keeps "
-                "your answers, and the proof starts again."
+                f"Give it as it was, or begin in {anew}."
             )
         if confidence != work.policy.confidence:
             raise ValueError(
@@ -135,6 +130,16 @@ class Store:
                 "Give a new loop to go on with the review, or another folder for this loop."
             )
         return replace(earlier.with_progress(own), again=[])
+
+    def _read_proof(self, work: Work) -> tuple[Work, Progress, Fingerprint, float]:
+        header, arrays = container.unpack(path := self.folder / PROOF)
+        with reported_as_damage(path, "the proof of a review"):
+            state = decode(header.model, arrays, header.version)
+            progress = PROGRESS.restored(state["progress"])
+            check_progress(progress, len(progress.codes))
+            parts = {name: state[name] for name in ("again", "names", "pinned")}
+            work = replace(work, steps=list(map(_STEP.restored, state["steps"])), **parts)
+            return work, progress, _TABLE.restored(state["table"]), state["confidence"]
 
 
 def _knows_all(one: Progress, other: Progress) -> bool:

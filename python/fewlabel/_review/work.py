@@ -1,6 +1,7 @@
 """What a user has done in the page. Each action returns a new record, so an error loses nothing."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -53,7 +54,7 @@ class Work:
     def classes(self) -> list[str]:
         return list(map(str, self.progress.classes.tolist()))
 
-    @property
+    @cached_property
     def names_in_use(self) -> set[str]:
         """A class that came by a slip is gone once that is undone."""
         answers, weak = self.progress.answers, self.policy.setup.given.weak_sources
@@ -128,4 +129,4 @@ class Work:
         names = [*dict.fromkeys([*self.names, *filter(in_use.__contains__, self.classes)])]
         while names and names[-1] not in in_use:
             names.pop()
-        return replace(self, names=names)
+        return self if names == self.names else replace(self, names=names)

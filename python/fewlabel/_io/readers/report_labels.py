@@ -22,6 +22,7 @@ ROW, CHOSEN, FINGERPRINT = "fewlabel_row", "fewlabel_chosen", "fewlabel_fingerpr
 FAIR, TARGETED = ["given", "corrected", "audit", "cleared"], ["suggested", "group", "picked"]
 # The report puts an apostrophe before text that a spreadsheet would run.
 _ESCAPE = re.compile(r"\A'(?='*[=+\-@])")
+_PLAIN = re.compile(r"(\w[\w.|-]*)?")
 _FORMULA = re.compile(r"\A(?='*[=+\-@])")
 
 
@@ -149,6 +150,8 @@ def unescaped(cell: str) -> str:
 
 
 def quoted(cell: str) -> str:
-    """Spell a cell of this file, as ``download.js`` does."""
+    """Spell a cell of this file."""
+    if _PLAIN.fullmatch(cell):
+        return cell
     text = _FORMULA.sub("'", cell).replace('"', '""')
-    return f'"{text}"' if text else ""
+    return f'"{text}"'

@@ -1,6 +1,8 @@
 // Shows what evidence.py gives for a row or a selection.
 
-const CLEARLY = 0.75; // The share of rows that a value must exceed to be called high.
+const COARSE = 20;
+const CLEARLY = 0.75; // The share of rows that a value must exceed for that share to be given.
+const SOMEWHAT = 0.1;
 
 function shape(tag, attributes, ...children) {
   const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -27,15 +29,16 @@ function showEvidence(evidence, isSelection, actions) {
   );
 }
 
-function picture({ source, problem }) {
+function picture({ source, side, problem }) {
   if (problem) return element("p", { className: "problem" }, problem);
-  const image = element("img", { src: source, alt: "The row's picture" });
-  image.onload = () => image.classList.toggle("coarse", image.naturalWidth < image.width / 2);
-  return image;
+  // A few pixels are easier to read when they are small.
+  const className = side < COARSE ? "coarse" : "";
+  return element("img", { src: source, className, alt: "The row's picture" });
 }
 
 function rankText({ above = 0, below = 0 }) {
-  if (Math.max(above, below) < CLEARLY) return "";
+  if (Math.abs(above - below) < SOMEWHAT) return "";
+  if (Math.max(above, below) < CLEARLY) return above > below ? "higher" : "lower";
   const share = Math.min(Math.floor(100 * Math.max(above, below)), 99);
   return `${above > below ? "above" : "below"} ${share}%`;
 }
@@ -47,7 +50,7 @@ function featureLine(line, paint, unpin) {
     element("button", { className: "link", title: "Colour the map by it", onclick }, line.name),
     element("b", {}, line.value),
     line.others ? histogram(line) : "",
-    element("span", { title: "of all rows" }, rankText(line)),
+    rankText(line),
     unpin ? element("button", remove, "×") : "",
   ];
   return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
@@ -70,7 +73,7 @@ function marker(line, { paint }) {
   const properties = {
     className: "marker",
     style: `background:rgb(202 0 32 / ${0.5 * strength})`,
-    title: rankText(line) && `${rankText(line)} of all rows`,
+    title: rankText(line),
     onclick: () => paint(line.name),
   };
   const name = line.sign < 0 ? `${line.name} (low)` : line.name;

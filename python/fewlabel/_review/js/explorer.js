@@ -70,7 +70,8 @@ class Explorer {
     if (!coloring) return;
     showLegend(coloring, this.pressed, (code) => {
       const dots = [...coloring.codes.keys()].filter((dot) => coloring.codes[dot] === code);
-      this.onSelect(dots, coloring.names[code], code);
+      const column = this.ways[byId("coloring").selectedIndex].name;
+      this.onSelect(dots, [column, coloring.names[code]].join(" ").trim(), code);
     });
   }
 

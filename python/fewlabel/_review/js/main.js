@@ -25,6 +25,7 @@ class Review {
     const { separator, blanks } = table;
     this.pad = new AnswerPad({ separator, blanks, give: (names) => this.give(names), keys });
     onSubmit("pin", (name) => this.pin("pin", name));
+    onSubmit("search", (name) => call("find", { name }).then(({ dot }) => select([dot]), complain));
     byId("finish").onclick = () => this.finish();
     this.take(status);
     this.poll();
@@ -126,7 +127,9 @@ class Review {
   showSubject() {
     const { question, selection, status } = this;
     const subject = selection ?? question;
-    const [title, purpose] = selection ? selectionTexts(selection) : questionTexts(question, status);
+    const [title, purpose] = selection
+      ? selectionTexts(selection)
+      : questionTexts(question, status);
     byId("title").textContent = title;
     byId("purpose").textContent = purpose;
     document.body.classList.toggle("selecting", Boolean(selection));
@@ -136,7 +139,8 @@ class Review {
     byId("pad").hidden = byId("several").hidden = !subject;
     byId("ending").hidden = Boolean(subject);
     const results = (status.results ?? []).map((text) => element("p", {}, text));
-    if (byId("ending").textContent !== (status.results ?? []).join("")) refill(byId("ending"), results);
+    if (byId("ending").textContent !== (status.results ?? []).join(""))
+      refill(byId("ending"), results);
     showEvidence(subject?.evidence ?? {}, selection?.dots.length > 1, {
       paint: (name) => this.explorer.paint(name),
       unpin: (name) => this.pin("unpin", name),
@@ -153,16 +157,19 @@ function questionTexts(question, { isDone, isFinished, results, classes }) {
   }
   const earlier = question.earlier.join(" or ");
   if (question.isAgain) {
-    return [question.id, `Answer for this row again.${earlier && ` You had said ${earlier}.`}`];
+    return [
+      rowText(question.id),
+      `Answer for this row again.${earlier && ` You had said ${earlier}.`}`,
+    ];
   }
-  if (earlier) return [question.id, `Which class is this? Your label says ${earlier}.`];
-  return [question.id, `Which class is this?${classes.length ? "" : " Type its name."}`];
+  if (earlier) return [rowText(question.id), `Which class is this? Your label says ${earlier}.`];
+  return [rowText(question.id), `Which class is this?${classes.length ? "" : " Type its name."}`];
 }
 
 function selectionTexts({ id, answer, name, dots }) {
   const hint = "A class that you give here is a hint: it teaches the model, and proves nothing.";
   if (id === undefined) return [`${name ?? "Selection"}: ${counted(dots.length, "row")}`, hint];
-  return [id, answer ? `Your answer: ${classesText(answer)}. ${hint}` : hint];
+  return [rowText(id), answer ? `Your answer: ${classesText(answer)}. ${hint}` : hint];
 }
 
 async function start() {

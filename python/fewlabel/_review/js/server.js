@@ -5,7 +5,9 @@ async function call(name, request = {}) {
   try {
     const response = await fetch(name, { method: "POST", body: JSON.stringify(request) });
     if (response.status === 403) throw new Error("Another review has this port now.");
-    reply = response.ok ? await response.json() : { problem: "That failed. The terminal says why." };
+    reply = response.ok
+      ? await response.json()
+      : { problem: "That failed. The terminal says why." };
   } catch {
     byId("lost").hidden = false;
     throw new Error("That did not reach fewlabel.");

@@ -17,6 +17,11 @@ function showStanding(status) {
   byId("notices").replaceChildren(...status.notices.map((text) => element("li", {}, text)));
 }
 
+// A bare number might be taken for a class.
+function rowText(id) {
+  return /^\d+$/.test(id) ? `Row ${id}` : id;
+}
+
 function classesText(names) {
   return names.join(" or ") || "cannot tell";
 }
@@ -30,7 +35,7 @@ function showRecent(steps, open) {
     return element(
       "li",
       {},
-      dot === undefined ? id : element("button", link, id),
+      dot === undefined ? rowText(id) : element("button", link, rowText(id)),
       `: ${classesText(answer)}.`,
       element("span", { className: differs ? "differs" : "" }, ours),
     );

@@ -190,20 +190,23 @@ function showLegend({ names, numbers, ends, codes, colors }, pressed, onPress) {
   if (!names) {
     const steps = colors.map((color, at) => `${color} 0 ${(100 * (at + 1)) / colors.length}%`);
     const style = `background:linear-gradient(90deg,${steps})`;
-    return refill(byId("legend"), [ends[0], element("span", { className: "scale", style }), ends[1]]);
+    return refill(byId("legend"), [
+      ends[0],
+      element("span", { className: "scale", style }),
+      ends[1],
+    ]);
   }
   const counts = names.map(() => 0);
   for (const code of codes) counts[code]++;
-  const entry = (name, code) =>
+  const entry = (code) =>
     toggle(
       code === pressed,
       () => onPress(code === pressed ? null : code),
-      swatch(colors[code], name, numbers?.[code]),
-      `${name} `,
+      swatch(colors[code], names[code], numbers?.[code]),
+      `${names[code]} `,
       element("small", {}, `(${thousands(counts[code])})`),
     );
-  refill(
-    byId("legend"),
-    names.map(entry).filter((_, code) => counts[code]),
-  );
+  const shown = [...names.keys()].filter((code) => counts[code]);
+  if (numbers) shown.sort((one, other) => numbers[one] - numbers[other]);
+  refill(byId("legend"), shown.map(entry));
 }

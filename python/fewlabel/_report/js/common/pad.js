@@ -74,7 +74,8 @@ class AnswerPad {
     if (!isStart && numbers.includes(digit)) {
       return this.choose(this.classes[numbers.indexOf(digit)].name);
     }
-    if (!isStart && !this.takesNumbers()) return say(`No class has the number ${digit}.`, "problem");
+    if (!isStart && !this.takesNumbers())
+      return say(`No class has the number ${digit}.`, "problem");
     Object.assign(byId("typed-text"), { value: digit }).focus();
     if (isStart) say(`Finish the number, or press Enter for ${digit}.`);
     else this.confirms(digit, [digit]);
