@@ -6,6 +6,8 @@ A page's blocks run in order, in a folder of their own that starts with ``patien
 - a ``python`` block is a doctest;
 - in a ``console`` block, each command after ``$`` must print the lines below it;
 - in a ``sh`` block, the ``fewlabel`` commands must succeed. Others, such as ``pip``, are not run.
+
+A review is answered from the page's ``truth``, and ends at once if there is none.
 """
 
 import doctest
@@ -13,6 +15,7 @@ import re
 import shlex
 import subprocess
 import warnings
+from functools import partial
 from pathlib import Path
 from textwrap import dedent
 
@@ -22,6 +25,8 @@ from matplotlib import pyplot
 
 import fewlabel as fl
 from fewlabel._cli.main import build_parser, main
+from fewlabel._review.running import reviewing
+from reviews import Client
 from tables import clusters, weak_names
 
 ROOT = Path(__file__).parents[1]
@@ -106,6 +111,14 @@ def run_console(text, capsys):
         assert RoughChecker().check_output(want, got, FLAGS), f"{command} printed:\n{got}"
 
 
+def answer_review(names, loop, job, server, _, say):
+    say("Answer at this address")
+    with reviewing(loop, job, server, say) as calls:
+        if isinstance(names.get("truth"), pd.Series):
+            Client(server.address, calls, None).answer(truth=names["truth"].rename(str))
+            calls.session.finish()
+
+
 def fewlabel_commands(text):
     commands = map(str.strip, re.split(r"\n|&&", text.replace("\\\n", " ")))
     return [command for command in commands if command.startswith("fewlabel ")]
@@ -120,10 +133,12 @@ def has_examples(page):
 
 
 @pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=name_of)
-def test_examples_hold(page, folder, capsys):
+def test_examples_hold(page, folder, capsys, monkeypatch):
     names = {}
-    if page.stem == "tutorial-cells":  # It is about this warning.
-        warnings.filterwarnings("ignore", "About .* rows form a group with no label")
+    for module in "_cli.review", "_review.api":
+        monkeypatch.setattr(f"fewlabel.{module}.run_review", partial(answer_review, names))
+    if page.stem == "tutorial-cells":  # scanpy and its file use what others have deprecated.
+        warnings.filterwarnings("ignore", module="scanpy|anndata|matplotlib")
     for block in BLOCK.finditer(read(page)):
         kind, text = block[1], dedent(block[2])
         if kind == "python":
@@ -178,8 +193,8 @@ def test_the_changes_begin_with_this_version():
 
 
 def test_the_manual_has_each_option_of_the_command_line(capsys):
-    manual = read(DOCS / "command-line.md") + read(DOCS / "files.md")
-    for command in ("demo", "label", "select", "predict", "explain", "audit", "confirm", "compare"):
+    manual = "".join(read(DOCS / f"{page}.md") for page in ("command-line", "files", "review"))
+    for command in "demo review label select predict explain audit confirm compare".split():
         with pytest.raises(SystemExit):
             main([command, "--help"])
     options = set(re.findall(r"^  (--?[\w-]+)", capsys.readouterr().out, re.MULTILINE))

@@ -83,6 +83,7 @@ def run(options: Namespace) -> None:
     check_folder(options.out, [file, PLOT, *output_names()], [])
     command = shlex.join(["fewlabel", *_demonstrate(options.out / file, options)])
     plot = f"The loop's plot is {options.out / PLOT}. " if options.method == "auto" else ""
+    say("To answer such questions yourself, in your browser, run 'fewlabel review' on a table.")
     say(f"{plot}Open {options.out / 'report.html'}. This makes that report again:\n  {command}")
 
 

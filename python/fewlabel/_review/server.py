@@ -86,9 +86,8 @@ class Server:
         try:
             self._socket = socket.create_server((_LOOPBACK, port))
         except OSError as error:
-            raise ValueError(
-                f"The port {port} cannot be used: {os.strerror(error.errno or 0)}. Choose another, or none."
-            ) from None
+            cause = os.strerror(error.errno or 0)
+            raise ValueError(f"The port {port} cannot be used: {cause}. Choose another.") from None
         self._socket.setblocking(False)
         self._token = secrets.token_urlsafe(24)
         self.address = f"http://{_LOOPBACK}:{self._socket.getsockname()[1]}/{self._token}/"

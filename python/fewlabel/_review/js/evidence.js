@@ -69,7 +69,7 @@ function histogram({ others, own }) {
 
 // The more rows its value exceeds, the redder it is.
 function marker(line, { paint }) {
-  const strength = Math.max(2 * ((line.above ?? 0) - 0.5), 0) ** 2;
+  const strength = (line.above ?? 0) ** 2.5;
   const properties = {
     className: "marker",
     style: `background:rgb(202 0 32 / ${0.5 * strength})`,

@@ -141,7 +141,7 @@ class RowMap {
     pen.scale(ratio, ratio);
     const view = this.view();
     Object.assign(pen, { font: "bold 13px sans-serif", textAlign: "center", lineJoin: "round" });
-    Object.assign(pen, { textBaseline: "middle", strokeStyle: "white", lineWidth: 4 });
+    Object.assign(pen, { textBaseline: "bottom", strokeStyle: "white", lineWidth: 4 });
     for (const [x, y, , text] of this.coloring.captions ?? []) {
       pen.strokeText(text, ...pixelsOf([x, y], view));
       pen.fillText(text, ...pixelsOf([x, y], view));
