@@ -1,4 +1,4 @@
-"""Take the manual's pictures again, by following its tutorials. Needs the test extra and chromium."""
+"""Take the manual's pictures again, by following its tutorials. Needs scanpy and chromium."""
 
 import doctest
 import re

@@ -50,9 +50,10 @@ def give(page, name):
     keys = {text[1:]: text[0] for text in page.locator("#classes button").all_text_contents()}
     if name in keys:
         page.keyboard.press(keys[name])
+        if "too soon" in page.text_content("#status"):
+            return give(page, name)
     else:
-        page.keyboard.press("t")
-        page.keyboard.insert_text(name)
+        page.fill("#typed-text", name)
         page.keyboard.press("Enter")
         if "would be a new class" in page.text_content("#status"):
             page.keyboard.press("Enter")
@@ -150,12 +151,30 @@ def test_an_earlier_answer_can_be_found_and_changed(visit, tmp_path):
         page = visit(client.address)
         page.fill("#search-text", "P000")
         page.keyboard.press("Enter")
-        page.click("#change")
-        expect(page.locator("#purpose")).to_contain_text("You had said b")
-        answer(page, 1)
+        expect(page.locator("#purpose")).to_contain_text("Your answer: b")
+        give(page, "a")
         page.keyboard.press("?")
         expect(page.locator("#recent li").first).to_contain_text("cannot tell")
     assert (loop.labels[0], loop.n_answers) == ("a", 1)
+
+
+def test_a_typed_name_fires_no_shortcut_and_a_bounce_answers_nothing(visit, tmp_path):
+    with review_of(fl.LabellingLoop(TABLE), tmp_path) as client:
+        page = visit(client.address)
+        for count, name in enumerate(["tumour", "Neutrophil"], 1):
+            page.keyboard.type(f"{name}\n\n")
+            expect(page.locator(".ready #classes button")).to_have_count(count)
+        page.evaluate(
+            """async () => {
+              const press = () => new KeyboardEvent("keydown", {key: "1", bubbles: true});
+              const [first, second] = [press(), press()];
+              document.body.dispatchEvent(first);
+              while (!document.querySelector(".ready")) await new Promise(requestAnimationFrame);
+              document.body.dispatchEvent(second);
+            }"""
+        )
+        assert "too soon" in page.text_content("#status")
+        assert (client.work.names, client.work.progress.n_answers) == (["tumour", "Neutrophil"], 3)
 
 
 def test_users_text_stays_text(visit, tmp_path):

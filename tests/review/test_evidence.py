@@ -22,9 +22,7 @@ COUNTS, KINDS = cell_counts()
 
 def evidence_of(table, **keywords):
     setup = policy_of(fl.LabellingLoop(table, **keywords)).setup
-    return Evidence(
-        Features.of(setup), {}, setup.given.markers, setup.prepared.space.spectrum, None
-    )
+    return Evidence(Features.of(setup), {}, setup.given.markers, None)
 
 
 def pixels_of(picture):
@@ -65,10 +63,13 @@ def test_a_spectrum_is_a_curve():
     waves = np.cos(np.pi * np.arange(6)[:, None] * np.linspace(0, 1, 200))
     table = pd.DataFrame(3 + random.normal(size=(60, 6)) @ waves, columns=range(900, 1100))
     table.iloc[4, 7] = np.nan
-    curve = evidence_of(table.rename(columns=str)).of(np.array([4]), [])["curve"]
+    shown = evidence_of(table.rename(columns=str)).of(np.array([4]), [])
+    curve = shown["curve"]
     assert curve["ends"] == ["900", "1099"]
     assert curve["own"] == [None if np.isnan(value) else value for value in table.iloc[4]]
     assert curve["high"][0] == pytest.approx(table[900].quantile(0.95))
+    places = sorted(int(line["name"]) for line in shown["unusual"])
+    assert np.diff(places).min() > 3
     assert evidence_of(TABLE).of(np.array([4]), [])["curve"] is None
 
 

@@ -69,7 +69,7 @@ def test_another_host_or_origin_is_refused(client):
 def test_no_file_is_served_but_the_named_images(client, folder):
     for name in (
         "answers.csv",
-        "proof.npz",
+        "proof/state.npz",
         "named.png",
         "../answers.csv",
         str(folder / "named.png"),
@@ -106,7 +106,7 @@ def test_the_page_cannot_be_framed_or_cached_and_its_link_is_private(client, fol
         ("answer", '{"turn": 7, "names": ["a"]}', "out of date"),
         ("hint", '{"turn": 0, "names": ["a"], "dots": [120]}', "Select some dots"),
         ("hint", '{"turn": 0, "dots": [1]}', "needs a class"),
-        ("change", '{"turn": 0, "dots": [1]}', "no answer to change"),
+        ("correct", '{"turn": 0, "dots": [1]}', "no answer to change"),
         ("undo", '{"turn": 0}', "nothing to undo"),
         ("pin", '{"name": "gene"}', "Some that hold it are 'gene0'"),
         ("find", '{"name": "P"}', "No row has the id"),

@@ -34,6 +34,25 @@ def test_a_proof_ends_with_the_very_labels_that_were_proven(tmp_path):
     assert str(loop) in (tmp_path / "report.html").read_text()
 
 
+def test_a_correction_withdraws_the_results(tmp_path):
+    with review_of(fl.LabellingLoop(TABLE, SOME, max_error=0.2), tmp_path) as client:
+        last = client.answer()[-1]
+        client.wait_for(lambda status: status["results"])
+        proven = (tmp_path / "report.html").read_text()
+        status = client.act("correct", names=["d"], dots=client.dots([IDS.get_loc(last)]))
+    assert (status["isDone"], status["results"]) == (False, None)
+    assert not (tmp_path / "labels.csv").exists()
+    assert (tmp_path / "out-of-date" / "report.html").read_text() == proven
+
+
+def test_a_table_of_one_class_gets_its_labels(tmp_path):
+    with review_of(fl.LabellingLoop(TABLE, max_error=0.3), tmp_path) as client:
+        assert not unpacked(client.call("coloring", kind="clusters")["ringed"]).any()
+        client.answer(truth=TRUTH.map(lambda _: "a"))
+        client.wait_for(lambda status: status["results"])
+    assert pd.read_csv(tmp_path / "labels.csv")["label"].tolist() == ["a"] * 120
+
+
 def test_no_answer_waits_for_the_model(tmp_path, monkeypatch):
     loop, release = fl.LabellingLoop(TABLE, SOME), Event()
     monkeypatch.setattr(Policy, "guesses", lambda _: release.wait() and None)
@@ -176,7 +195,7 @@ def test_a_spent_budget_ends_with_what_is_known(tmp_path, n_classes):
 
 
 def test_the_map_is_coloured_by_dot(tmp_path):
-    show = {"age": np.arange(120) + 0.5, "site": ["10", "9", None] * 40}
+    show = {"age": np.arange(120) + 0.5, "site": ["10", "9", None] * 40, "note": IDS}
     with review_of(fl.LabellingLoop(TABLE, SOME), tmp_path, show=show) as client:
         rows = client.calls.map.rows
         places = unpacked(client.call("table")["places"]).reshape(-1, 2)
@@ -184,6 +203,7 @@ def test_the_map_is_coloured_by_dot(tmp_path):
         labels = client.call("coloring", kind="labels")
         assert np.array_equal(unpacked(labels["codes"]), CODES[rows])
         assert np.array_equal(unpacked(labels["ringed"]), rows < 30)
+        assert client.call("coloring", kind="column", name="note")["names"] == ["Others"]
         site = client.call("coloring", kind="column", name="site")
         assert site["names"] == ["9", "10", "Blank"]
         assert np.array_equal(unpacked(site["codes"]), np.array([1, 0, 2])[rows % 3])

@@ -31,7 +31,8 @@ def test_it_goes_on_where_it_was_after_every_kind_of_step(tmp_path):
         lambda client: client.answer(13),
         lambda client: client.act("answer", names=[]),
         lambda client: client.act("hint", names=["b"], dots=client.dots([40, 43])),
-        lambda client: client.act("change", dots=client.dots([0])),
+        lambda client: client.act("correct", names=["c"], dots=client.dots([0])),
+        lambda client: client.act("undo"),
         lambda client: client.call("pin", name="gene3"),
     ]
     before = None
@@ -44,13 +45,22 @@ def test_it_goes_on_where_it_was_after_every_kind_of_step(tmp_path):
     assert np.any(before[0][2])
 
 
+def test_the_proof_needs_no_file_of_answers(tmp_path):
+    with review_of(fl.LabellingLoop(TABLE, SOME), tmp_path) as client:
+        client.answer(8)
+        before, content = proof_of(client), (tmp_path / "answers.csv").read_bytes()
+    (tmp_path / "answers.csv").unlink()
+    with review_of(fl.LabellingLoop(TABLE, SOME), tmp_path) as client:
+        assert proof_of(client) == before
+    assert (tmp_path / "answers.csv").read_bytes() == content
+
+
 def test_the_file_of_answers_gives_each_label_and_how_it_was_chosen(tmp_path):
     TABLE.to_csv(tmp_path / "table.csv")
     with review_of(fl.LabellingLoop(TABLE, SOME), tmp_path) as client:
         ids = client.answer(12)
         for row, names in (0, odd := ["-1, or so", "'@b"]), (1, []), (3, odd):
-            client.act("change", dots=client.dots([row]))
-            client.act("answer", names=names)
+            client.act("correct", names=names, dots=client.dots([row]))
         targeted = client.work.progress.targeted
     table = fl.read_table(
         tmp_path / "table.csv", id_column="patient", labels=tmp_path / "answers.csv"
@@ -115,11 +125,11 @@ def folder(begun, tmp_path):
     ],
 )
 def test_a_changed_table_is_noticed_and_nothing_is_touched(folder, changes, cause):
-    before = {path: path.read_bytes() for path in folder.iterdir()}
+    before = {path: path.read_bytes() for path in folder.rglob("*.*")}
     loop = fl.LabellingLoop(**{"X": TABLE, "y": SOME} | changes)
     with pytest.raises(ValueError, match=cause), review_of(loop, folder):
         pass
-    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+    assert {path: path.read_bytes() for path in folder.rglob("*.*")} == before
 
 
 def test_columns_hints_and_aims_may_change(folder):
@@ -150,9 +160,10 @@ def test_a_folder_has_one_review_at_a_time(folder):
         fl.review(loop, folder)
 
 
-def test_a_damaged_proof_is_named(folder):
-    (folder / "proof.npz").write_bytes((folder / "proof.npz").read_bytes()[:-100])
-    with pytest.raises(ValueError, match=r"proof\.npz.*--labels"):
+@pytest.mark.parametrize("name", ["state.npz", "latest.json"])
+def test_a_damaged_proof_is_named(folder, name):
+    (folder / "proof" / name).write_bytes((folder / "proof" / name).read_bytes()[:-30])
+    with pytest.raises(ValueError, match=f"{name} is cut short.*--labels"):
         fl.review(fl.LabellingLoop(sparse.csr_array(X)), folder)
 
 

@@ -29,7 +29,13 @@ from fewlabel._io.workbook import check_workbook
 from fewlabel._methods import METHODS
 from fewlabel._report.queues import N_QUEUED
 from fewlabel._report.run import Run
-from fewlabel._results.folder import Outputs, describe_outputs, output_names, refuse_stale_workbook
+from fewlabel._results.folder import (
+    Outputs,
+    describe_outputs,
+    output_names,
+    refuse_proven_results,
+    refuse_stale_workbook,
+)
 from fewlabel._results.rankings import RANKINGS
 
 _TUNED = "The tuned variant takes logs where the values call for them, and then reads their ranks."
@@ -67,6 +73,7 @@ def label_file(options: Namespace) -> AutoClassifier | None:
 def _label(options: Namespace, warned: list[str]) -> AutoClassifier | None:
     check_method(options)
     refuse_stale_workbook(options.out, options.excel)
+    refuse_proven_results(options.out)
     table = read_input(options, stays_on_disk=options.method == "auto", may_lack_labels=True)
     features, method = list(table.X.columns), METHODS[options.method]
     markers, hierarchy = read_class_lists(options, features)

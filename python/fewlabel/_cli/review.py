@@ -23,12 +23,12 @@ from fewlabel._results.folder import output_names, refuse_stale_workbook
 from fewlabel._review.job import Job
 from fewlabel._review.pictures import ImageFiles, read_shape
 from fewlabel._review.running import reserved, run_review
-from fewlabel._review.store import ANSWERS, PROOF
+from fewlabel._review.store import ANSWERS
 
 
 def run(options: Namespace) -> None:
     _refuse_other_methods(options)
-    names = [*output_names(options.excel), ANSWERS, PROOF]
+    names = [*output_names(options.excel), ANSWERS]
     check_folder(options.out, names, input_paths(options))
     refuse_stale_workbook(options.out, options.excel)
     with reserved(options.out, options.port) as server:
@@ -82,6 +82,8 @@ def _job(options: Namespace, table: Table) -> Job:
     if options.images:
         images = ImageFiles.of(extras.shown[options.images], options.file.parent)
     shown = {name: extras.shown[name] for name in options.show}
+    if table.groups and options.group != options.id:
+        shown = {options.group: table.groups} | shown
     design = {name: cells for name, cells in (table.design or {}).items() if name != options.hints}
     return Job(
         folder=options.out,

@@ -16,6 +16,7 @@ from fewlabel._report.run import Run
 from fewlabel._results.labels_csv import labels_sheet
 from fewlabel._results.rankings import features_sheet
 
+PROOF = "proof"  # The folder in which a review keeps its state.
 _WORKBOOK = "fewlabel.xlsx"
 
 
@@ -29,7 +30,17 @@ def describe_outputs(folder: Path, excel: bool) -> str:
 
 
 def refuse_stale_workbook(folder: Path, excel: bool) -> None:
-    refuse_leftovers(folder, [] if excel else [_WORKBOOK])
+    try:
+        refuse_leftovers(folder, [] if excel else [_WORKBOOK])
+    except ValueError as error:
+        raise ValueError(f"{error} With --excel, it is replaced.") from None
+
+
+def refuse_proven_results(folder: Path) -> None:
+    if (folder / PROOF / "state.npz").exists() and (folder / "labels.csv").exists():
+        raise ValueError(
+            f"{folder} holds the results of a review, which must stay. Put these elsewhere."
+        )
 
 
 @dataclass(frozen=True)

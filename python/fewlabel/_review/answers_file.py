@@ -1,7 +1,5 @@
 """Spells the work as the file that ``report_labels.py`` reads, with a line for every row."""
 
-import csv
-import io
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,11 +9,9 @@ from fewlabel._auto.hints.named_sets import NamedSets
 from fewlabel._auto.labelling.progress import Progress
 from fewlabel._base.labels import distinct_sets
 from fewlabel._io.output import BYTE_ORDER_MARK
-from fewlabel._io.readers.report_labels import TARGETED, quoted, unescaped
+from fewlabel._io.readers.report_labels import HINT, TARGETED, quoted
 from fewlabel._report.run import NextRound
 from fewlabel._review.work import Work
-
-HINT = "fewlabel_hint"
 
 
 def spelt(sets: NamedSets, separator: str) -> list[str]:
@@ -47,20 +43,6 @@ class AnswersFile:
         for row, (label, way) in self._changes(work).items():
             lines[row] = self._line(row, label, way)
         return b"".join([self._header, *lines])
-
-    def caught_up(self, work: Work, content: bytes) -> Work:
-        """Take the file's answers for the rows that wait. The saved proof lacks only those."""
-        lines = csv.reader(io.StringIO(content.decode(errors="replace"), newline=""))
-        waiting = {str(row + 1) for row in work.progress.waiting}
-        found = {cells[0]: cells[2:4] for cells in lines if cells[3:] and cells[0] in waiting}
-        while not work.again and (row := work.current) is not None:
-            before = [self._first.given[row], self._first.chosen[row]]
-            if (cells := list(map(unescaped, found.get(str(row + 1), before)))) == before:
-                break
-            label = cells[0]
-            names = [label] if label in work.classes else label.split(self._first.separator)
-            work = work.with_answer(list(filter(None, names)))
-        return work
 
     def _changes(self, work: Work) -> dict[int, tuple[str, str]]:
         """Return the label and the way of choosing of each row that was answered since."""

@@ -23,7 +23,7 @@ from fewlabel._review.answers_file import spelt
 from fewlabel._review.job import Job
 from fewlabel._review.pictures import ImageFiles, read_shape
 from fewlabel._review.running import reserved, run_review
-from fewlabel._review.store import ANSWERS, PROOF
+from fewlabel._review.store import ANSWERS
 
 
 def review(
@@ -80,7 +80,7 @@ def job_of(
         raise ValueError(f"review takes LabellingLoop(X), and got a {type(loop).__name__}.")
     if images is not None and image_shape is not None:
         raise ValueError("Give images or image_shape, and not both.")
-    check_folder(folder, [*output_names(), ANSWERS, PROOF], [])
+    check_folder(folder, [*output_names(), ANSWERS], [])
     refuse_stale_workbook(folder, excel=False)
     policy = policy_of(loop)
     index, n_rows = policy.setup.index, len(policy.setup.subjects)

@@ -44,7 +44,7 @@ class Calls:
 
     def by_name(self) -> dict[str, Call]:
         looks = self.table, self.status, self.coloring, self.find, self.selection
-        actions = self.answer, self.hint, self.undo, self.change, self.pin, self.unpin, self.finish
+        actions = self.answer, self.hint, self.undo, self.correct, self.pin, self.unpin, self.finish
         return {call.__name__: partial(_parsed, call) for call in (*looks, *actions)}
 
     def table(self, _: Request) -> Reply:
@@ -91,7 +91,7 @@ class Calls:
                 raise ValueError(f"No column {request.name!r} is shown.")
             return self.map.by_cells(self.map.columns[request.name])
         ways = {"labels": self.map.by_labels, "hints": self.map.by_hints}
-        is_exact = work.progress.held.sum(axis=1) == 1
+        is_exact = work.progress.answers.held.sum(axis=1) == 1
         ringed = packed_array(is_exact[self.map.rows].astype(np.uint8))
         return ways.get(request.kind, self.map.by_clusters)(work) | {"ringed": ringed}
 
@@ -118,7 +118,7 @@ class Calls:
         def answered(work: Work) -> Work:
             if work.current is None:
                 raise ValueError("No row waits for an answer.")
-            return work.with_answer(self._names(work, request))
+            return work.with_answer(work.current, self._names(work, request))
 
         return self._act(request, answered)
 
@@ -131,8 +131,13 @@ class Calls:
     def undo(self, request: Request) -> Reply:
         return self._act(request, Work.undone)
 
-    def change(self, request: Request) -> Reply:
-        return self._act(request, lambda work: work.taken_back(int(self._rows(request)[0])))
+    def correct(self, request: Request) -> Reply:
+        def corrected(work: Work) -> Work:
+            if work.progress.is_open[row := int(self._rows(request)[0])]:
+                raise ValueError("That row has no answer to change.")
+            return work.with_answer(row, self._names(work, request))
+
+        return self._act(request, corrected)
 
     def pin(self, request: Request) -> Reply:
         name = self.evidence.features.names[self.evidence.features.find(request.name)]
@@ -155,7 +160,7 @@ class Calls:
             self.session.act(request.turn, action)
         except OSError as error:
             raise ValueError(
-                f"That was not taken, since it could not be saved in {self.job.folder}: "
+                f"That could not be saved in {self.job.folder}, so it was not taken: "
                 f"{error.strerror}. Mend that, and try again."
             ) from None
         return self.status(Request())
@@ -199,6 +204,7 @@ def _standing(state: State) -> Reply:
     is_foreseen = state.n_expected is not None and len(policy.progress.classes) > 0
     return {
         "nAnswers": n_answers,
+        "isBySubject": bool(np.bincount(policy.setup.subjects).max() > 1),
         "nLeft": max((state.n_expected or 0) - n_answers, 1) if is_foreseen else None,
         "isOutOfReach": state.n_expected is None and state.n_fits > 0,
         "budget": policy.budget,

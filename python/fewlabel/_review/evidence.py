@@ -25,7 +25,6 @@ class Evidence:
     features: Features
     shown: Mapping[str, Sequence[str]]
     markers: Markers | None
-    spectrum: Ints  # Its columns, if the rows are spectra.
     pictures: ImageFiles | Pixels | None
 
     def of(self, rows: Ints, pinned: Sequence[str]) -> dict[str, Any]:
@@ -51,7 +50,7 @@ class Evidence:
                 for row in rows[:_MOST_PICTURES]
                 if pictures
             ],
-            "curve": self._curve(means) if len(self.spectrum) else None,
+            "curve": self._curve(means) if len(self.features.spectrum) else None,
             "pinned": [lines[at] for at in chosen],
             "unusual": [lines[at] for at in unusual],
             "markers": [
@@ -95,9 +94,9 @@ class Evidence:
         }
 
     def _curve(self, means: Floats) -> dict[str, Any]:
-        own, (low, high) = means[self.spectrum], self._usual_band
+        own, (low, high) = means[self.features.spectrum], self._usual_band
         return {
-            "ends": [self.features.names[at] for at in self.spectrum[[0, -1]]],
+            "ends": [self.features.names[at] for at in self.features.spectrum[[0, -1]]],
             "own": _with_gaps(own),
             "low": _with_gaps(low),
             "high": _with_gaps(high),
@@ -106,7 +105,7 @@ class Evidence:
     @cached_property
     def _usual_band(self) -> Floats:
         rows = self.features.sampled[:: len(self.features.sampled) // _MOST_CURVES + 1]
-        curves = dense(self.features.raw[rows])[:, self.spectrum]
+        curves = dense(self.features.raw[rows])[:, self.features.spectrum]
         return np.quantile(np.where(np.isnan(curves), means_of(curves), curves), [0.05, 0.95], 0)
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from fewlabel._auto.labelling.setup import Setup
 from fewlabel._base.types import Floats, Ints, Matrix
@@ -24,7 +25,7 @@ from fewlabel._preprocessing.normalisation import Normalisation
 from fewlabel._preprocessing.row_blocks import RowBlocks, each_block
 from fewlabel._preprocessing.storage import held
 
-_AXES, _FARTHEST = 20, 5
+_AXES, _FARTHEST, _PEAKS = 20, 5, 20
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Features:
     sample: Matrix  # Of ``compared``.
     moments: Moments  # Of the sample.
     weights: Floats
+    spectrum: Ints  # Its columns, if the rows are spectra.
 
     @classmethod
     def of(cls, setup: Setup) -> Self:
@@ -64,6 +66,7 @@ class Features:
             sample=sample,
             moments=moments,
             weights=weights,
+            spectrum=space.spectrum,
         )
 
     def find(self, name: str) -> int:
@@ -84,6 +87,10 @@ class Features:
         gaps = (means_of(values) - self.moments.mean) / np.where(varies, self.moments.deviation, 1)
         scores = np.nan_to_num(np.abs(gaps)) * varies
         scores = _FARTHEST * np.tanh(scores / _FARTHEST) * self.weights
+        if len(self.spectrum):  # Only peaks, or the list would hold twelve neighbours.
+            curve = scores[self.spectrum]
+            is_peak = curve == maximum_filter1d(curve, len(curve) // _PEAKS + 1)
+            scores[self.spectrum] = curve * is_peak
         best = np.argsort(-scores, kind="stable")[:n]
         return best[scores[best] > 0]
 

@@ -1,22 +1,64 @@
 """Writes all that ``fewlabel label`` writes, with the loop's own labels."""
 
-from fewlabel._auto.loop import resumed
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fewlabel._auto.loop import LabellingLoop, resumed
 from fewlabel._base.types import Floats
+from fewlabel._io.output import csv_text, write_files
 from fewlabel._report.queues import N_QUEUED
 from fewlabel._report.run import Run
-from fewlabel._results.folder import Outputs, describe_outputs
+from fewlabel._results.folder import Outputs, describe_outputs, output_names
 from fewlabel._results.rankings import RANKINGS
 from fewlabel._review.answers_file import AnswersFile
 from fewlabel._review.features import feature_names
 from fewlabel._review.job import Job
 from fewlabel._review.work import Work
 
+_OUT_OF_DATE = "out-of-date"
 
-def write_results(job: Job, answers: AnswersFile, places: Floats, work: Work) -> list[str]:
-    """Return what to tell the user."""
+
+@dataclass(frozen=True)
+class ResultFiles:
+    job: Job
+    answers: AnswersFile
+    places: Floats
+    say: Callable[[str], None]
+
+    def write(self, work: Work) -> list[str]:
+        """Return what the user was told."""
+        if len(work.names_in_use) > 1 and work.policy.given.can_teach:
+            sentences = _write_all(self.job, self.answers, self.places, work)
+        else:
+            sentences = self._write_labels(resumed(work.policy))
+        for sentence in sentences:
+            self.say(sentence)
+        return sentences
+
+    def withdraw(self) -> None:
+        """A correction may refute them, and nobody must take them for proven then."""
+        folder = self.job.folder
+        if names := [name for name in output_names(True) if (folder / name).exists()]:
+            (folder / _OUT_OF_DATE).mkdir(exist_ok=True)
+            for name in names:
+                (folder / name).replace(folder / _OUT_OF_DATE / name)
+            self.say(f"The results are out of date, and were moved to {folder / _OUT_OF_DATE}.")
+
+    def _write_labels(self, loop: LabellingLoop) -> list[str]:
+        why = "since a model needs two classes or more"
+        if not loop.done:
+            return [str(loop), f"No results were written, {why}."]
+        self.withdraw()
+        lines = [
+            (name, label, "yes") for name, label in zip(self.job.ids, loop.labels, strict=True)
+        ]
+        text = csv_text(["id", "label", "accepted"], lines, self.job.excel)
+        write_files(self.job.folder, {"labels.csv": text})
+        return [str(loop), f"Wrote only labels.csv in {self.job.folder}, {why}."]
+
+
+def _write_all(job: Job, answers: AnswersFile, places: Floats, work: Work) -> list[str]:
     policy, loop = work.policy, resumed(work.policy)
-    if len(work.names_in_use) < 2 or not policy.given.can_teach:
-        return [str(loop), "No results were written, since they need two classes or more."]
     model, analysis = policy.analysed()
     results, proven = model.results(max_error=policy.max_error), loop.proven
     # With less than that, the model's own estimate says more.

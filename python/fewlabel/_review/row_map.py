@@ -24,6 +24,7 @@ from fewlabel._review.features import Features
 from fewlabel._review.work import Work
 
 _MOST_NAMES, _MOST_NUMBERS = 60, 40  # In a legend. More numbers than that get a scale.
+_FEWEST_ROWS = 5  # Of a name in a legend. A rarer note would point to the row in question.
 _SHADES = 6
 
 
@@ -67,7 +68,8 @@ class RowMap:
         if len(counts) > _MOST_NUMBERS and np.isfinite(numbers).mean() > 0.9:
             values = texts.map(pd.Series(numbers, counts.index)).to_numpy(float)
             return self._scaled(np.where(np.isfinite(values), values, np.nan), power=1)
-        common = sorted(zip(numbers.fillna(np.inf), counts.index[:_MOST_NAMES], strict=False))
+        listed = counts.index[counts >= _FEWEST_ROWS][:_MOST_NAMES]
+        common = sorted(zip(numbers.fillna(np.inf), listed, strict=False))
         names = [name for _, name in common]
         codes = pd.Index(names, dtype=object).get_indexer(texts)
         return self._named(names, codes, "Others" if len(counts) > len(names) else "Blank")

@@ -23,7 +23,7 @@ from fewlabel._review.features import Features
 from fewlabel._review.fingerprint import Fingerprint
 from fewlabel._review.job import Job
 from fewlabel._review.pictures import Pixels
-from fewlabel._review.results import write_results
+from fewlabel._review.results import ResultFiles
 from fewlabel._review.row_map import RowMap
 from fewlabel._review.server import Server
 from fewlabel._review.session import Session
@@ -51,18 +51,10 @@ def reviewing(
     work = store.restored(Work(policy, setup.given.hints))
     rows = np.random.default_rng(0).permutation(len(job.ids))
     places = unit_square(job.embedding.places) if job.embedding else _places(setup, rows)
-    spectrum = setup.prepared.space.spectrum
-    evidence = Evidence(features, job.shown, setup.given.markers, spectrum, pictures)
+    evidence = Evidence(features, job.shown, setup.given.markers, pictures)
     # A new order each time, so that a dot's number tells nothing.
     row_map = RowMap(places, np.random.default_rng().permutation(rows), job.mapped, features)
-
-    def write(work: Work) -> list[str]:
-        sentences = write_results(job, answers, places, work)
-        for sentence in sentences:
-            say(sentence)
-        return sentences
-
-    session = Session(work, store.save, write)
+    session = Session(work, store.save, ResultFiles(job, answers, places, say))
     calls = Calls(job, session, evidence, row_map, store.notices)
     for notice in store.notices:
         say(notice)
@@ -91,7 +83,8 @@ def run_review(
             calls.finished.wait()
         if calls.session.state.work.current is None:  # The results may not have been begun.
             calls.session.finish()
-    later = "" if loop.done else " Start the same review again to go on."
+    is_over = calls.session.state.work.current is None
+    later = "" if is_over else " Start the same review again to go on."
     say(f"Your answers are in {job.folder / ANSWERS}.{later}")
 
 

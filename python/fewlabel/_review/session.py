@@ -7,7 +7,7 @@ out their labels. Nobody sees a planned round before it begins, so it may be pla
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from threading import Condition, Thread
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from fewlabel._auto.labelling.policy import Guesses, Policy
 from fewlabel._auto.labelling.progress import Progress
@@ -15,6 +15,11 @@ from fewlabel._auto.loop import resumed
 from fewlabel._review.work import Work
 
 _ROUND = 5  # The bound moves at the end of each, and planning is quick enough for so few.
+
+
+class Results(Protocol):
+    def write(self, work: Work) -> list[str]: ...
+    def withdraw(self) -> None: ...
 
 
 class Written(NamedTuple):
@@ -33,12 +38,10 @@ class State:
 
 
 class Session:
-    """``save`` must put the work on the disk. ``write`` writes the results, and says so."""
+    """``save`` must put the work on the disk."""
 
-    def __init__(
-        self, work: Work, save: Callable[[Work], None], write: Callable[[Work], list[str]]
-    ):
-        self._save, self._write = save, write
+    def __init__(self, work: Work, save: Callable[[Work], None], results: Results):
+        self._save, self._results = save, results
         self._changed, self._is_closed = Condition(), False
         self._guesses: Guesses | None = None
         self._planned: Progress | None = None
@@ -53,7 +56,10 @@ class Session:
                 raise ValueError("The review has ended. Start it again to go on.")
             if turn != self.state.turn:
                 raise ValueError("The page was out of date, so that was not taken. Look again.")
-            self._commit(self._with_round(action(self.state.work)))
+            work = self._with_round(action(self.state.work))
+            if work.n_corrections > self.state.work.n_corrections:
+                self._results.withdraw()
+            self._commit(work)
 
     def pin(self, choose: Callable[[list[str]], list[str]]) -> None:
         with self._changed:
@@ -141,8 +147,13 @@ class Session:
         self._update(n_expected=None if left is None else n_answers + left)
 
     def _write_results(self, state: State) -> None:
-        if state.written is None or state.written.turn != state.turn:
-            self._update(written=Written(state.turn, self._write(state.work)))
+        if state.written is not None and state.written.turn == state.turn:
+            return
+        written = Written(state.turn, self._results.write(state.work))
+        with self._changed:
+            self._update(written=written)
+            if self.state.work.n_corrections > state.work.n_corrections:  # During the writing.
+                self._results.withdraw()
 
     def _update(self, **changes: object) -> None:
         with self._changed:

@@ -31,6 +31,7 @@ class Work:
     again: list[int] = field(default_factory=list)  # The rows whose answers were taken back.
     names: list[str] = field(default_factory=list)  # The classes in order of arrival, so keys stay.
     pinned: list[str] = field(default_factory=list)  # Features that are always shown.
+    n_corrections: int = 0  # Since the start of this run.
 
     @property
     def progress(self) -> Progress:
@@ -68,14 +69,12 @@ class Work:
     def with_progress(self, progress: Progress) -> Self:
         return replace(self, policy=replace(self.policy, progress=progress))
 
-    def with_answer(self, names: list[str]) -> Self:
-        """Answer for the current row. With no names, the user cannot tell."""
-        row, code = self.current, -1
-        assert row is not None
-        if not self.again:
-            code = self.progress.codes[row]
+    def with_answer(self, row: int, names: list[str]) -> Self:
+        """Answer for a row that waits, or correct one. With no names, the user cannot tell."""
+        code = self.progress.codes[row] if self.progress.is_open[row] else -1
         step = Step(np.array([row]), guess=self.classes[code] if code >= 0 else None)
-        return replace(self._told(row, names), steps=[*self.steps, step], again=self.again[1:])
+        told = self._told(row, names)
+        return replace(told, steps=[*told.steps, step])
 
     def with_hint(self, rows: Ints, names: list[str]) -> Self:
         return replace(self, steps=[*self.steps, Step(rows, names)]).with_hints_applied()
@@ -84,17 +83,11 @@ class Work:
         if not self.steps:
             raise ValueError("There is nothing to undo.")
         *steps, last = self.steps
-        if last.hint is None:
-            return self.taken_back(int(last.rows[0]))
-        return replace(self, steps=steps).with_hints_applied()
-
-    def taken_back(self, row: int) -> Self:
-        """The proof still counts the first answer, so the next one is a correction."""
-        if self.progress.is_open[row]:
-            raise ValueError("That row has no answer to change.")
-        steps = [step for step in self.steps if step.hint or step.rows[0] != row]
-        again = [row, *(other for other in self.again if other != row)]
-        return replace(self._told(row, []), steps=steps, again=again)
+        if last.hint is not None:
+            return replace(self, steps=steps).with_hints_applied()
+        # The proof still counts that answer, so the next one is a correction.
+        told = self._told(row := int(last.rows[0]), [])
+        return replace(told, again=[row, *told.again])
 
     def with_hints_applied(self) -> Self:
         """A later hint for a row replaces an earlier one."""
@@ -116,7 +109,12 @@ class Work:
         answers = read_answers(setup, progress, rows, [self._candidates(names) or None])
         progress = progress.with_classes(all_classes(progress.answers, answers))
         told = self.with_progress(progress.with_answers(rows, answers, setup.subjects))
-        return told._with_names()
+        return replace(
+            told._with_names(),
+            steps=[step for step in self.steps if step.hint or step.rows[0] != row],
+            again=[other for other in self.again if other != row],
+            n_corrections=self.n_corrections + (not progress.is_open[row]),
+        )
 
     def _candidates(self, names: list[str]) -> Candidates:
         """A page knows only text, but a loop's classes may be numbers."""

@@ -18,6 +18,7 @@ from fewlabel._io.readers.source import LabelCells, LabelFile, Source
 from fewlabel._io.readers.suspects import warn
 
 ROW, CHOSEN, FINGERPRINT = "fewlabel_row", "fewlabel_chosen", "fewlabel_fingerprint"
+HINT = "fewlabel_hint"
 # A corrected label stays a test: leaving out just the rows that the model doubted would flatter it.
 FAIR, TARGETED = ["given", "corrected", "audit", "cleared"], ["suggested", "group", "picked"]
 # The report puts an apostrophe before text that a spreadsheet would run.
@@ -60,6 +61,8 @@ def read_report_labels(sheet: Source, ids: list[str], request: Request) -> Label
     names = list(map(folded, header))
     found = {role: folded(role.name) for role in request.groupings}
     groupings = {role: column(names.index(name)) for role, name in found.items() if name in names}
+    if HINT in names and request.hints is None:
+        warn(f"The hints in {sheet.request.path} are not used. For those, pass `hints={HINT!r}`.")
     prints = column(names.index(FINGERPRINT)).cells if FINGERPRINT in names else None
     return LabelFile(labels, groupings, ways, prints)
 

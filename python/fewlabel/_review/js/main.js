@@ -1,7 +1,7 @@
 // Joins the parts. The server holds all the work, so the page only shows its state.
 //
-// The same buttons answer the question or, while some dots are selected, give those a hint. The
-// question is then out of sight, so that no answer can go to a row that the user is not looking at.
+// The same buttons answer the question or, while some dots are selected, give those a hint or a
+// correction. The question is then out of sight, so that no answer goes to a row that is not seen.
 
 const POLLING = 500; // In milliseconds, for what was learned and what other tabs did.
 
@@ -15,7 +15,6 @@ class Review {
       unsure: ["?", () => this.give([])],
       undo: ["u", () => this.act("undo")],
       back: ["Escape", () => select([])],
-      change: ["c", () => this.act("change", { dots: this.selection.dots })],
     };
     const keys = { f: () => byId("pin-text").focus() };
     for (const [id, [key, action]] of Object.entries(actions)) {
@@ -41,7 +40,8 @@ class Review {
 
   give(names) {
     if (this.isBusy) return false;
-    if (this.selection) this.act("hint", { names, dots: this.selection.dots });
+    const { dots, answer } = this.selection ?? {};
+    if (dots) this.act(answer ? "correct" : "hint", { names, dots });
     else if (this.question) this.act("answer", { names });
   }
 
@@ -134,8 +134,9 @@ class Review {
     byId("purpose").textContent = purpose;
     document.body.classList.toggle("selecting", Boolean(selection));
     byId("back").hidden = !selection;
-    byId("change").hidden = !selection?.answer;
-    byId("unsure").hidden = Boolean(selection) || !question;
+    const expectsName = !status.classes.length || Boolean(selection && !selection.answer);
+    this.pad.show({ expectsName, pressed: selection?.answer ?? [] });
+    byId("unsure").hidden = selection ? !selection.answer : !question;
     byId("pad").hidden = byId("several").hidden = !subject;
     byId("ending").hidden = Boolean(subject);
     const results = (status.results ?? []).map((text) => element("p", {}, text));
@@ -169,7 +170,10 @@ function questionTexts(question, { isDone, isFinished, results, classes }) {
 function selectionTexts({ id, answer, name, dots }) {
   const hint = "A class that you give here is a hint: it teaches the model, and proves nothing.";
   if (id === undefined) return [`${name ?? "Selection"}: ${counted(dots.length, "row")}`, hint];
-  return [rowText(id), answer ? `Your answer: ${classesText(answer)}. ${hint}` : hint];
+  return [
+    rowText(id),
+    answer ? `Your answer: ${classesText(answer)}. Give another to correct it.` : hint,
+  ];
 }
 
 async function start() {

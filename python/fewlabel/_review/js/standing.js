@@ -8,8 +8,10 @@ function showStanding(status) {
     ? "too many are unsure to reach your aim"
     : nLeft && `about ${thousands(nLeft)} to go`;
   const parts = [
-    counted(nAnswers, "answer") + (budget === null ? "" : ` of at most ${thousands(budget)}`),
-    !isDone && forecast,
+    (status.isBySubject
+      ? `${counted(nAnswers, "subject")} answered`
+      : counted(nAnswers, "answer")) + (budget === null ? "" : ` of at most ${thousands(budget)}`),
+    !isDone && nAnswers !== budget && forecast,
   ];
   byId("left").textContent = parts.filter(Boolean).join(", ");
   byId("progress").value = isDone ? 1 : nLeft ? nAnswers / (nAnswers + nLeft) : 0;
@@ -31,7 +33,7 @@ function showRecent(steps, open) {
     if (hint) return element("li", {}, `${counted(nRows, "row")}: a hint of ${classesText(hint)}`);
     const link = { className: "link", onclick: () => open(dot) };
     const differs = guess && answer.length > 0 && !answer.includes(guess);
-    const ours = guess ? ` We had ${guess}${answer.join() === guess ? " too" : ""}.` : "";
+    const ours = guess ? ` The guess was ${answer.join() === guess ? "the same" : guess}.` : "";
     return element(
       "li",
       {},

@@ -1,5 +1,7 @@
 // The buttons, the box and the keys by which a user gives a class, or several.
 
+const BOUNCE = 150; // In milliseconds. Nobody judges a row that fast.
+
 class AnswerPad {
   // `give` takes the classes' names. `keys` are the page's own, each with its action, and
   // `isSeen` may hold back a key.
@@ -14,6 +16,7 @@ class AnswerPad {
   }
 
   // Each of `classes` has a name, a number and a colour. `unused` are further names that are known.
+  // With `expectsName`, no letter is a shortcut.
   show(changes) {
     Object.assign(this, changes);
     const { classes, candidates } = this;
@@ -56,7 +59,9 @@ class AnswerPad {
     const isUndo = key === "z" && (event.ctrlKey || event.metaKey);
     if (!isUndo && (event.ctrlKey || event.metaKey || event.altKey)) return;
     let action = this.keys[isUndo ? "u" : key];
-    if (/^\d$/.test(key)) action = () => this.pressDigit(key);
+    const isLetter = !isUndo && /^\p{L}$/u.test(key);
+    if (isLetter && (!action || this.expectsName)) action = () => this.startName(key);
+    if (/^\d$/.test(key)) action = () => this.pressDigit(event);
     if (key === "Enter" && this.candidates && !target.matches("#classes button")) {
       action = this.keys.s;
     }
@@ -67,12 +72,24 @@ class AnswerPad {
     if (this.isSeen()) action();
   }
 
+  startName(letter) {
+    Object.assign(byId("typed-text"), { value: letter }).focus();
+  }
+
+  isBounce({ key, timeStamp }) {
+    const isBounce = key === this.last?.key && timeStamp - this.last.timeStamp < BOUNCE;
+    say(isBounce ? `A second ${key} came too soon, and was not taken.` : "", "problem");
+    if (!isBounce) this.last = { key, timeStamp };
+    return isBounce;
+  }
+
   // With classes 1 and 12, a 1 may be the start of either, so it waits in the box for Enter.
-  pressDigit(digit) {
+  pressDigit(event) {
+    const digit = event.key;
     const numbers = this.classes.map(({ number }) => String(number));
     const isStart = numbers.some((number) => number !== digit && number.startsWith(digit));
     if (!isStart && numbers.includes(digit)) {
-      return this.choose(this.classes[numbers.indexOf(digit)].name);
+      return this.isBounce(event) || this.choose(this.classes[numbers.indexOf(digit)].name);
     }
     if (!isStart && !this.takesNumbers())
       return say(`No class has the number ${digit}.`, "problem");
