@@ -78,6 +78,12 @@ def take_all(browser: Browser) -> None:
         page.set_viewport_size({"width": 1300, "height": 1000})
         page.goto(Path("results/report.html").resolve().as_uri())
         take(page, "report")
+    text = (IMAGES.parent / "tutorial-panel.md").read_text(encoding="utf-8")
+    command = re.search(r"^\$ fewlabel (panel .*)", text, re.MULTILINE)
+    exec(doctest.script_from_examples(text[: command.start()]), {})
+    main(shlex.split(command[1]))
+    page.goto(Path("panel/panel.html").resolve().as_uri())
+    take(page, "panel")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from fewlabel._auto.annotate import annotate as annotate
     from fewlabel._auto.classifier import AutoClassifier as AutoClassifier
     from fewlabel._auto.loop import LabellingLoop as LabellingLoop
+    from fewlabel._auto.panel import Panel as Panel
     from fewlabel._auto.selector import StableSelector as StableSelector
     from fewlabel._base.labels import as_labels as as_labels
     from fewlabel._graph.metric_propagation import MetricPropagation as MetricPropagation
@@ -42,6 +43,7 @@ _HOMES = {
     "MetricPropagation": "_graph.metric_propagation",
     "MultiViewReductEnsemble": "_roughset.multiview",
     "NeighborhoodReduct": "_roughset.reduct",
+    "Panel": "_auto.panel",
     "PartialLabelKNN": "_roughset.knn",
     "PearsonSelector": "_subspace.pearson",
     "SafeSubspaceEnsemble": "_subspace.ensemble",

@@ -13,7 +13,7 @@ from fewlabel._auto.members.kernels import KernelRidge
 from fewlabel._auto.members.registry import MEMBERS
 from fewlabel._auto.members.training import training_set
 from fewlabel._auto.pipeline import prepare
-from fewlabel._auto.select.forward import _PENALTY, forward_selection
+from fewlabel._auto.select.forward import _PENALTY, forward_places
 from fewlabel._auto.space.principal_axes import iterated_axes
 from fewlabel._auto.space.representation import Representation
 from fewlabel._base.labels import parse_labels
@@ -122,7 +122,7 @@ def test_forward_selection_adds_the_feature_that_lowers_the_ridge_loss_most():
         chosen.append(min(set(range(25)) - set(chosen), key=lambda j: loss([*chosen, j])))
     table = np.r_[np.ones((3, 25)), rows[::-1]]
     places = np.arange(len(table))[:2:-1]
-    found = forward_selection(
+    found = forward_places(
         Shifted(table, np.zeros(25), 1), places, shares, np.zeros(30), np.arange(25), 8
     )
     assert found.tolist() == chosen

@@ -55,7 +55,7 @@ def test_each_marker_has_its_class_and_direction():
     counts, kinds = cell_counts(shares=[0.45, 0.45, 0.05, 0.05])
     frame = pd.DataFrame(counts).add_prefix("gene")
     markers = StableSelector(6, n_resamples=5).fit(frame, few_of_each(kinds, 5)).markers_
-    assert markers.columns.tolist() == ["feature", "frequency", "class", "direction"]
+    assert markers.columns[:4].tolist() == ["feature", "frequency", "class", "direction"]
     assert set(markers["class"]) == {0, 1, 2, 3}
     assert (markers["feature"].str[4:].astype(int) // 10 == markers["class"]).all()
     assert set(markers["direction"]) == {"high"}

@@ -72,7 +72,7 @@ def test_select_prints_the_features(tmp_path, capsys):
     command = ["select", str(tmp_path / "table.csv"), "--target", "dx", "--id", "name", "-k"]
     assert main([*command, "6"]) == 0
     printed = capsys.readouterr()
-    assert printed.out.startswith("feature,frequency,class,direction\n")
+    assert printed.out.startswith("feature,frequency,class,direction,effect,effect_low,")
     assert sorted(line[:10] for line in printed.out.splitlines()[1:]) == [
         f"gene {n},1.0" for n in range(6)
     ]

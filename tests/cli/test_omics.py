@@ -48,7 +48,7 @@ def test_the_choices_are_the_librarys():
 def test_each_feature_gets_its_class_and_direction(method, capsys):
     assert label("--method", method, "--preprocess", "counts") == 0
     features = pd.read_csv("features.csv")
-    assert features.columns[2:].tolist() == ["class", "direction"]
+    assert features.columns[2:4].tolist() == ["class", "direction"]
     genes = features["feature"].str[1:].astype(int)
     assert len(markers := features[genes < 30]) >= 3
     assert markers["class"].tolist() == TYPES[genes[genes < 30] // 10].tolist()

@@ -32,6 +32,7 @@ EXAMPLES = {
     "reduct": fl.NeighborhoodReduct(radius=0.5),
     "pearson": fl.PearsonSelector(2).set_output(transform="pandas"),
     "stable": fl.StableSelector(2, n_resamples=3, random_state=np.random.RandomState(0)),
+    "panel": fl.Panel(2),
     "lone": fl.AutoClassifier(members=[fl.MultiViewReductEnsemble(n_neighbors=3)]),
     "bagging": baselines.BaggingConstraintScore(2, n_bags=2, random_state=0),
     "forest": baselines.CoForest(3, random_state=0),
@@ -51,7 +52,7 @@ def tables(name):
     frame = pd.DataFrame(X.round(2), columns=["p", "q", "é"])
     if name == "precomputed":
         frame = pd.DataFrame(np.exp(-((X[:, None] - X[:12]) ** 2).sum(axis=2) / 50).round(3))
-    if name in ("auto", "stable"):
+    if name in ("auto", "stable", "panel"):
         frame["site"] = ["north", "south"] * 9
         frame.loc[[1, 13], "p"] = np.nan
     return frame[:12], frame[12:]

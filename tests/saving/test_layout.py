@@ -16,7 +16,7 @@ from saving.layout import RECORD, layout
 
 def test_the_layout_is_the_recorded_one():
     assert layout() == RECORD.read_text().splitlines(), (
-        "What a file holds has changed. See 'Changing the model format' in docs/contributing.md, "
+        "What a file holds has changed. See 'Changing it' in docs/model-layout.md, "
         "then run: PYTHONPATH=tests python -m saving.layout"
     )
 

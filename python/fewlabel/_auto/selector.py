@@ -5,16 +5,13 @@ from typing import Any, Self
 
 from sklearn.utils import Tags, check_random_state
 
-from fewlabel._auto.findings.base import FindingWarning
-from fewlabel._auto.findings.batch_design import ConfoundedBatches
-from fewlabel._auto.findings.registry import OF_SCREENING
 from fewlabel._auto.hints.supervision import Supervision
-from fewlabel._auto.pipeline import Analysis, analysis_of
+from fewlabel._auto.pipeline import analysis_of
+from fewlabel._auto.select.findings import warn_of_table
 from fewlabel._auto.select.selection import N_RESAMPLES, select_features
-from fewlabel._auto.space.batches import coinciding
 from fewlabel._base.estimators import CandidateSelector
 from fewlabel._base.labels import Labels, parse_labels
-from fewlabel._base.runtime import thread_count, warn_of_fit
+from fewlabel._base.runtime import thread_count
 from fewlabel._base.types import Ints, Seed
 from fewlabel._base.validation import check_choice, check_count
 from fewlabel._preprocessing.covariates import covariate_positions
@@ -55,7 +52,10 @@ class StableSelector(CandidateSelector):
     markers_ : DataFrame
         A row for each chosen ``feature``, best first: its ``frequency``, the ``class`` that it
         marks best, and its ``direction`` there, ``"high"`` or ``"low"``. For a categorical
-        feature the direction names the category, as in ``"high: north"``.
+        feature the direction names the category, as in ``"high: north"``. From the exact
+        labels alone come its ``effect`` in standard deviations, with the 90% interval from
+        ``effect_low`` to ``effect_high``, and its ``q_value``. ``stand_ins`` names up to three
+        other features that say nearly the same.
     stability_ : float
         Nogueira's index of those lists: 1 if all are equal, about 0 if they are random. It is 0
         where the labels that the lists explain may be no better than guessing.
@@ -108,7 +108,7 @@ class StableSelector(CandidateSelector):
         random, threads = check_random_state(self.random_state), thread_count(self.n_jobs)
         options = self.preprocessor, None, random, threads, self.verbose
         with analysis_of(X, Supervision(labels), None, covariates, *options) as analysis:
-            self._warn_of_table(analysis)
+            warn_of_table(analysis, self, stacklevel=4)
             names = getattr(self, "feature_names_in_", [f"x{at}" for at in range(X.shape[1])])
             found = select_features(
                 analysis, names, self.n_features, self.n_resamples, self.verbose
@@ -118,10 +118,3 @@ class StableSelector(CandidateSelector):
         self.preprocessing_ = analysis.prepared.preprocessing.describe(self)
         self.assessment_ = analysis.verdict.assessment
         return found.columns
-
-    def _warn_of_table(self, analysis: Analysis) -> None:
-        stage, sets = analysis.prepared.preprocessing, coinciding(analysis.labels)
-        assert stage.screening is not None
-        found = [kind.of(stage.screening, stage.feature_names(self)) for kind in OF_SCREENING]
-        for finding in filter(None, [*found, ConfoundedBatches(sets) if sets else None]):
-            warn_of_fit(str(finding), FindingWarning, stacklevel=4)

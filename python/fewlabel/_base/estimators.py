@@ -65,7 +65,38 @@ class VersionedEstimator(BaseEstimator):
         super().__setstate__(state)
 
 
-class CandidateClassifier(ClassifierMixin, VersionedEstimator, ABC):
+class CandidatePredictor(ClassifierMixin, VersionedEstimator, ABC):
+    """It labels new rows, and is scored by labels that may be ambiguous or blank."""
+
+    classes_: NDArray[Any]
+
+    @abstractmethod
+    def predict_proba(self, X: Any) -> Floats: ...
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Return the likeliest class of each new row."""
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the share of labelled rows whose prediction is among their candidates."""
+        best = self.predict_proba(X).argmax(axis=1)
+        warn_of_order(X, y=y, sample_weight=sample_weight)
+        candidates, scored = match_labels(y, self.classes_, len(best))
+        if not scored.any():
+            raise ValueError(
+                "Every row of y is blank, so there is nothing to score. In cross-validation, "
+                "use folds that each hold a labelled row."
+            )
+        check_consistent_length(best, sample_weight)
+        weights = None if sample_weight is None else np.asarray(sample_weight)[scored]
+        return float(np.average(candidates[scored, best[scored]], weights=weights))
+
+    @abstractmethod
+    def _check_parameters(self) -> None: ...
+
+
+class CandidateClassifier(CandidatePredictor):
     """A subclass gives non-negative class scores; this keeps them inside each row's candidates."""
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -99,30 +130,8 @@ class CandidateClassifier(ClassifierMixin, VersionedEstimator, ABC):
             as_distributions(self._score_rows(self._check_table(X, reset=False)))
         )
 
-    def predict(self, X: Any) -> NDArray[Any]:
-        """Return the likeliest class of each new row. Training rows have ``transduction_``."""
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Return the share of labelled rows whose prediction is among their candidates."""
-        best = self.predict_proba(X).argmax(axis=1)
-        warn_of_order(X, y=y, sample_weight=sample_weight)
-        candidates, scored = match_labels(y, self.classes_, len(best))
-        if not scored.any():
-            raise ValueError(
-                "Every row of y is blank, so there is nothing to score. In cross-validation, "
-                "use folds that each hold a labelled row."
-            )
-        check_consistent_length(best, sample_weight)
-        weights = None if sample_weight is None else np.asarray(sample_weight)[scored]
-        return float(np.average(candidates[scored, best[scored]], weights=weights))
-
     def _check_table(self, X: Any, reset: bool) -> Any:
         return check_table(X, self, reset=reset)
-
-    @abstractmethod
-    def _check_parameters(self) -> None: ...
 
     @abstractmethod
     def _fit(self, X: Floats, labels: Labels) -> Floats:
@@ -202,7 +211,7 @@ class CandidateSelector(SelectorMixin, VersionedEstimator, ABC):
         """Return the chosen columns, best first."""
 
 
-def check_parameters(estimator: CandidateClassifier | CandidateSelector) -> None:
+def check_parameters(estimator: CandidatePredictor | CandidateSelector) -> None:
     estimator._check_parameters()
 
 

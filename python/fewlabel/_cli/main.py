@@ -81,6 +81,12 @@ def _add_max_error(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _size(text: str) -> int | str:
+    if text != "auto" and not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is neither a whole number nor 'auto'")
+    return text if text == "auto" else int(text)
+
+
 def _address(text: str) -> str:
     if not text.strip():
         raise argparse.ArgumentTypeError("the address is empty")
@@ -201,8 +207,30 @@ def build_parser() -> argparse.ArgumentParser:
     _add_scheduler(select)
     add_reading_options(select)
 
+    panel = command("panel", "choose and test a few markers that diagnose by themselves")
+    panel.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="the folder for the results"
+    )
+    panel.add_argument(
+        "--size",
+        "-k",
+        type=_size,
+        default=10,
+        metavar="N",
+        help="how many features to measure, or auto for as few as suffice (default: %(default)s)",
+    )
+    panel.add_argument(
+        "--search",
+        choices=["ridge", "pearson", "reduct"],
+        default="ridge",
+        help="how to find them (default: %(default)s)",
+    )
+    _add_excel(panel)
+    _add_preprocess(panel, "auto")
+    add_reading_options(panel)
+
     predict = command("predict", "print labels for new rows from a saved model, as CSV")
-    predict.add_argument("model", type=Path, metavar="MODEL", help="a model.npz from 'label'")
+    predict.add_argument("model", type=Path, metavar="MODEL", help="a model.npz or a panel.npz")
     predict.add_argument(
         "--out", type=Path, metavar="FILE", help="write the labels to this .csv or .xlsx file"
     )

@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._auto.internals import new_rows, stages_of
 from fewlabel._auto.model import KEPT_NO_TESTS
+from fewlabel._auto.panel import Panel
 from fewlabel._auto.results import label_columns, new_results, probability_columns
 from fewlabel._base.wording import counted, listed
 from fewlabel._cli.messages import acceptance, emit, say
@@ -29,10 +30,7 @@ from fewlabel._results.labels_csv import labels_sheet
 def run(options: Namespace) -> None:
     if options.file.suffix == ".npz" and options.model.suffix in (".csv", ".tsv", ".xlsx"):
         raise ValueError("Give the model first, and then the table.")
-    path, out = (
-        options.model / "model.npz" if options.model.is_dir() else options.model,
-        options.out,
-    )
+    path, out = _model_path(options.model), options.out
     if out is not None:
         _check_out(out, [path, *input_paths(options)])
     steps = _steps(load(path))
@@ -57,6 +55,15 @@ def run(options: Namespace) -> None:
     say(f"Wrote {out}.")
 
 
+def _model_path(path: Path) -> Path:
+    if not path.is_dir():
+        return path
+    model, panel = path / "model.npz", path / "panel.npz"
+    if model.exists() and panel.exists():
+        raise ValueError(f"{path} holds both {model.name} and {panel.name}. Name one of them.")
+    return panel if panel.exists() else model
+
+
 def _check_out(out: Path, inputs: list[Path]) -> None:
     inside = [path for folder in inputs if folder.is_dir() for path in folder.iterdir()]
     check_folder(out.parent, [out.name], [*inputs, *inside])
@@ -67,6 +74,11 @@ def _check_out(out: Path, inputs: list[Path]) -> None:
 def _results(model: Any, X: Any, batch: Any, max_error: float) -> pd.DataFrame:
     if isinstance(model, AutoClassifier):
         return _results_with_verdict(model, X, batch, max_error)
+    if isinstance(model, Panel):
+        found = model.classes_, model.predict_proba(X)
+        say(model.assessment_)
+        marks = {"unsupported": model.is_unsupported(X)}
+        return pd.DataFrame(label_columns(*found) | marks | probability_columns(*found))
     if hasattr(model, "predict_proba"):
         found = model.classes_, model.predict_proba(X)
         return pd.DataFrame(label_columns(*found) | probability_columns(*found))
@@ -121,6 +133,11 @@ def _read_for(first: Any, options: Namespace) -> tuple[Table, Any]:
             f"The model in {options.model} was fitted without feature names. Fit it on a "
             "DataFrame, or give its columns in order, in a file that you read with --no-header."
         )
+    if isinstance(first, Panel) and has_names:
+        features = list(first.markers_["feature"])
+        categorical = [name for name in features if name not in first.points_.index]
+        table = read_input(options, features=features, categorical=categorical, keeps_sparse=False)
+        return table, table.X
     numbers = [str(number + 1) for number in range(first.n_features_in_)]
     features = list(first.feature_names_in_) if has_names else numbers
     stage = stages_of(first).preprocessing if isinstance(first, AutoClassifier) else None

@@ -58,7 +58,7 @@ class Normalisation:
             return None
         log_base = _base_of_logged_counts(values) if kind == "auto" else None
         if log_base:
-            X, sample = (_unlogged(part, n_columns, log_base, threads) for part in (X, sample))
+            X, sample = (unlogged(part, n_columns, log_base, threads) for part in (X, sample))
             values = _some_values(sample)
         recognise = _recognise_narrow if is_narrow else _recognise
         if (found := recognise(sample, values, threads) if kind == "auto" else kind) is None:
@@ -83,7 +83,7 @@ class Normalisation:
         return cls(found, n_columns, float(scale), profile, log_base)
 
     def __call__(self, X: Matrix, threads: int) -> Matrix:
-        X = _unlogged(X, self.n_columns, self.log_base, threads) if self.log_base else X
+        X = unlogged(X, self.n_columns, self.log_base, threads) if self.log_base else X
         factors = np.full(X.shape[0], self.scale)
         if self.profile is not None:
             depths = _depths(X, self.n_columns, self.profile, threads)
@@ -203,5 +203,5 @@ def _base_of_logged_counts(values: Floats) -> float | None:
     return None
 
 
-def _unlogged(X: Matrix, n_columns: int, base: float, threads: int) -> Matrix:
+def unlogged(X: Matrix, n_columns: int, base: float, threads: int) -> Matrix:
     return with_stored(X, _core.undo_logs(X, np.log(base), n_columns, threads))

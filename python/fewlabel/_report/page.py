@@ -7,6 +7,7 @@ import numpy as np
 import sklearn
 from sklearn.base import BaseEstimator
 
+from fewlabel._auto.select.evidence import SIGNIFICANT
 from fewlabel._base.types import Flags, Floats, Ints
 from fewlabel._report.embedding import class_centres, embed
 from fewlabel._report.markers import Markers
@@ -39,6 +40,7 @@ def report_html(run: Run) -> str:
         centres=(centres := class_centres(places, codes)),
         numbers=(numbers := class_numbers(list(map(str, classes)), _original_classes(run))),
         markers=markers,
+        significant=SIGNIFICANT,
         heat=markers.class_means(codes, len(classes)),
         payload={
             **payload(run, rows, places, markers, queues),

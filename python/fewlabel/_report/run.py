@@ -21,6 +21,12 @@ class Feature(NamedTuple):
     value: float  # By the ranking's measure.
     marked_class: str
     direction: str  # In that class: "high" or "low", and for a category "high: north".
+    # See ``describe_markers``.
+    effect: float = np.nan
+    effect_low: float = np.nan
+    effect_high: float = np.nan
+    q_value: float = np.nan
+    stand_ins: str = ""
 
 
 @dataclass(frozen=True)

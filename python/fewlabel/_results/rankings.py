@@ -11,11 +11,13 @@ import numpy as np
 import pandas as pd
 
 from fewlabel._auto.pipeline import Analysis
+from fewlabel._auto.select.evidence import EVIDENCE, describe_markers
 from fewlabel._auto.select.markers import marked_classes
 from fewlabel._auto.select.selection import select_features
+from fewlabel._auto.select.tempered import Tempered
 from fewlabel._auto.selector import StableSelector
 from fewlabel._auto.trust.assessment import Assessment
-from fewlabel._base.types import Floats
+from fewlabel._base.types import Floats, Ints
 from fewlabel._io.output import Sheet
 from fewlabel._preprocessing.matrix import moments_of
 from fewlabel._report.run import Feature
@@ -35,7 +37,14 @@ class Ranking:
 
 
 def features_sheet(features: Sequence[Feature], measure: str) -> Sheet:
-    return ["feature", measure, "class", "direction"], features
+    lines = [[rounded(cell) for cell in feature] for feature in features]
+    return ["feature", measure, "class", "direction", *EVIDENCE], lines
+
+
+def rounded(cell: object, digits: int = 4) -> object:
+    if not isinstance(cell, float):
+        return cell
+    return "" if np.isnan(cell) else float(f"{cell:.{digits}g}")
 
 
 def ranking_of(selector: StableSelector) -> Ranking:
@@ -48,7 +57,7 @@ def _by_stability(analysis: Analysis, names: list[str]) -> Ranking:
 
 
 def _stable_ranking(markers: pd.DataFrame, stability: float, assessment: Assessment) -> Ranking:
-    features = [_feature(*marker) for marker in markers.itertuples(index=False)]
+    features = [Feature(*marker) for marker in markers.itertuples(index=False)]
     is_measured = assessment.n_labelled >= _LABELS_FOR_STABILITY
     return Ranking(
         "frequency", features, assessment.beats_guessing, stability if is_measured else None
@@ -64,34 +73,35 @@ def _own_ranking(
         member, encoding = analysis.fit.stack.lone_method, analysis.prepared.preprocessing.encoding
         classes, links, explained = _class_differences(analysis)
         marked, sources = marked_classes(links), encoding.sources
-        suffixes = encoding.suffixes
-        best: dict[int, Feature] = {}
+        best: dict[int, tuple[int, float]] = {}
         for column, value in rank(member, explained):
-            link = links[marked[column], column]
-            direction = ("high" if link > 0 else "low") + suffixes[column]
-            marker = (classes[marked[column]], direction) if link else ("", "")
-            name = names[sources[column]]
-            best.setdefault(sources[column], _feature(name, value, *marker))
-        return Ranking(measure, list(best.values()), analysis.verdict.assessment.beats_guessing)
+            best.setdefault(sources[column], (column, value))
+        columns = np.array([column for column, _ in best.values()], dtype=np.int64)
+        link = links[marked[columns], columns]
+        asked = columns, classes[marked[columns]], link > 0
+        markers = describe_markers(analysis, Tempered.of(analysis), names, *asked)
+        features = [
+            Feature(names[source], float(value), *(marker if is_linked else ("", "")))
+            for (source, (_, value)), is_linked, marker in zip(
+                best.items(), link != 0, markers.itertuples(index=False), strict=True
+            )
+        ]
+        return Ranking(measure, features, analysis.verdict.assessment.beats_guessing)
 
     return ranking
 
 
-def _class_differences(analysis: Analysis) -> tuple[list[str], Floats, Floats]:
-    """Return the classes, their correlation with each column, and its explained variance."""
+def _class_differences(analysis: Analysis) -> tuple[Ints, Floats, Floats]:
+    """Return the classes that occur, their links to each column, and its explained variance."""
     values = analysis.prepared.space.rows.values
-    labels = analysis.labels.classes[analysis.verdict.chances.argmax(axis=1)]
+    labels = analysis.verdict.chances.argmax(axis=1)
     classes, moments = np.unique(labels), moments_of(values, 1)
     members = labels == classes[:, None]
     shares = members.mean(axis=1, keepdims=True)
     means = (members / members.sum(axis=1, keepdims=True)) @ values
     gaps = (means - moments.mean) / np.where(moments.high > moments.low, moments.deviation, np.inf)
     links = gaps * np.sqrt(shares / np.maximum(1 - shares, 1e-9))
-    return classes.tolist(), links, (shares * gaps**2).sum(axis=0)
-
-
-def _feature(name: str, value: float, marked_class: str, direction: str) -> Feature:
-    return Feature(name, float(f"{value:.4g}"), marked_class, direction)
+    return classes, links, (shares * gaps**2).sum(axis=0)
 
 
 def _reduct_frequencies(model: MultiViewReductEnsemble, _: Floats) -> list[tuple[int, float]]:

@@ -31,12 +31,18 @@ def class_links(table: Shifted, rows: Ints, shares: Floats, batches: Ints) -> Fl
     return table.transposed_times(spread).T
 
 
-def forward_selection(
-    table: Shifted, rows: Ints, shares: Floats, batches: Ints, sources: Ints, n_features: int
+def forward_places(
+    table: Shifted,
+    rows: Ints,
+    shares: Floats,
+    batches: Ints,
+    sources: Ints,
+    n_features: int,
+    penalty: float = _PENALTY,
 ) -> Ints:
-    """Return the sources whose columns best explain the class shares in a ridge regression.
+    """Return the columns that best explain the class shares in a ridge regression.
 
-    Columns with one source stand for one categorical feature.
+    Columns with one source stand for one categorical feature, and only one of them is taken.
     """
     links = class_links(table, rows, shares, batches)
     ranked = np.argsort(-squared_lengths(links.T), kind="stable")
@@ -50,13 +56,13 @@ def forward_selection(
     # The columns are centred within batches only in effect, so that sparse ones stay sparse.
     sums = (members / np.sqrt(members.sum(axis=1, keepdims=True))) @ columns
     squares = (columns * columns).sum(axis=0) - squared_lengths(sums.T)
-    variances = squares[back] / len(rows) + _PENALTY
+    variances = squares[back] / len(rows) + penalty
     by_column = columns.T.tocsr() if sparse.issparse(columns) else columns.T
     factors = np.zeros((n_features, len(listed)))  # Of a pivoted Cholesky decomposition.
     available, chosen = np.ones(len(listed), dtype=bool), []
     for step in range(n_features):
         best = np.where(available, squared_lengths(links.T) / variances, -1).argmax()
-        chosen.append(sources[best])
+        chosen.append(listed[best])
         available &= sources != sources[best]
         pivot = np.sqrt(variances[best])
         own = dense(row_range(by_column, back[best], back[best] + 1))[0]

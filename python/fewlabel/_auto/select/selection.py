@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from fewlabel._auto.pipeline import Analysis
-from fewlabel._auto.select.forward import forward_selection
+from fewlabel._auto.select.evidence import describe_markers
+from fewlabel._auto.select.forward import forward_places
 from fewlabel._auto.select.markers import marked_classes, with_every_class
 from fewlabel._auto.select.resampling import Resampler
 from fewlabel._base.stability import nogueira_stability
@@ -45,21 +46,18 @@ def select_features(
     for place, listed in zip(places, lists, strict=True):
         place[listed] = np.linspace(1, 0, len(listed), endpoint=False)
     frequencies = (places > 0).mean(axis=0)
-    stability = nogueira_stability(places[:, np.unique(resampler.sources)] > 0)
+    stability = nogueira_stability(places[:, np.unique(resampler.tempered.sources)] > 0)
 
     chosen = np.lexsort((-places.sum(axis=0), -frequencies))[: len(lists[0])]
     chosen = with_every_class(chosen, links)
     marked = marked_classes(links[:, chosen])
-    suffixes = np.array(analysis.prepared.preprocessing.encoding.suffixes, dtype=object)
-    directions = np.where(links[marked, chosen] > 0, "high", "low").astype(object)
-    markers = {
-        "feature": np.asarray(names)[chosen],
-        "frequency": frequencies[chosen],
-        "class": analysis.labels.classes[marked],
-        "direction": directions + suffixes[columns[chosen]],
-    }
+    asked = columns[chosen], marked, links[marked, chosen] > 0
+    with ONE_BLAS_THREAD:
+        markers = describe_markers(analysis, resampler.tempered, names, *asked)
+    markers.insert(0, "feature", np.asarray(names)[chosen])
+    markers.insert(1, "frequency", frequencies[chosen])
     stability = stability if analysis.verdict.assessment.beats_guessing else 0.0
-    return Selection(chosen, frequencies, stability, pd.DataFrame(markers))
+    return Selection(chosen, frequencies, stability, markers)
 
 
 def _lists(
@@ -67,12 +65,14 @@ def _lists(
 ) -> list[Ints]:
     space = analysis.prepared.space
     # In a small table the threads would only wait for each other.
-    threads = space.threads if resampler.table.values.size > _VALUES_FOR_THREADS else 1
+    threads = space.threads if resampler.tempered.table.values.size > _VALUES_FOR_THREADS else 1
     random = np.random.RandomState(space.seed)
     drawn = [resampler.draw(random) for _ in range(n_resamples)]
     resamples = list(on_threads(resampler.labelled, drawn, threads))
-    search = partial(forward_selection, resampler.table, sources=resampler.sources, n_features=size)
-    return list(run_tasks(_list, search, resamples, "Choosing features", verbose, threads=threads))
+    table, sources = resampler.tempered.table, resampler.tempered.sources
+    search = partial(forward_places, table, sources=sources, n_features=size)
+    lists = run_tasks(_list, search, resamples, "Choosing features", verbose, threads=threads)
+    return [sources[places] for places in lists]
 
 
 def _list(search: Callable[..., Ints], resample: tuple[Ints, Floats, Ints]) -> Ints:
@@ -84,6 +84,6 @@ def _links_of_features(resampler: Resampler, n_features: int) -> tuple[Floats, I
     links = resampler.links()
     clearest_last = np.argsort(links.max(axis=0), kind="stable")
     place_of = np.zeros(n_features, dtype=int)
-    place_of[resampler.sources[clearest_last]] = clearest_last
-    varies = np.isin(np.arange(n_features), resampler.sources)
-    return links[:, place_of] * varies, resampler.columns[place_of]
+    place_of[resampler.tempered.sources[clearest_last]] = clearest_last
+    varies = np.isin(np.arange(n_features), resampler.tempered.sources)
+    return links[:, place_of] * varies, resampler.tempered.columns[place_of]

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from fewlabel._auto.findings.base import Finding
 from fewlabel._auto.model import Stages, TrainingRows
+from fewlabel._auto.panels.columns import PanelColumns
+from fewlabel._auto.panels.formula import Formula
+from fewlabel._auto.panels.verdict import PanelAssessment
 from fewlabel._auto.trust.assessment import Assessment
 from fewlabel._base.types import Flags, Floats, Ints
 from fewlabel._graph.metric import Metric
@@ -64,6 +67,17 @@ ATTRIBUTES: dict[str, _Types] = {
         "_ranks": NormalisedRanks | None,
     },
     "NeighborhoodReduct": _REDUCT,
+    "Panel": {
+        **_TABLE,
+        "classes_": NDArray[Any],
+        "markers_": pd.DataFrame,
+        "selected_": Ints,
+        "assessment_": PanelAssessment,
+        "methods_": str,
+        "preprocessing_": str,
+        "_formula": Formula,
+        "_columns": PanelColumns,
+    },
     "PartialLabelKNN": _SCALED | {"_points": Floats, "_candidates": Flags},
     "PearsonSelector": _SELECTOR | {"selected_": Ints, "scores_": Floats},
     "SafeSubspaceEnsemble": {

@@ -10,7 +10,8 @@ from sklearn.pipeline import Pipeline
 
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._auto.loop import LabellingLoop
-from fewlabel._base.estimators import CandidateClassifier, CandidateSelector, check_parameters
+from fewlabel._auto.panel import Panel
+from fewlabel._base.estimators import CandidatePredictor, CandidateSelector, check_parameters
 from fewlabel._base.runtime import thread_count
 from fewlabel._io.models import default, format2_default, loop, scikit_learn
 from fewlabel._io.models.annotations import check_types, checked, field_types
@@ -29,7 +30,7 @@ def state_of(value: Any) -> dict[str, Any]:
         return loop.stored(value)
     if isinstance(value, AutoClassifier) and _has_learned(value):
         return default.stored(value)
-    if isinstance(value, CandidateClassifier | CandidateSelector):
+    if isinstance(value, CandidatePredictor | CandidateSelector):
         return dict(vars(value))
     if isinstance(value, BaseEstimator):
         return scikit_learn.state_of(value)
@@ -51,7 +52,7 @@ def build(kind: str, state: dict[str, Any], version: int) -> Any:
     parameters = signature(cls).parameters
     model = cls(**{name: state[name] for name in parameters if name in state})
     learned = {name: value for name, value in state.items() if name not in parameters}
-    if not issubclass(cls, CandidateClassifier | CandidateSelector):
+    if not issubclass(cls, CandidatePredictor | CandidateSelector):
         return scikit_learn.restore(model, learned)
     if unknown := learned.keys() - ATTRIBUTES[kind].keys() - _OUTPUT.keys():
         raise ValueError(f"the format has no place for {kind}.{min(unknown)}")
@@ -61,7 +62,10 @@ def build(kind: str, state: dict[str, Any], version: int) -> Any:
     check_types(kind, learned, _OUTPUT)
     if _has_learned(model):
         check_types(kind, learned, ATTRIBUTES[kind])
-        (_check_selector if isinstance(model, CandidateSelector) else _check_classifier)(model)
+        if isinstance(model, CandidateSelector):
+            _check_selector(model)
+        else:
+            (_check_panel if isinstance(model, Panel) else _check_classifier)(model)
     return model
 
 
@@ -71,7 +75,7 @@ def is_fitted(model: Any) -> bool:
     if isinstance(model, Pipeline):
         steps = [step for _, step in model.steps if step not in (None, "passthrough")]
         return bool(steps) and all(map(is_fitted, steps))
-    is_own = isinstance(model, CandidateClassifier | CandidateSelector)
+    is_own = isinstance(model, CandidatePredictor | CandidateSelector)
     return hasattr(model, "n_features_in_") and (not is_own or _has_learned(model))
 
 
@@ -92,6 +96,19 @@ def _check_selector(model: Any) -> None:
     chosen, width = vars(model)["_chosen"], _width(model)
     if chosen.shape != np.unique(chosen[(chosen >= 0) & (chosen < width)]).shape:
         raise ValueError("its chosen columns repeat or are out of range")
+
+
+def _check_panel(model: Any) -> None:
+    formula, columns = vars(model)["_formula"], vars(model)["_columns"]
+    size, positions = len(model.markers_), columns.positions
+    if (
+        formula.points.shape != (size, len(model.classes_))
+        or {len(positions), len(columns.categories)} != {size}
+        or not np.isin(positions, np.arange(_width(model))).all()
+    ):
+        raise ValueError("its formula does not fit its markers")
+    with np.errstate(all="ignore"):
+        formula.probabilities(np.zeros((1, size)))
 
 
 def _check_classifier(model: Any) -> None:
