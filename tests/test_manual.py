@@ -193,9 +193,8 @@ def test_the_changes_begin_with_this_version():
 
 
 def test_the_manual_has_each_option_of_the_command_line(capsys):
-    manual = "".join(
-        read(DOCS / f"{page}.md") for page in ("command-line", "files", "review", "panel")
-    )
+    pages = "command-line", "files", "review", "panel"
+    manual = "".join(read(DOCS / f"{page}.md") for page in pages)
     commands = "demo", "review", "label", "select", "predict", "explain", "audit", "confirm"
     for command in *commands, "compare", "panel":
         with pytest.raises(SystemExit):

@@ -85,7 +85,8 @@ def test_intervals_are_the_textbooks_and_count_subjects():
     level = 2 * stats.norm.cdf(1.645 * np.sqrt(DEPENDENCE)) - 1
     expected = stats.binomtest(17, 20).proportion_ci(level, "wilson")
     assert share(is_right, rows) == pytest.approx((0.85, *expected), abs=1e-3)
-    assert share(np.tile(is_right, 3), np.tile(rows, 3)) == share(is_right, rows)
+    assert share(np.tile(is_right, 3), np.tile(rows, 3)) == pytest.approx(share(is_right, rows))
+    assert share(is_right, np.where(is_right, 0, rows))[0] == pytest.approx(1 / 4)
     scores = np.random.default_rng(0).integers(0, 5, 20) + is_right
     assert auc(scores, is_right, rows)[0] == pytest.approx(roc_auc_score(is_right, scores))
     assert auc(is_right, is_right, rows)[1] < 0.9

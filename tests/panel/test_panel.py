@@ -9,8 +9,10 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from scipy.special import softmax
 from sklearn.base import clone
+from sklearn.datasets import load_breast_cancer
 
 import fewlabel as fl
+from fewlabel._auto.panels import validation
 from fewlabel._io.models.container import unpack
 from tables import cell_counts, clusters, few_of_each
 
@@ -55,6 +57,12 @@ def test_the_table_of_points_gives_the_answers_by_hand(panel, measured):
     levels = np.log1p(measured.div(measured @ table["weight"], axis=0))
     points = levels.clip(table["lowest"], table["highest"], axis=1) @ table[start.index] + start
     assert_allclose(softmax(points, axis=1), panel.predict_proba(measured))
+    levels = np.log1p(
+        measured.div(measured.iloc[:, 1:] @ table["weight"][1:], axis=0) * table["share"][1:].sum()
+    )
+    assert_allclose(
+        panel.levels(measured.assign(**{table.index[0]: np.nan}))[:, 1:], levels.iloc[:, 1:]
+    )
     assert "ln(1 + count / reference)" in panel.formula_
 
 
@@ -70,6 +78,7 @@ def test_what_cannot_be_diagnosed_is_named(panel, measured):
     with pytest.warns(UserWarning, match="3 rows are guesses"):
         assert np.isfinite(panel.predict_proba(odd)).all()
     assert panel.is_unsupported(odd).tolist() == [True, True, True, False]
+    assert panel.is_unsupported(np.log1p(measured)).mean() > 0.9
     with pytest.raises(ValueError, match="size must be 2 or more"):
         fl.Panel(1).fit(CELLS[:150], GIVEN)
 
@@ -93,6 +102,47 @@ def test_noise_is_neither_confirmed_nor_trusted():
     assert panel.markers_["q_value"].min() > 0.1
 
 
+def test_the_size_of_a_fold_is_chosen_without_its_labels(monkeypatch):
+    seen, choose = [], validation.least_sufficient_within
+
+    def spy(builder, rows, shares, *more):
+        seen.append((rows, shares))
+        return choose(builder, rows, shares, *more)
+
+    monkeypatch.setattr(validation, "least_sufficient_within", spy)
+    X = np.random.default_rng(0).normal(size=(30, 3))
+    fl.Panel("auto").fit(X, [*[0, 1] * 3, *[-1] * 24])
+    assert [(len(rows), np.sum(shares == 1)) for rows, shares in seen] == [(25, 5)] * 6
+
+
+def test_a_slip_of_units_in_one_column_is_named():
+    X, y = load_breast_cancer(return_X_y=True, as_frame=True)
+    panel = fl.Panel(2).fit(X[:300][["worst perimeter", "mean texture"]], y[:300])
+    assert panel.is_unsupported(X[300:]).mean() < 0.01
+    assert panel.predict(X.iloc[301]) == panel.predict(X[301:302])
+    for factor in 0.1, 10:
+        slipped = X[300:].assign(**{"worst perimeter": factor * X["worst perimeter"]})
+        assert panel.is_unsupported(slipped).mean() > 0.8
+        with pytest.warns(UserWarning, match="the fit saw in 'worst perimeter'"):
+            panel.predict(slipped)
+
+
+def test_a_class_that_is_its_site_is_never_trusted():
+    X, y = clusters(30, 3, n_classes=2)
+    with pytest.warns(UserWarning, match="cannot be told apart"):
+        panel = fl.Panel(2).fit(X, y, batch=y)
+    assert "it may tell only the batch" in str(panel.assessment_)
+    assert not panel.assessment_.beats_guessing
+    assert panel.markers_["q_value"].isna().all()
+
+
+def test_one_label_a_class_leaves_it_untested():
+    X, y = clusters(30, 3, n_classes=2)
+    assert str(fl.Panel("auto").fit(X, [*y[:2], *[-1] * 28]).assessment_).startswith(
+        "This panel is un"
+    )
+
+
 def test_a_subjects_rows_do_not_test_each_other():
     random = np.random.default_rng(0)
     groups = np.arange(96) // 4
@@ -109,6 +159,7 @@ def test_a_marker_of_one_site_fails_at_the_other():
     found = fl.Panel(2).fit(X, y, batch=site).assessment_
     assert found.sites.index.tolist() == ["0", "1", "(all)"]
     assert found.sites.loc["(all)", "accuracy"] < 0.7 < 0.9 < found.accuracy
+    assert "Do not rely on it at a new site" in str(found)
 
 
 def test_it_says_what_the_markers_add_to_age():

@@ -19,7 +19,7 @@ from fewlabel._base.labels import parse_labels
 from fewlabel._base.runtime import thread_count, warn_of_fit
 from fewlabel._base.types import Floats, Seed
 from fewlabel._base.validation import check_choice, check_count
-from fewlabel._base.wording import counted
+from fewlabel._base.wording import counted, listed
 from fewlabel._preprocessing.covariates import covariate_positions
 from fewlabel._preprocessing.encoding import as_table, with_design
 from fewlabel._preprocessing.stage import PREPROCESSORS
@@ -125,21 +125,23 @@ class Panel(CandidatePredictor):
     def predict_proba(self, X: Any) -> Floats:
         """Return each row's chance of each class, in the order of ``classes_``.
 
-        A DataFrame needs only the panel's columns, in any order. An array must have all columns of
-        the fit, or else the panel's in the order of ``markers_``.
+        A DataFrame, or one row as a Series or dict, needs only the panel's columns, in any order.
+        An array must have all columns of the fit, or else the panel's in the order of ``markers_``.
         """
         values = self._values(X)
         if n_strange := int(self._formula.are_strange(values).sum()):
+            far = list(self.markers_["feature"][self._formula.are_far(values).any(axis=0)])
+            cause = f"are far from all that the fit saw in {listed(far)}"
             warn_of_fit(
-                f"The answers for {counted(n_strange, 'row')} are guesses, since most markers are "
-                "missing or unlike those of the fit. Check their units and logs. They are marked "
-                "as unsupported.",
+                f"The answers for {counted(n_strange, 'row')} are guesses, and count as "
+                f"unsupported. The values {cause if far else 'are mostly missing, or no counts'}. "
+                "Check their units and logs.",
                 stacklevel=2,
             )
         return self._formula.probabilities(values)
 
     def is_unsupported(self, X: Any) -> NDArray[np.bool_]:
-        """Mark the rows in which most markers are missing, or far from those of the fit."""
+        """Mark the rows in which a marker is far from all that the fit saw, or most are missing."""
         values = self._values(X)
         return self._formula.are_strange(values)
 

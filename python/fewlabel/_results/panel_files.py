@@ -22,7 +22,8 @@ from fewlabel.plot._panel import markers_by_class, markers_size, roc_curves, siz
 
 PANEL = "panel.npz"
 NAMES = [
-    *("panel.html", PANEL, "panel-markers.csv", "panel-points.csv", "panel-methods.txt"),
+    *("panel.html", PANEL, "panel-markers.csv", "panel-points.csv"),
+    *("panel-formula.txt", "panel-methods.txt"),
     *("panel-roc.svg", "panel-sizes.svg", "panel-markers.svg"),
 ]
 
@@ -56,6 +57,7 @@ def panel_files(
         PANEL: model_bytes(panel),
         "panel-markers.csv": csv_text(*_sheet(panel.markers_, 4), excel),
         "panel-points.csv": csv_text(*_sheet(panel.points_.reset_index(), 12), excel),
+        "panel-formula.txt": f"{panel.formula_}\n",
         "panel-methods.txt": f"{panel.methods_}\n",
         **{f"panel-{name}.svg": svg for name, svg in figures.items()},
     }

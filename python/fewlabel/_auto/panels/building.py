@@ -24,6 +24,7 @@ from fewlabel._preprocessing.storage import held
 
 _PENALTY, _WORTH_OF_A_LABEL = 3.0, 2.0
 _REACH = 3  # In deviations.
+_LEEWAY = 1.3  # A new level may lie this many times as far out as any of the fit.
 _STEADIEST = 200  # Features, among which the references are found.
 _REFERENCE_PENALTY, _LEAST_SHARE = 0.02, 0.01
 _STEEPNESS = 4  # A panel's few counts are mostly told by whether they are there at all.
@@ -127,7 +128,8 @@ class Builder:
         shares = (shares + _LEAST_SHARE / len(shares)) * np.isfinite(usual[chosen])
         weights = shares / usual[chosen] / (_STEEPNESS * treatment.scale)
         is_logged, shares = offered[chosen] < self.n_numeric, shares / max(shares.sum(), 1e-300)
-        return offered[chosen], Logs(is_logged, 0.0, weights, shares, treatment.log_base)
+        are_whole = not treatment.log_base and not (counts[:, chosen] % 1 > 0).any()
+        return offered[chosen], Logs(is_logged, 0.0, weights, shares, treatment.log_base, are_whole)
 
 
 def _reference(parts: Floats, n_markers: int, size: int) -> tuple[Ints, Floats]:
@@ -165,7 +167,20 @@ def fit_formula(values: Floats, shares: Floats, logs: Logs | None) -> Formula:
     found = minimize(loss, np.zeros(X.shape[1] * shares.shape[1]), jac=True, method="L-BFGS-B").x
     weights = found.reshape(X.shape[1], -1)
     points = weights[:-1] / widths[:, None]
-    return Formula(logs, usual, _REACH * deviation, points, weights[-1] - usual @ points)
+    limits = np.where(np.isfinite(widths), _limits(levels, widths), [[-np.inf], [np.inf]])
+    return Formula(logs, usual, _REACH * deviation, points, weights[-1] - usual @ points, *limits)
+
+
+def _limits(levels: Floats, widths: Floats) -> Floats:
+    """Return the least and the most that is plausible, so coarsely that it is nobody's value."""
+    usual, least = levels.mean(axis=0), levels.min(axis=0)
+    farthest = np.abs([least - usual, levels.max(axis=0) - usual]) / widths
+    below, above = levels.std(axis=0) * np.ceil(4 * (_LEEWAY * farthest + 0.5)) / 4
+    # A size that is never near 0 can be ten times too small, and still be few deviations off.
+    is_size = (least > 0) & (5 * least > usual)
+    return np.array(
+        [np.maximum(usual - below, np.where(is_size, usual / 8, -np.inf)), usual + above]
+    )
 
 
 def _without_gaps(values: Floats) -> Floats:

@@ -43,6 +43,7 @@ class PanelColumns:
         return ["A category's level is 1 if the row has it, and else 0."] * any(self.categories)
 
     def read(self, X: Any, panel: Any) -> Floats:
+        X = pd.DataFrame([dict(X)]) if isinstance(X, pd.Series | dict) else X
         cells, header = unpacked(X, may_stay_put=True)
         if header is None or not hasattr(panel, "feature_names_in_"):
             table, places = self._by_position(X, panel)

@@ -10,9 +10,10 @@ from fewlabel._auto.panels.building import Builder, Built
 from fewlabel._auto.panels.columns import PanelColumns
 from fewlabel._auto.panels.formula import Formula
 from fewlabel._auto.panels.methods import describe_methods
+from fewlabel._auto.panels.outcomes import Outcomes
 from fewlabel._auto.panels.search import SEARCHES
 from fewlabel._auto.panels.validation import Trial, Validation
-from fewlabel._auto.panels.verdict import Outcomes, PanelAssessment
+from fewlabel._auto.panels.verdict import PanelAssessment
 from fewlabel._auto.pipeline import Analysis
 from fewlabel._auto.select.evidence import describe_markers
 from fewlabel._auto.select.markers import marked_classes
@@ -38,15 +39,13 @@ def fit_panel(
     tempered, encoding = Tempered.of(analysis), analysis.prepared.preprocessing.encoding
     builder = Builder.of(analysis, table, tempered, SEARCHES[search])
     validation, sizes = Validation.of(analysis, builder), _sizes(builder, size)
-    trials = _trials(validation, validation.subject_folds(), sizes, verbose)
+    fixed = None if size is None else sizes.index(min(size, builder.n_features))
+    trials = _trials(validation, validation.subject_folds(), sizes, fixed, verbose)
     outcomes = Outcomes(validation, trials, sizes)
-    if size is None:  # A fold's own rows have no say in its size.
-        place, places = outcomes.enough(), [outcomes.enough(trial.rows) for trial in trials]
-    else:
-        place = sizes.index(min(size, builder.n_features))
-        places = [place] * len(trials)
-    at_sites = _trials(validation, validation.site_folds(), [sizes[place]], verbose)
-    assessment = outcomes.assessment(places, at_sites)
+    place = outcomes.least_sufficient() if fixed is None else fixed
+    offered, fixed = (sizes, None) if fixed is None else ([sizes[fixed]], 0)
+    at_sites = _trials(validation, validation.site_folds(), offered, fixed, verbose)
+    assessment = outcomes.assessment(at_sites)
 
     rows, shares = validation.learning_rows(analysis, np.zeros(table.shape[0], dtype=bool))
     (built,) = builder.build(rows, shares, [sizes[place]])
@@ -74,12 +73,16 @@ def _sizes(builder: Builder, size: int | None) -> list[int]:
 
 
 def _trials(
-    validation: Validation, folds: list[Flags], sizes: Sequence[int], verbose: bool
+    validation: Validation,
+    folds: list[Flags],
+    sizes: Sequence[int],
+    place: int | None,
+    verbose: bool,
 ) -> list[Trial]:
     trials = []
     with progress_bar(verbose and bool(folds), "Testing the panel", len(folds)) as bar:
         for is_hidden in folds:
-            trials.append(validation.trial(is_hidden, sizes))
+            trials.append(validation.trial(is_hidden, sizes, place))
             bar.update()
     return [trial for trial in trials if trial is not None]
 

@@ -1,7 +1,8 @@
 """90% intervals for figures from cross-validation, in which several rows may share a subject."""
 
 import numpy as np
-from scipy.stats import norm, rankdata
+from scipy.stats import norm
+from sklearn.metrics import roc_auc_score
 
 from fewlabel._base.types import Flags, Floats, Ints
 
@@ -15,45 +16,48 @@ Figure = tuple[float, float, float]  # With the low and the high end of its inte
 UNKNOWN: Figure = np.nan, 0.0, 1.0
 
 
-def n_effective(subjects: Ints) -> float:
-    """Count as if a subject's rows were all right or all wrong together."""
-    sizes = np.unique(subjects, return_counts=True)[1]
-    return float(sizes.sum() ** 2 / np.sum(sizes**2))
+def weights_of(subjects: Ints) -> Floats:
+    """Each subject counts once, however many rows it has. So the weights add up to their number."""
+    _, places, sizes = np.unique(subjects, False, True, True)
+    return 1 / sizes[places]
 
 
 def share(is_right: Flags, subjects: Ints) -> Figure:
     """With Wilson's interval."""
     if len(is_right) == 0:
         return UNKNOWN
-    return _inverted(float(is_right.mean()), _GRID * (1 - _GRID) / n_effective(subjects))
+    weights = weights_of(subjects)
+    found = float(np.average(is_right, weights=weights))
+    return _inverted(found, _GRID * (1 - _GRID) / weights.sum())
+
+
+def weights_by_side(is_member: Flags, subjects: Ints) -> Floats:
+    return weights_of(2 * subjects + is_member)
 
 
 def auc(scores: Floats, is_member: Flags, subjects: Ints) -> Figure:
-    """After Newcombe, "Confidence Intervals for an Effect Size Measure Based on the Mann-Whitney
-    Statistic". Unlike DeLong's interval, it does not shrink to a point if no pair is wrong.
-    """
+    """With Newcombe's interval, which unlike DeLong's is no point even if no pair is wrong."""
     if is_member.all() or not is_member.any():
         return UNKNOWN
-    area = (rankdata(scores)[is_member].mean() - (is_member.sum() + 1) / 2) / np.sum(~is_member)
-    m, n = n_effective(subjects[is_member]), n_effective(subjects[~is_member])
+    weights = weights_by_side(is_member, subjects)
+    area = float(roc_auc_score(is_member, scores, sample_weight=weights))
+    m, n = weights[is_member].sum(), weights[~is_member].sum()
     pairs = 1 + ((m + n) / 2 - 1) * ((1 - _GRID) / (2 - _GRID) + _GRID / (1 + _GRID))
-    return _inverted(float(area), _GRID * (1 - _GRID) * pairs / (m * n))
+    return _inverted(area, _GRID * (1 - _GRID) * pairs / (m * n))
 
 
 def gain(is_right: Flags, was_right: Flags, subjects: Ints) -> Figure:
-    """After Agresti and Min, who add half a case to each of the four outcomes of a pair."""
-    n = n_effective(subjects)
-    wins, losses = (
-        (n * np.mean(one & ~other) + 0.5) / (n + 2)
-        for one, other in ((is_right, was_right), (was_right, is_right))
+    """With Agresti and Min's interval, which adds half a case to each outcome of a pair."""
+    weights = weights_of(subjects)
+    n, wins, losses = (
+        weights.sum(),
+        weights @ (is_right > was_right),
+        weights @ (is_right < was_right),
     )
-    margin = _Z * np.sqrt((wins + losses - (wins - losses) ** 2) / (n + 2))
-    found = float(is_right.mean() - was_right.mean())
-    return (
-        found,
-        max(min(wins - losses - margin, found), -1),
-        min(max(wins - losses + margin, found), 1),
-    )
+    middle = (wins - losses) / (n + 2)
+    margin = _Z * np.sqrt(((wins + losses + 1) / (n + 2) - middle**2) / (n + 2))
+    found = float((wins - losses) / n)
+    return found, max(min(middle - margin, found), -1), min(max(middle + margin, found), 1)
 
 
 def _inverted(found: float, variances: Floats) -> Figure:

@@ -29,12 +29,14 @@ def describe_methods(
     covariates: Sequence[str],
 ) -> str:
     """``is_sized`` says whether the fit chose the size itself."""
+    unit = "subject" if validation.subjects is validation.labels.groups else "sample"
     sentences = [
         _data(validation),
+        _preprocessing(validation),
         _teacher(validation),
         *_choice(built, search, is_sized),
-        *_testing(assessment, n_folds, is_sized, covariates),
-        _evidence(validation, covariates),
+        *_testing(assessment, n_folds, is_sized, covariates, unit),
+        _evidence(validation, assessment, covariates),
         f"The analysis used fewlabel {metadata.version('fewlabel')}.",
     ]
     return " ".join(filter(None, sentences))
@@ -55,6 +57,19 @@ def _data(validation: Validation) -> str:
     )
 
 
+def _preprocessing(validation: Validation) -> str:
+    stage = validation.analysis.prepared.preprocessing
+    treatment = str(stage.normalisation or "The values were taken as they are.")
+    sentences = [f"For the search and for the effects, {treatment[0].lower()}{treatment[1:]}"]
+    if stage.screening and len(columns := stage.screening.columns):
+        sentences.append(
+            f"We left out {counted(len(columns), 'column')} of ids or of leaked labels."
+        )
+    if stage.screening and len(rows := stage.screening.wild.rows):
+        sentences.append(f"We left out {counted(len(rows), 'sample')} with extreme values.")
+    return " ".join(sentences)
+
+
 def _teacher(validation: Validation) -> str:
     if validation.analysis.labels.exact.all():
         return ""
@@ -68,14 +83,14 @@ def _choice(built: Built, search: str, is_sized: bool) -> list[str]:
     logs, n_markers = built.formula.logs, len(built.columns) - built.n_references
     references = f"{counted(built.n_references, 'reference feature')} completed the panel. "
     if logs is None:
-        levels = "Values were used as they were."
+        levels = "The formula reads the measured values as they are."
     elif logs.weights.any():
         levels = (
             f"{references * bool(built.n_references)}Each count was divided by a weighted sum of "
             "the panel's counts, fitted to follow a sample's depth, and logged."
         )
     else:
-        levels = "Values were logged."
+        levels = "The formula reads the logs of the measured values."
     return [
         f"We chose {counted(n_markers, 'marker')} by {_SEARCHES[search]}, with a vote over "
         "random subsamples.",
@@ -88,27 +103,31 @@ def _choice(built: Built, search: str, is_sized: bool) -> list[str]:
 
 
 def _testing(
-    assessment: PanelAssessment, n_folds: int, is_sized: bool, covariates: Sequence[str]
+    assessment: PanelAssessment, n_folds: int, is_sized: bool, covariates: Sequence[str], unit: str
 ) -> list[str]:
     if assessment.n_labelled == 0:
-        return ["The panel was not tested, since no label was exact and chosen at random."]
+        return ["The panel was not tested, since too few labels were exact and chosen at random."]
     size = " and of the size" * is_sized
     return [
-        f"Performance was estimated on {counted(assessment.n_labelled, 'subject')} by "
-        f"{n_folds}-fold cross-validation by subject. Each fold repeated all steps that use "
-        f"labels, the choice of markers{size} included. Only the screening for leaking "
-        "columns and the alignment of any batches were done once.",
+        f"Performance was estimated on {counted(assessment.n_labelled, unit)}, each counted once, "
+        f"by cross-validation in {counted(n_folds, 'fold')} of whole {unit}s. Each fold repeated "
+        f"the labelling, the choice of markers{size}, and the regression. The screening, preprocessing "
+        "and scaling of the table were done once.",
         "It was also estimated with each batch left out in turn." * (assessment.sites is not None),
         f"The covariates ({', '.join(covariates)}) are not in the panel, and were compared with it "
         "in the same folds." * (assessment.covariates is not None),
-        "Intervals are at 90%: Wilson's for shares and Newcombe's for the AUC, by subject.",
+        "Intervals are at 90%: Wilson's for shares and Newcombe's for the AUC.",
         f"Their variance was taken {DEPENDENCE:g} times, since the folds depend on each other.",
     ]
 
 
-def _evidence(validation: Validation, covariates: Sequence[str]) -> str:
-    if Contrasts.of(validation.analysis) is None:
-        return "There were too few exact labels to test the markers."
+def _evidence(
+    validation: Validation, assessment: PanelAssessment, covariates: Sequence[str]
+) -> str:
+    if Contrasts.of(validation.analysis) is None or assessment.is_confounded:
+        return (
+            "The exact labels were too few, or too confounded with the batch, to test the markers."
+        )
     has_batches = validation.labels.batch is not None
     allowed = ", ".join(["batch"] * has_batches + list(covariates))
     return (

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from fewlabel._auto.panels.building import Builder, Built, fit_formula
+from fewlabel._auto.panels.sizing import least_sufficient_within
 from fewlabel._auto.pipeline import Analysis, learn
 from fewlabel._auto.select.tempered import in_order
 from fewlabel._base.folds import deal_folds
@@ -19,8 +20,9 @@ _FOLDS, _FOLDS_OF_MANY_LABELS, _MANY_LABELS = 10, 5, 100
 class Trial(NamedTuple):
     rows: Ints  # The hidden landmarks.
     panels: list[Built]  # One of each size.
+    place: int  # Of the size that it takes.
     chances: Floats  # By size, row and class.
-    # The same from the covariates: alone, and beside each size's markers.
+    # The same from the covariates: alone, and beside the markers of that size.
     of_covariates: Floats | None
     with_covariates: Floats | None
 
@@ -82,21 +84,24 @@ class Validation:
         folds = [np.isin(batch, sites[at::_FOLDS]) for at in range(min(len(sites), _FOLDS))]
         return [np.isin(subjects, subjects[fold]) for fold in folds]
 
-    def trial(self, is_hidden: Flags, sizes: Sequence[int]) -> Trial | None:
-        """Return None if the other labels tell no classes apart."""
+    def trial(self, is_hidden: Flags, sizes: Sequence[int], place: int | None) -> Trial | None:
+        """Without a ``place``, it chooses a size. None if the other labels name no two classes."""
         labels = self.labels.keeping(np.flatnonzero(~is_hidden))
         if not tells_apart(labels.candidates):
             return None
         rows, shares = self.learning_rows(learn(self.analysis.prepared, labels), is_hidden)
         panels, hidden = self.builder.build(rows, shares, sizes), is_hidden[self.landmarks]
+        if place is None:
+            subjects = self.subjects[self.landmarks[rows]]
+            place = least_sufficient_within(self.builder, rows, shares, subjects, sizes)
         values = [in_order(self.builder.raw, one.columns) for one in panels]
         pairs = list(zip(panels, values, strict=True))
         chances = np.array([one.formula.probabilities(own[hidden]) for one, own in pairs])
         if len(columns := self.analysis.prepared.space.covariates) == 0:
-            return Trial(np.flatnonzero(hidden), panels, chances, None, None)
+            return Trial(np.flatnonzero(hidden), panels, place, chances, None, None)
         covariates = in_order(self.builder.raw, columns)
-        tables = [covariates, *(np.c_[one.formula.levels(own), covariates] for one, own in pairs)]
-        found = np.array(
-            [fit_formula(X[rows], shares, None).probabilities(X[hidden]) for X in tables]
+        both = np.c_[panels[place].formula.levels(values[place]), covariates]
+        found = (
+            fit_formula(X[rows], shares, None).probabilities(X[hidden]) for X in (covariates, both)
         )
-        return Trial(np.flatnonzero(hidden), panels, chances, found[0], found[1:])
+        return Trial(np.flatnonzero(hidden), panels, place, chances, *found)

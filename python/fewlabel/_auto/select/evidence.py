@@ -31,14 +31,14 @@ def describe_markers(
     places = np.searchsorted(tempered.columns, columns).clip(max=len(tempered.columns) - 1)
     varies = tempered.columns[places] == columns
     # A covariate cannot be allowed for in its own test.
-    is_covariate = np.isin(columns, analysis.prepared.space.covariates)
+    is_covariate = np.isin(columns, covariates := analysis.prepared.space.covariates)
     for is_adjusted, own in (True, varies & ~is_covariate), (False, varies & is_covariate):
         if own.any() and (contrasts := Contrasts.of(analysis, is_adjusted)):
             asked = places[own], codes[own], is_high[own]
             figures[:, own] = _figures(analysis, tempered, contrasts, *asked)
     stand_ins = np.full(len(columns), "", dtype=object)
     if varies.any():
-        stand_ins[varies] = _stand_ins(tempered, places[varies], names)
+        stand_ins[varies] = _stand_ins(tempered, places[varies], names, covariates)
     return pd.DataFrame(
         {
             "class": analysis.labels.classes[codes],
@@ -62,15 +62,19 @@ def _figures(
         one[codes, places] for one in contrasts.tests(tempered.table.values, space.seed)
     )
     # The direction comes from all rows. Labels that show the opposite must not confirm it.
-    return np.r_[effects, [np.where((links > 0) == is_high, q_values, 1)]]
+    q_values = np.where((links > 0) == is_high, q_values, 1)
+    return np.r_[effects, [np.where((links == 0) & np.isnan(effects[0]), np.nan, q_values)]]
 
 
-def _stand_ins(tempered: Tempered, places: Ints, names: Sequence[str]) -> list[str]:
+def _stand_ins(
+    tempered: Tempered, places: Ints, names: Sequence[str], covariates: Ints
+) -> list[str]:
     """The other columns are not centred within batches, which can only lower a correlation."""
     own = tempered.values(places)
     lengths = np.sqrt(len(own) * squared_lengths(own.T)).clip(1e-300)
     likeness = tempered.table.transposed_times(own / lengths)
     likeness[np.isin(tempered.sources, tempered.sources[places])] = 0
+    likeness[np.isin(tempered.columns, covariates)] = 0
     texts = []
     for column in likeness.T:
         alike = np.flatnonzero(column >= _ALIKE)

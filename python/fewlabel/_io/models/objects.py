@@ -108,7 +108,9 @@ def _check_panel(model: Any) -> None:
     ):
         raise ValueError("its formula does not fit its markers")
     with np.errstate(all="ignore"):
-        formula.probabilities(np.zeros((1, size)))
+        chances = formula.probabilities(np.outer([0, 1, 1e100, -1e100], np.ones(size)))
+    if not np.allclose(chances.sum(axis=1), 1):
+        raise ValueError("it cannot score a row")
 
 
 def _check_classifier(model: Any) -> None:
