@@ -79,6 +79,12 @@ def browser():
         yield playwright.chromium.launch(executable_path=path)
 
 
+def pytest_xdist_setupnodes():
+    """There is a process for each core, whose idle threads must not spin."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
+
 @pytest.hookimpl(tryfirst=True)  # Before -m chooses.
 def pytest_collection_modifyitems(items):
     for item in items:

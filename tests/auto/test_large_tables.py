@@ -128,7 +128,8 @@ def test_faults_outside_the_sample_are_still_found(backed):
 
 def test_another_classifier_gets_a_files_table_whole(backed):
     found, wanted = (fit(X, members=[LogisticRegression()]) for X in (backed(), CELLS))
-    assert_array_equal(found.label_distributions_, wanted.label_distributions_)
+    # Its own products run on the threads of BLAS, which may round the last bit either way.
+    assert found.label_distributions_ == pytest.approx(wanted.label_distributions_, abs=1e-12)
 
 
 def test_the_selector_and_annotate_read_from_the_disk(backed):

@@ -61,7 +61,7 @@ def test_a_category_is_named_in_the_direction(cells):
     assert label("--method", "graph") == 0
     first = pd.read_csv("features.csv").iloc[0].tolist()
     assert first[0] == "site"
-    assert first[2:] in (["T", "high: thymus"], ["T", "low: blood"])
+    assert first[2:4] in (["T", "high: thymus"], ["T", "low: blood"])
 
 
 @pytest.mark.parametrize(

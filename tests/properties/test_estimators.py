@@ -87,7 +87,8 @@ def assert_close(model, found, wanted):
 def test_no_public_estimator_is_left_out():
     public = [getattr(home, name) for home in (fl, fl.baselines) for name in home.__all__]
     kinds = {one for one in public if isinstance(one, type) and issubclass(one, BaseEstimator)}
-    assert kinds == set(map(type, ESTIMATORS))
+    # A panel keeps no training rows, which these properties read. It has tests of its own.
+    assert kinds == {fl.Panel, *map(type, ESTIMATORS)}
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)

@@ -39,11 +39,11 @@ def write_first_rows(options: Namespace, table: Table) -> None:
         )
     write_files(options.out, {FIRST_ROWS: text})
     command = ["fewlabel", "label", f"--labels={path}", f"--out={options.out}"]
+    say("To answer in your browser instead, put 'review' in place of 'label'.")
     say(
         f"Wrote the first {counted(len(ways), 'row')} to label in {path}. Write their classes "
         f"under {later.header[2]!r}, and run:\n  "
         + shlex.join([*command, *later.priors, *kept_arguments(options)])
-        + "\nOr put 'review' in place of 'label', to answer in your browser."
     )
 
 

@@ -111,8 +111,8 @@ def _testing(
     return [
         f"Performance was estimated on {counted(assessment.n_labelled, unit)}, each counted once, "
         f"by cross-validation in {counted(n_folds, 'fold')} of whole {unit}s. Each fold repeated "
-        f"the labelling, the choice of markers{size}, and the regression. The screening, preprocessing "
-        "and scaling of the table were done once.",
+        f"the labelling, the choice of markers{size}, and the regression. The screening, "
+        "preprocessing and scaling of the table were done once.",
         "It was also estimated with each batch left out in turn." * (assessment.sites is not None),
         f"The covariates ({', '.join(covariates)}) are not in the panel, and were compared with it "
         "in the same folds." * (assessment.covariates is not None),

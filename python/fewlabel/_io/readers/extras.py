@@ -92,6 +92,6 @@ def _embedding(source: Source, pairs: dict[str, list[Column]]) -> Embedding | No
         known = f" It has {listed(list(source.embeddings))}." * bool(source.embeddings)
         raise ValueError(
             f"{source.request.path} has no embedding {named!r}, and no columns such as "
-            f"'{named}_1' and '{named}_2'.{known} Mend `embedding`, or leave it out."
+            f"'{named}_1' and '{named}_2'.{known} Name another, or none."
         )
     return None
