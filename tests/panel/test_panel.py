@@ -48,7 +48,7 @@ def test_a_row_gets_one_answer_in_any_company_form_and_depth(panel, measured):
     assert np.array_equal(panel.predict_proba(measured[3:4]), chances[3:4])
     for X in CELLS[150:], measured.iloc[:, ::-1], measured.to_numpy(), 7 * measured:
         assert_allclose(panel.predict_proba(X), chances)
-    assert_allclose(panel.predict_proba(sparse.csr_array(measured.to_numpy())), chances)
+    assert_allclose(panel.predict_proba(sparse.dok_array(measured.to_numpy())), chances)
     assert_allclose(panel.predict_proba(CELLS[150:].astype(pd.SparseDtype(int, 0))), chances)
 
 

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from fewlabel._auto.select.tempered import in_order
@@ -43,7 +44,8 @@ class PanelColumns:
         return ["A category's level is 1 if the row has it, and else 0."] * any(self.categories)
 
     def read(self, X: Any, panel: Any) -> Floats:
-        X = pd.DataFrame([dict(X)]) if isinstance(X, pd.Series | dict) else X
+        if isinstance(X, pd.Series | dict) and not sparse.issparse(X):  # One format is a dict.
+            X = pd.DataFrame([dict(X)])
         cells, header = unpacked(X, may_stay_put=True)
         if header is None or not hasattr(panel, "feature_names_in_"):
             table, places = self._by_position(X, panel)
@@ -60,7 +62,7 @@ class PanelColumns:
 
     def _by_position(self, X: Any, panel: Any) -> tuple[Any, Ints]:
         size = len(self.positions)
-        shape = getattr(X := as_pandas(X), "shape", None) or np.shape(X)
+        shape = getattr(X := as_pandas(X), "shape", None) or np.asarray(X, dtype=object).shape
         if len(shape) == 2 and shape[1] == size != panel.n_features_in_:
             return as_table(X, BaseEstimator(), reset=True), np.arange(size)
         return as_table(X, panel, reset=False), self.positions
