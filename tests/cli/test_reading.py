@@ -131,5 +131,5 @@ def test_the_readers_name_arguments_that_have_flags_and_never_a_flag():
     named = set(re.findall(r"(?<!`)`(\w+)[=`]", code))
     assert {"decimal", "header"} <= named <= set(inspect.signature(read_table).parameters)
     parser = ArgumentParser()
-    add_reading_options(parser)
+    add_reading_options(parser, hints=True)
     assert {with_flags(f"`{name}`") for name in named} <= set(parser.format_help().split())

@@ -131,10 +131,8 @@ class Store:
                 f"The proof in {self.folder} has a confidence of {confidence:g}, which is fixed at "
                 "the start. Give that one, or begin in another folder."
             )
-        self._table, earlier = (
-            replace(self._table, labels=table.labels),
-            earlier.with_hints_applied(),
-        )
+        self._table = replace(self._table, labels=table.labels)
+        earlier = earlier.with_hints_applied()
         for names in self._latest.answers if self._latest.state == state["key"] else ():
             earlier = earlier.with_answer(int(earlier.progress.waiting[0]), names)
         if _knows_all(earlier.progress, own):

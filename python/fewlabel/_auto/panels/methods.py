@@ -107,10 +107,10 @@ def _testing(
 ) -> list[str]:
     if assessment.n_labelled == 0:
         return ["The panel was not tested, since too few labels were exact and chosen at random."]
-    size = " and of the size" * is_sized
+    size, whole = " and of the size" * is_sized, " of whole subjects" * (unit == "subject")
     return [
         f"Performance was estimated on {counted(assessment.n_labelled, unit)}, each counted once, "
-        f"by cross-validation in {counted(n_folds, 'fold')} of whole {unit}s. Each fold repeated "
+        f"by cross-validation in {counted(n_folds, 'fold')}{whole}. Each fold repeated "
         f"the labelling, the choice of markers{size}, and the regression. The screening, "
         "preprocessing and scaling of the table were done once.",
         "It was also estimated with each batch left out in turn." * (assessment.sites is not None),
