@@ -192,7 +192,7 @@ def test_a_wrong_kind_of_address_is_named(client, complaint, form):
 def test_a_command_that_is_terminated_takes_its_table_back(client, table_file, monkeypatch):
     monkeypatch.setattr(cluster_tasks, "_ends_soon", lambda _: signal.raise_signal(signal.SIGTERM))
     arguments = ["select", table_file, "--target=dx", "--scheduler", client.scheduler.address]
-    assert main(arguments) == 130
+    assert main(arguments) == 143
     assert parcels(client) == []
 
 

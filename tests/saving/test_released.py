@@ -3,11 +3,13 @@
 import pickle
 import subprocess
 import sys
+from functools import partial
 from importlib import import_module
 
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.utils.fixes import parse_version
@@ -19,6 +21,11 @@ from saving.examples import FOLDER, fitted
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 STORED = sorted(FOLDER.glob("released/*/[A-Z]*.*"))
 PICKLES = FOLDER / "pickles" / "0.2.0.pickle"
+
+# pandas 3 has a type of its own for text.
+assert_same_cells = partial(
+    pd.testing.assert_frame_equal, check_dtype=False, check_index_type=False, check_column_type=False
+)
 
 
 def unpickled(path):
@@ -47,6 +54,8 @@ def pickled():
 def test_a_released_model_gives_its_answers_and_can_be_saved_again(file, reloaded, request):
     if file.suffix == ".pickle":
         request.getfixturevalue("pickled")
+        if file.stem == "CoForest" and parse_version(sklearn.__version__).release >= (1, 10):
+            pytest.skip("scikit-learn 1.10 cannot unpickle the trees of its earlier releases.")
     opened = fl.load(file) if file.suffix == ".npz" else pickle.loads(file.read_bytes())
     X = pd.read_csv(file.parent / "table.csv").drop(columns=["id", "kind"])
     with np.load(file.parent / "outputs.npz") as outputs, np.load(file.parent / "rows.npz") as rows:
@@ -120,5 +129,5 @@ def test_every_part_of_a_default_of_0_3_0_carries_over(name, path, reloaded):
         assert [type(finding).__name__ for finding in model.findings_] == then["findings"]
         assert all(map(str, model.findings_))
         assert_array_equal([model.audit(5), model.suggest(5)], [then["audit"], then["suggested"]])
-        pd.testing.assert_frame_equal(model.explain([60, 61]), then["reasons"])
-        pd.testing.assert_frame_equal(model.assessment_.by_class(), then["by_class"])
+        assert_same_cells(model.explain([60, 61]), then["reasons"])
+        assert_same_cells(model.assessment_.by_class(), then["by_class"])

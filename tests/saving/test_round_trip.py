@@ -18,7 +18,6 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
-from sklearn.tree._tree import Tree
 
 import fewlabel as fl
 from fewlabel._io.models.api import model_bytes
@@ -36,8 +35,10 @@ def assert_same(found, expected):
     if isinstance(expected, BaseEstimator) or dataclasses.is_dataclass(expected):
         states = (vars(one) | {"_index": None} for one in (found, expected))  # Ids are not saved.
         assert_same(*(dict(sorted(state.items())) for state in states))
-    elif isinstance(expected, Tree):
-        assert_same(found.__getstate__(), expected.__getstate__())
+    elif hasattr(expected, "children_left"):  # A tree.
+        names = ["children_left", "children_right", "feature", "threshold", "value", "max_depth"]
+        names += ["impurity", "n_node_samples", "weighted_n_node_samples", "missing_go_to_left"]
+        assert_same(*([getattr(tree, name) for name in names] for tree in (found, expected)))
     elif isinstance(expected, pd.DataFrame):
         pd.testing.assert_frame_equal(found, expected)
     elif isinstance(expected, np.random.RandomState):

@@ -2,10 +2,8 @@
 
 import asyncio
 import logging
-import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from threading import current_thread, main_thread
 
 from joblib import parallel_config
 
@@ -25,10 +23,6 @@ def on_cluster(address: str) -> Iterator[None]:
     with ExitStack() as stack:
         logging.disable(logging.ERROR)  # Dask logs what it also raises, or mends by itself.
         stack.callback(logging.disable, logging.NOTSET)
-        if current_thread() is main_thread():
-            # As after Ctrl-C, the workers must be told to drop the table.
-            before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-            stack.callback(signal.signal, signal.SIGTERM, before)
         if not asyncio.run(_is_scheduler(address)):
             raise ValueError(
                 f"No Dask scheduler answers at {address!r}. Give the address that 'dask scheduler' "

@@ -2,18 +2,16 @@
 
 from typing import Any
 
-import numpy as np
-from numpy.lib.recfunctions import repack_fields, require_fields
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
-from sklearn.tree._tree import NODE_DTYPE, Tree
+
+from fewlabel._io.models.trees import restored_tree, stored_tree
 
 
 def state_of(model: Any) -> dict[str, Any]:
     state = model.__getstate__()
     if "tree_" in state:
-        tree = state["tree_"].__getstate__()
-        state["tree_"] = repack_fields(tree["nodes"]), tree["values"]  # Padding holds stray bytes.
+        state["tree_"] = stored_tree(model)
     return state
 
 
@@ -22,7 +20,8 @@ def restore(model: Any, learned: dict[str, Any]) -> Any:
     if hiding := [name for name in learned if hasattr(type(model), name)]:
         raise ValueError(f"the format has no place for {type(model).__name__}.{hiding[0]}")
     if "tree_" in learned:
-        learned["tree_"] = _tree(learned["n_features_in_"], *learned["tree_"])
+        grown = restored_tree(learned["n_features_in_"], *learned.pop("tree_"))
+        learned = grown | learned  # An earlier release may have had fewer attributes.
     model.__setstate__(learned)
     if isinstance(model, SVC) and "support_" in learned and not _is_sound(model):
         raise ValueError("an SVC is sparse, or its arrays do not fit together")
@@ -31,25 +30,6 @@ def restore(model: Any, learned: dict[str, Any]) -> Any:
     if isinstance(model, Pipeline) and model.memory is not None:
         raise ValueError("a Pipeline's memory must be None, since a cache holds pickles")
     return model
-
-
-def _tree(n_features: int, stored: Any, values: Any) -> Any:
-    nodes = require_fields(stored, NODE_DTYPE)
-    splits = np.flatnonzero((nodes["left_child"] != -1) | (nodes["right_child"] != -1))
-    children = np.array([nodes["left_child"][splits], nodes["right_child"][splits]])
-    features = nodes["feature"][splits]
-    if not (
-        values.shape[:-1] == (*nodes.shape, 1)
-        and values.size
-        and (children > splits).all()
-        and np.array_equal(np.sort(children, axis=None), np.arange(1, len(nodes)))
-        and ((features >= 0) & (features < n_features)).all()
-    ):
-        raise ValueError("the nodes of a decision tree do not form a tree")
-    tree = Tree(n_features, np.array([values.shape[2]], dtype=np.intp), 1)
-    tree.__setstate__({"max_depth": 0, "node_count": len(nodes), "nodes": nodes, "values": values})
-    tree.max_depth = tree.compute_node_depths().max() - 1
-    return tree
 
 
 def _is_sound(svc: Any) -> bool:
