@@ -31,7 +31,8 @@ add_library(fewlabel_core STATIC
   scoring/pearson.cpp
   scoring/safe_labels.cpp
   scoring/subset_search.cpp
-  simd/dispatch.cpp)
+  simd/dispatch.cpp
+  text/numbers.cpp)
 target_include_directories(fewlabel_core PUBLIC .)
 # Nothing reads the processor's floating-point flags, and loops with conditions then vectorise.
 target_compile_options(fewlabel_core PRIVATE -fno-trapping-math)
@@ -84,7 +85,8 @@ if(SKBUILD OR FEWLABEL_PYTHON)
     bindings/module.cpp
     bindings/roughset.cpp
     bindings/runtime.cpp
-    bindings/scoring.cpp)
+    bindings/scoring.cpp
+    bindings/text.cpp)
   target_link_libraries(_core PRIVATE fewlabel_core)
   install(TARGETS _core DESTINATION fewlabel)
 endif()

@@ -89,5 +89,6 @@ void register_matrix(py::module_& module);
 void register_learning(py::module_& module);
 void register_scoring(py::module_& module);
 void register_information(py::module_& module);
+void register_text(py::module_& module);
 
 }  // namespace fewlabel::bindings

@@ -9,4 +9,5 @@ PYBIND11_MODULE(_core, module) {
   fewlabel::bindings::register_learning(module);
   fewlabel::bindings::register_scoring(module);
   fewlabel::bindings::register_information(module);
+  fewlabel::bindings::register_text(module);
 }

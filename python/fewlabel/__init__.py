@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from fewlabel._graph.propagation import GraphPropagation as GraphPropagation
     from fewlabel._io.models.api import load as load
     from fewlabel._io.models.api import save as save
-    from fewlabel._io.readers.table import read_table as read_table
+    from fewlabel._io.table.api import read_table as read_table
     from fewlabel._review.api import review as review
     from fewlabel._roughset.disambiguation import disambiguate as disambiguate
     from fewlabel._roughset.knn import PartialLabelKNN as PartialLabelKNN
@@ -53,7 +53,7 @@ _HOMES = {
     "disambiguate": "_roughset.disambiguation",
     "load": "_io.models.api",
     "neighborhood_measure": "_roughset.reduct",
-    "read_table": "_io.readers.table",
+    "read_table": "_io.table.api",
     "review": "_review.api",
     "save": "_io.models.api",
 }

@@ -116,3 +116,12 @@ def search_subsets(
     draw: Callable[[int], int],
     on_shake: Callable[[], object],
 ) -> tuple[Ints, float]: ...
+def parse_numbers(
+    rows: list[str],
+    columns: Ints,
+    joint: str,
+    mark: str,
+    is_stated: bool,
+    gaps: list[str],
+    threads: int,
+) -> Floats: ...

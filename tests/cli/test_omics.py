@@ -11,7 +11,7 @@ from sklearn.datasets import dump_svmlight_file
 
 from fewlabel import load
 from fewlabel._cli.main import METHODS, main
-from fewlabel._io.readers import limits
+from fewlabel._io import limits
 from fewlabel._methods import PREPROCESSORS, VARIANTS
 from fewlabel._preprocessing import matrix, stage
 from fewlabel._roughset import ranks

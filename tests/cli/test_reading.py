@@ -1,4 +1,5 @@
-import inspect
+import ast
+import pickle
 import re
 from argparse import ArgumentParser
 from pathlib import Path
@@ -6,11 +7,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from fewlabel import read_table
+import fewlabel
+from fewlabel._base.messages import Message
 from fewlabel._cli.main import main
+from fewlabel._cli.messages import as_flag, warnings_said, with_flags
 from fewlabel._cli.reading import input_paths, read_input
-from fewlabel._cli.reading_options import add_reading_options, with_flags
-from fewlabel._io import readers
+from fewlabel._cli.reading_options import add_reading_options
 
 CLEAN = "id,dx,x,z\n01,é,0.1,1\n02,,0.2,1\n03,b,5.1,7\n04,b|c,5.2,7\n05,c,9.1,3\n06,,9.2,3\n"
 IDS = ["01", "02", "03", "04", "05", "06"]
@@ -102,8 +104,8 @@ def test_the_inputs_include_the_file_of_labels():
         (CLEAN.replace("5.2", "high"), NAMED, "'x' holds 'high' on line 5"),
         (CLEAN.replace("0.2", '"1,200"'), NAMED, r"with --decimal , or --decimal \."),
         (CLEAN, "--target dx --id dx", "both --target and --id"),
-        (CLEAN, f"{NAMED} --drop x,z", "as in --drop a --drop b"),
-        (CLEAN, f"{NAMED} --sheet one", "Omit --sheet"),
+        (CLEAN, f"{NAMED} --drop x,z", "each name by itself"),
+        (CLEAN, f"{NAMED} --sheet one", "takes no --sheet. Omit it"),
         (CLEAN, "--no-header --target 2 --id 1", "omit --no-header"),
         ("1 1:1\n2 2000000000:1\n", "", "more than 2,000,000 columns"),
     ],
@@ -114,22 +116,35 @@ def test_a_file_that_cannot_be_read_exits_2_with_one_line(capsys, text, argument
     assert re.fullmatch(f"fewlabel: error: .*{cause}.*\n", capsys.readouterr().err)
 
 
-def test_a_warning_names_the_flag():
+def test_a_warning_names_the_flag(capsys):
     write("t.csv", CLEAN.replace("b|c", "b or c"))
-    with pytest.warns(UserWarning, match="pass --separator ' or '"):
+    with warnings_said():
         read_input(parse(f"t.csv {NAMED}"))
+    assert "pass --separator ' or '" in capsys.readouterr().err
 
 
 def test_text_from_the_file_is_not_respelled():
-    message = """The file's column 'a `drop`' holds "it's `sheet`". Pass `unlabeled='?'`."""
-    assert with_flags(message) == message.replace("`unlabeled='?'`", "--unlabeled '?'")
+    message = Message("{} Pass {unlabeled:{}} or {no_header}.", "A `drop` or {drop}.", "-9")
+    assert message == "A `drop` or {drop}. Pass `unlabeled='-9'` or `header=False`."
+    error = pickle.loads(pickle.dumps(ValueError(message)))  # As from another process.
+    assert with_flags(error) == "A `drop` or {drop}. Pass --unlabeled=-9 or --no-header."
 
 
-def test_the_readers_name_arguments_that_have_flags_and_never_a_flag():
-    code = "".join(path.read_text() for path in Path(readers.__file__).parent.glob("*.py"))
-    assert not re.findall(r"--[a-z]+", code)
-    named = set(re.findall(r"(?<!`)`(\w+)[=`]", code))
-    assert {"decimal", "header"} <= named <= set(inspect.signature(read_table).parameters)
-    parser = ArgumentParser()
-    add_reading_options(parser, hints=True)
-    assert {with_flags(f"`{name}`") for name in named} <= set(parser.format_help().split())
+def test_every_option_that_a_message_names_has_a_flag(capsys):
+    trees = [ast.parse(path.read_text()) for path in Path(fewlabel.__file__).parent.rglob("*.py")]
+    calls = [node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Call)]
+    templates = [c.args[0] for c in calls if getattr(c.func, "id", "") in ("Message", "refusal")]
+    assert not any(isinstance(template, ast.JoinedStr) for template in templates)
+    text = "".join(each.value for each in templates if isinstance(each, ast.Constant))
+    named = set(re.findall(r"{([a-z_]+)", text))
+    assert {"decimal", "no_header", "groups"} <= named
+    with pytest.raises(SystemExit):
+        main(["label", "--help"])
+    assert {as_flag(name, "") for name in named} <= set(capsys.readouterr().out.split())
+
+
+@pytest.mark.parametrize("flag", ["--target", "--group", "--labels", "--out", "--sheet"])
+def test_an_option_of_one_value_is_not_given_two(capsys, flag):
+    with pytest.raises(SystemExit):
+        main(["label", "t.csv", flag, "a", flag, "b", "--out", "a"])
+    assert f"{flag} takes one value, but got both 'a' and 'b'" in capsys.readouterr().err

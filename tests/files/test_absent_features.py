@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from fewlabel import read_table
-from fewlabel._io.readers import limits
+from fewlabel._io import limits
 from files.writers import COUNTS, FRAME, GENES, ten_x
 
 

@@ -79,7 +79,7 @@ def test_matlab_cell_arrays_list_candidates(tmp_path):
     [
         ({"table": X}, {}, "It holds 'table'. Save the table as X"),
         ({"X": X * 1j}, {}, "must be a matrix of real numbers"),
-        ({"X": X.T, "Y": [1, 2, 1, 2]}, {}, "change `features_in_rows`"),
+        ({"X": X.T, "Y": [1, 2, 1, 2]}, {}, "add or omit `features_in_rows=True`"),
         ({"X": X, "Y": CANDIDATES * 0.5}, {}, "must hold one label for each row"),
         ({"X": X}, {"target": "dx"}, "no array or column named 'dx'"),
         ({"X": X + np.inf}, {}, "infinity on row 1"),
@@ -107,6 +107,13 @@ def test_a_pickle_is_never_loaded(tmp_path):
 def test_matlab_structs_are_refused(tmp_path):
     with pytest.raises(ValueError, match="is a MATLAB struct"):
         read_table(saved(tmp_path, "t.mat", data={"X": X}))
+
+
+def test_a_struct_in_a_cell_matters_only_if_it_is_read(tmp_path):
+    path = saved(tmp_path, "t.mat", X=X, y=[1, 2, 1, 2], notes=np.array([{"a": 1}] * 4))
+    assert read_table(path).given == ["1", "2", "1", "2"]
+    with pytest.raises(ValueError, match="a cell holds a struct"):
+        read_table(path, "notes")
 
 
 def test_matlab_7_3_names_the_way_to_save_it(write):

@@ -10,12 +10,12 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from fewlabel import read_table
-from fewlabel._io.readers import limits
+from fewlabel._io import limits
 from files.writers import COUNTS, GENES, NOTES, SPARSE, WRITERS
 
 ROLES = {"target": "dx", "batch": "run", "group": "patient"}
 # Damage to a text file may leave another valid table.
-BINARY = ["t.xlsx", "t.xls", "t.ods", "t.parquet", "t.feather", "t.h5ad", "t.h5"]
+BINARY = ["t.xlsx", "t.xls", "t.ods", "t.parquet", "t.feather", "t.h5ad", "t.h5", "t.biom"]
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +79,7 @@ def test_every_format_obeys_the_limits(folder, monkeypatch, name, limit, value, 
 @pytest.mark.parametrize(
     ("name", "module", "extra"),
     [
-        ("t.xls", "xlrd", "excel"),
+        ("t.biom", "biom", "biom"),
         ("t.parquet", "pyarrow", "parquet"),
         ("t.h5ad", "anndata", "anndata"),
         ("t.h5", "h5py", "anndata"),

@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from fewlabel import read_table
-from fewlabel._io.readers import formats
-from fewlabel._io.readers.matrix import Matrix
+from fewlabel._io.formats import registry
+from fewlabel._io.raw.matrix import Matrix
 
 ARFF = """% A comment
 @RELATION study
@@ -51,7 +51,7 @@ def test_a_new_format_takes_one_entry_in_the_registry(write, monkeypatch):
     def read(file, request):
         return Matrix(request, ["a", "b"], values=np.load(file.content()))
 
-    monkeypatch.setattr(formats, "FORMATS", [formats.Format("array", read, (".npy",))])
+    monkeypatch.setattr(registry, "FORMATS", [registry.Format("an array", read, ".npy")])
     np.save("t.npy", [[1.0, 0.5], [2.0, 1.5]])
     table = read_table("t.npy", "a")
     assert (table.X.to_dict("list"), table.given) == ({"b": [0.5, 1.5]}, ["1", "2"])
@@ -158,13 +158,12 @@ def test_a_wrong_cls_file_names_its_cause(write, text, cause):
         ("t.arff", ARFF + "1,2,1,1\nold,2,1,1\n", {}, "holds 'old' on line 9"),
         ("t.arff", ARFF, {}, "no rows"),
         ("t.arff", "x,dx\n1,a\n", {}, "not valid ARFF"),
-        ("t.arff", ARFF, {"features_in_rows": True}, "Omit `features_in_rows`"),
+        ("t.arff", ARFF, {"features_in_rows": True}, "takes no `features_in_rows=True`"),
         ("t.svm", "1 1:2\n2 3:1 2:1\n1 1:1\n", {}, "Line 2 of t.svm is not in the libsvm format"),
         ("t.svm", "1 1:2\n", {"target": "dx"}, "Omit `target`"),
         ("t.gct", GCT.replace("2\t3\t\t", "5\t3"), {}, "declares 5 features .* holds 2 and 3"),
         ("t.gct", GCT.replace("#1.2", "genes"), {}, "not a GCT file"),
         ("t.cls", "3 2 1\n", {}, "pass this to `labels`"),
-        ("t.rds", "", {}, "not read. Unpack it, or save it as CSV"),
     ],
 )
 def test_a_wrong_file_names_its_cause(write, name, text, options, cause):

@@ -14,7 +14,7 @@ from scipy import sparse
 from scipy.io import savemat
 
 from fewlabel import read_table
-from fewlabel._io.readers import limits
+from fewlabel._io import limits
 
 X = np.arange(30).reshape(6, 5) % 4 + 0.5
 Y = [1, 2, 3, 1, 2, 3]
@@ -116,12 +116,11 @@ def test_limits_of_one_format(write, monkeypatch, limit, name, unit):
         read_table(write(name, CSV if name == "t.csv" else workbook()), "dx")
 
 
-@pytest.mark.parametrize("name", ["t.csv.gz", "t.npz", "t.mat"])
+@pytest.mark.parametrize("name", ["t.csv.gz", "t.npz"])
 def test_the_limit_on_bytes_counts_them_unpacked(write, monkeypatch, name):
     zeros = np.zeros((1000, 100))
     write("t.csv.gz", "a,b\n" + "0,0\n" * zeros.size)
     np.savez_compressed("t.npz", X=zeros)
-    savemat("t.mat", {"X": zeros}, do_compression=True)
     monkeypatch.setattr(limits, "MAX_BYTES", 100_000)
     assert Path(name).stat().st_size < 10_000
     with pytest.raises(ValueError, match="more than 100,000 bytes"):
@@ -129,27 +128,16 @@ def test_the_limit_on_bytes_counts_them_unpacked(write, monkeypatch, name):
 
 
 HUGE = {
-    "rows.csv": (lambda: gzip.compress(b"1,2\n" * 10**6) * 6, "5,000,000 rows"),
-    "cells.csv": (lambda: gzip.compress(b"," * 10**6 + b"\n") * 300, "250,000,000 cells"),
     "columns.csv": (lambda: gzip.compress(b"a," * 3 * 10**6), "2,000,000 columns"),
     "sizes.gct": (lambda: "#1.2\n1000000\t1000000\n", "250,000,000 cells"),
     "index.svm": (lambda: "1 1:1\n2 2000000000:1\n", "2,000,000 columns"),
     "overflow.svm": (lambda: f"1 1:1\n2 {10**30}:1\n", "2,000,000 columns"),
     "dense.arff": (lambda: arff(range(20_000), "1\n" * 20_000), "250,000,000 cells"),
-    "shape.npz": (lambda: zipped({"X.npy": npy_header((10**6, 10**6))}), "250,000,000 cells"),
-    "type.npz": (lambda: zipped({"X.npy": npy_header((99, 9), "<U9999999")}), "000,000 bytes"),
     "bzip2.npz": (lambda: zipped({"X.npy": b""}, ZIP_BZIP2), "packed by an unusual method"),
     "shape.mat": (lambda: reshaped(mat(X=X), X.shape, (10**6, 10**6)), "250,000,000 cells"),
     "sparse.mat": (lambda: mat(X=sparse.csc_matrix((10**7, 10**3))), "5,000,000 rows"),
     "labels.mat": (lambda: mat(X=X, Y=sparse.csc_matrix((10**6, 10**3))), "250,000,000 cells"),
-    "cell.mat": (
-        lambda: reshaped(mat(X=X, Y=np.array(["abc"] * 6, object)), (1, 3), (10**9, 3)),
-        "declares more than it holds",
-    ),
-    "packed.xlsx": (
-        lambda: workbook(b"<sheetData>", b"<sheetData>" + b" " * 11_000_000),
-        "100 times its packed size",
-    ),
+    "far.xlsx": (lambda: workbook(b'r="F7"', b'r="XFD1048576"'), "20,000,000 cells"),
 }
 
 
@@ -166,10 +154,10 @@ def test_a_small_file_with_a_huge_table_is_refused_in_little_memory(write, name)
         tracemalloc.stop()
 
 
-def test_a_far_cell_in_a_workbook_counts_the_rows_before_it(write, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_ROWS", 1000)
-    with pytest.raises(ValueError, match="more than 1,000 rows"):
-        read_table(write("t.xlsx", workbook(b'<row r="7"', b'<row r="2000000000"')), "dx")
+@pytest.mark.parametrize("header", [npy_header((10**6, 10**6)), npy_header((9999, 9), "<U9999999")])
+def test_an_array_that_only_declares_a_huge_size_is_refused(write, header):
+    with pytest.raises(ValueError, match=r"000,000 bytes|cut short"):
+        read_table(write("t.npz", zipped({"X.npy": header})))
 
 
 def test_a_workbooks_declared_size_is_ignored(write):

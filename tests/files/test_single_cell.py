@@ -12,6 +12,10 @@ from scipy import sparse
 from scipy.io import mmwrite
 
 from fewlabel import read_table
+from fewlabel._base.file_matrix import FileMatrix
+from fewlabel._io.request import Request
+from fewlabel._io.table.read import read_request
+from fewlabel._preprocessing.matrix import dense
 from files.writers import COUNTS, GENES, NOTES, annotated, ten_x, ten_x_h5
 
 X = sparse.csr_matrix(COUNTS, dtype=np.float32)
@@ -26,7 +30,7 @@ def test_a_layer_or_the_raw_matrix_is_chosen():
     assert_array_equal(read_table("t.h5ad", layer="counts").X, 2 * COUNTS)
     raw = read_table("t.h5ad", layer="raw").X
     assert (raw.to_numpy().tolist(), list(raw)) == ((3 * COUNTS[:, :5]).tolist(), GENES[:5])
-    with pytest.raises(ValueError, match=r"'count'\. Pass one of 'counts', 'raw' to `layer`"):
+    with pytest.raises(ValueError, match=r"'count'\. Pass one of 'X', 'raw', 'counts' to `layer`"):
         read_table("t.h5ad", layer="count")
 
 
@@ -93,7 +97,7 @@ def test_a_damaged_matrix_is_refused(name, matrix, part, new, cause):
 
 def test_another_kind_of_h5_file_is_told_apart():
     annotated(X, NOTES, GENES).write_h5ad("t.h5")
-    with pytest.raises(ValueError, match=r"no matrices from Cell Ranger.* rename it to \.h5ad"):
+    with pytest.raises(ValueError, match=r"no matrix from Cell Ranger.* rename it to \.h5ad"):
         read_table("t.h5")
 
 
@@ -128,8 +132,8 @@ def test_one_of_several_matrices_in_a_folder_is_named_by_its_file():
     ("name", "edit", "cause"),
     [
         ("matrix.mtx", None, "is a folder without a matrix.mtx"),
-        ("genes.tsv", None, "has no features.tsv or genes.tsv beside it"),
-        ("barcodes.tsv", lambda text: text[:-4], "names 23 cells and 12 features, but .* 24 by 12"),
+        ("genes.tsv", None, "no list of genes"),
+        ("barcodes.tsv", lambda text: text[:-4], "has 23 lines and genes.tsv 12, .* 12 by 24"),
         ("matrix.mtx", lambda text: text[:-40], "cut short, damaged"),
         ("matrix.mtx", lambda text: text[:-1] + "x", "cut short, damaged"),
         ("matrix.mtx", lambda text: text.replace("\n1 1 ", "\n99 1 "), "cut short, damaged"),
@@ -159,3 +163,80 @@ def test_a_lone_matrix_takes_labels_by_the_numbers_of_its_rows(write, form):
     assert_array_equal(read_table("t.mtx", features_in_rows=True).X, COUNTS.T)
     with pytest.raises(ValueError, match="counts rows from 0"):
         read_table("t.mtx", labels=write("y.csv", "row,dx\n0,b\n1,a\n"))
+
+
+def lines(*columns, mark="\t"):
+    return "".join(mark.join(map(str, row)) + "\n" for row in zip(*columns, strict=True))
+
+
+IDS, CELLS = [f"E{at}" for at in range(12)], list(NOTES.index)
+FROM_R = '"","x"\n' + lines(range(1, 25), (f'"{cell}"' for cell in CELLS), mark=",")
+
+
+@pytest.mark.parametrize(
+    ("matrix", "cells", "genes"),
+    [
+        ("GSM1_counts.mtx", "GSM1_barcodes.tsv", "GSM1_genes.tsv"),
+        ("GSM1_a.matrix.mtx", "GSM1_a.Barcodes.txt.gz", "GSE9_features.tsv"),
+        ("cells_x_genes.mtx", "cells_x_genes.barcodes.txt", "cells_x_genes.genes.txt"),
+        ("count_matrix.mtx", "cell_metadata.csv", "all_genes.csv"),
+        ("quants_mat.mtx", "quants_mat_rows.txt", "quants_mat_cols.txt"),
+    ],
+)
+def test_lists_beside_a_matrix_under_other_names(write, matrix, cells, genes):
+    mmwrite(matrix, X.T if matrix.startswith("GSM") else X)
+    write(cells, FROM_R if cells.endswith("csv") else lines(CELLS))
+    header = "gene_id,gene_name\n" * genes.endswith("csv")
+    write(genes, header + lines(IDS, GENES, mark="," if header else "\t"))
+    for stray in f"._{matrix}", ".DS_Store", "GSM0_barcodes.tsv", "notes.txt":
+        write(stray, lines(CELLS[::-1]))
+    for path in matrix, ".":
+        table = read_table(path)
+        assert (table.ids, list(table.X)) == (CELLS, GENES)
+        assert_array_equal(table.X, COUNTS)
+
+
+def test_a_list_that_is_one_name_too_long_has_no_header(write):
+    ten_x(Path("10x"), end="")
+    write("10x/genes.tsv", "ID\tSYMBOL\n" + lines(IDS, GENES))
+    assert list(read_table("10x").X) == GENES
+    write("10x/barcodes.tsv", lines(["AAAC-1", *CELLS]))
+    with pytest.raises(ValueError, match="has 25 lines"):
+        read_table("10x")
+
+
+def test_the_genomes_of_an_old_file_are_joined():
+    ten_x_h5("t.h5", is_old=True)
+    with h5py.File("t.h5", "r+") as root:
+        root.copy("GRCh38", "mm10")
+    assert_array_equal(read_table("t.h5").X, np.hstack([COUNTS, COUNTS]))
+
+
+def test_a_file_without_x_gives_its_only_layer_or_serves_as_a_sheet(write):
+    annotated(None, NOTES, GENES, layers={"counts": X}).write_h5ad("t.h5ad")
+    assert_array_equal(read_table("t.h5ad").X, COUNTS)
+    annotated(None, NOTES, GENES).write_h5ad("t.h5ad")
+    with pytest.raises(ValueError, match=r"no matrix\. Name the table, and pass this to `labels`"):
+        read_table("t.h5ad")
+    path = write("t.csv", pd.DataFrame(COUNTS, NOTES.index, GENES).to_csv())
+    assert read_table(path, "dx", id_column="id", labels="t.h5ad").given[:2] == ["ALL", "AML"]
+
+
+def test_x_may_be_named_and_may_be_a_link():
+    annotated(None, NOTES, GENES, layers={"a": X, "b": 2 * X}).write_h5ad("t.h5ad")
+    with h5py.File("t.h5ad", "r+") as root:
+        root.pop("X", None)
+        root["X"] = h5py.SoftLink("/layers/b")
+    assert_array_equal(read_table("t.h5ad", layer="X").X, 2 * COUNTS)
+
+
+@pytest.mark.filterwarnings("ignore:.*lacks 1 of")
+@pytest.mark.parametrize("form", [sparse.csr_matrix, np.asarray])
+def test_a_file_that_lacks_a_gene_stays_on_the_disk(form):
+    annotated(form(COUNTS), NOTES, GENES).write_h5ad("t.h5ad")
+    wanted = [*GENES[:0:-1], "absent"]
+    request = Request(Path("t.h5ad"), features=wanted, most_loaded=0)
+    left = read_request(request, needs_labels=False).X
+    assert isinstance(left, FileMatrix)
+    assert left.columns == wanted
+    assert_array_equal(dense(left[3:5]), np.c_[COUNTS[3:5, :0:-1], [np.nan] * 2])

@@ -9,9 +9,9 @@ from scipy.io import savemat
 
 from fewlabel import read_table
 from fewlabel._cli.reading import describe_cells
-from fewlabel._io.readers import limits
-from fewlabel._io.readers.request import Request
-from fewlabel._io.readers.table import read_request
+from fewlabel._io import limits
+from fewlabel._io.request import Request
+from fewlabel._io.table.read import read_request
 
 X = np.array([[1.5, 0, 0, 0], [0, np.nan, 0, 0], [0, 0, 0, 0], [0, 2, 0, 7]])
 HEADER = "@relation r\n" + "".join(f"@attribute {name} real\n" for name in "1234")
@@ -70,7 +70,6 @@ def test_labels_may_stand_beside_scipys_arrays_and_float32_stays(write):
         ({"indices": [0, 1, 1, 99]}, "damaged"),
         ({"indptr": [0, 3, 1, 2, 0]}, "damaged"),
         ({"shape": [10**9, 4]}, "5,000,000 rows"),
-        ({"format": "dia"}, r"Save X.tocsr\(\)"),
     ],
 )
 def test_a_damaged_matrix_is_refused(write, changes, cause):

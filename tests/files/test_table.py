@@ -102,7 +102,7 @@ def test_minus_one_can_be_a_class(tmp_path):
         ("id,dx,x\na,01,1\nb,1,2\n", {}, "'01' on line 2 and '1' on line 3 differ only in how"),
         ("id,dx\nr1,7,a\nr2,8,b\n", {}, "row names, which R leaves out"),
         (CLEAN + "Source: our clinic\n", {}, "Line 6 of .* has 1 cell,"),
-        (CLEAN, {"sheet": "one"}, "Omit `sheet`"),
+        (CLEAN, {"sheet": "one"}, "takes no `sheet`"),
         (CLEAN, {"separator": ""}, "`separator` must not be empty"),
         (CLEAN, {"decimal": ";"}, "`decimal` must be"),
         (CLEAN, {"drop": ["id,b"]}, "each name by itself"),

@@ -74,7 +74,7 @@ def test_feature_counts_with_a_sample_sheet(write):
 )
 def test_columns_that_describe_features_are_left_out(write, header, cells, notes):
     lines = header.format("s1,s2"), cells.format("g1", "1,2"), cells.format("g2", "3,4")
-    with pytest.warns(UserWarning, match=f"describe the features, and are left out: {notes}"):
+    with pytest.warns(UserWarning, match=f"no samples, and are left out: {notes}"):
         table = read_table(write("t.csv", "\n".join(lines)), features_in_rows=True)
     assert (table.ids, table.X.to_dict("list")) == (["s1", "s2"], {"g1": [1, 2], "g2": [3, 4]})
 

@@ -11,7 +11,7 @@ from numpy.testing import assert_array_equal
 from pyarrow import parquet
 
 from fewlabel import read_table
-from fewlabel._io.readers import limits
+from fewlabel._io import limits
 
 pytestmark = pytest.mark.usefixtures("write")
 

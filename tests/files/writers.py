@@ -2,11 +2,14 @@
 
 import csv
 import gzip
+import warnings
 from io import BytesIO
 from zipfile import ZipFile
 
 import anndata
+import biom
 import h5py
+import hdf5plugin
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -125,6 +128,25 @@ def _polars():
     return pl.DataFrame(columns.where(columns.notna(), None).to_dict("list"))
 
 
+def _biom(path):
+    notes = NOTES.fillna("").to_dict("records")
+    table = biom.Table(COUNTS.T, GENES, list(NOTES.index), sample_metadata=notes)
+    if "json" in path.name:
+        return path.write_text(table.to_json("tests"))
+    with h5py.File(path, "w") as root:
+        table.to_hdf5(root, "tests")
+
+
+def _zarr(path):
+    with warnings.catch_warnings(action="ignore"):  # Of the coming version of Zarr.
+        annotated(sparse.csr_matrix(COUNTS), NOTES, GENES).write_zarr(path)
+
+
+def _zstd(path):
+    data = annotated(sparse.csr_matrix(COUNTS), NOTES, GENES)
+    data.write_h5ad(path, compression=hdf5plugin.FILTERS["zstd"])
+
+
 def _h5ad(form):
     return lambda path: annotated(form(COUNTS), NOTES, GENES).write_h5ad(path)
 
@@ -138,7 +160,6 @@ WRITERS = {
     "t.xlsx": (lambda path: FRAME.to_excel(path, engine="xlsxwriter"), _ID),
     "strict.xlsx": (_strict, _ID),
     "t.xls": (_xls, _ID),
-    "tsv.xls": (lambda path: FRAME.to_csv(path, sep="\t"), _ID),
     "t.ods": (lambda path: FRAME.to_excel(path, engine="odf"), _ID),
     "t.parquet": (FRAME.to_parquet, {}),
     "genes.parquet": (FRAME[GENES].T.to_parquet, _SHEET | _SIDEWAYS),
@@ -148,6 +169,11 @@ WRITERS = {
     "t.h5ad": (_h5ad(sparse.csr_matrix), {}),
     "csc.h5ad": (_h5ad(sparse.csc_matrix), _ID),
     "dense.h5ad": (_h5ad(np.asarray), {}),
+    "zstd.h5ad": (_zstd, {}),
+    "t.zarr": (_zarr, {}),
+    "genes.h5ad": (lambda path: annotated(COUNTS, NOTES, GENES).T.write_h5ad(path), _SIDEWAYS),
+    "t.biom": (_biom, {}),
+    "json.biom": (_biom, {}),
     "10x": (ten_x, _SHEET),
     "old-10x": (lambda path: ten_x(path, end=""), _SHEET | _ID),
     "t.h5": (ten_x_h5, _SHEET),
@@ -155,3 +181,4 @@ WRITERS = {
     "geo.txt.gz": (lambda path: path.write_bytes(gzip.compress(series_matrix().encode())), {}),
 }
 SPARSE = ["t.h5ad", "csc.h5ad", "10x", "old-10x", "t.h5", "old.h5"]
+SPARSE += ["zstd.h5ad", "t.zarr", "t.biom", "json.biom"]

@@ -19,7 +19,7 @@ from scipy.io import mmwrite, savemat
 
 with atheris.instrument_imports(include=["fewlabel"]):
     from fewlabel import read_table
-    from fewlabel._io.readers import limits
+    from fewlabel._io import limits
 
 # With low limits, an allocation that escapes them stands out.
 limits.MAX_ROWS = limits.MAX_COLUMNS = 10_000

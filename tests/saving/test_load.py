@@ -14,10 +14,10 @@ from numpy.lib import format as npy
 
 import fewlabel as fl
 from fewlabel._base.versions import FORMAT_VERSION
+from fewlabel._io import limits
 from fewlabel._io.models import container
 from fewlabel._io.models.api import model_bytes
 from fewlabel._io.models.document import decode
-from fewlabel._io.readers import limits
 from saving.examples import EXAMPLES, FOLDER, fitted, tables
 
 

@@ -24,7 +24,10 @@ PICKLES = FOLDER / "pickles" / "0.2.0.pickle"
 
 # pandas 3 has a type of its own for text.
 assert_same_cells = partial(
-    pd.testing.assert_frame_equal, check_dtype=False, check_index_type=False, check_column_type=False
+    pd.testing.assert_frame_equal,
+    check_dtype=False,
+    check_index_type=False,
+    check_column_type=False,
 )
 
 

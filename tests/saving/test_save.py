@@ -11,8 +11,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 import fewlabel as fl
+from fewlabel._io import limits
 from fewlabel._io.models.api import model_bytes
-from fewlabel._io.readers import limits
 from saving.examples import EXAMPLES, GIVEN, fitted, tables
 
 X = tables("knn")[0]

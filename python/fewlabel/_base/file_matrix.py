@@ -1,5 +1,6 @@
 """A matrix that stays in its .h5ad file, and is read a range of rows at a time."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -7,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from fewlabel._base.types import Matrix
+from fewlabel._base.types import Ints, Matrix
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,9 @@ class FileMatrix:
     dtype: np.dtype[Any]
     n_stored: int
     stamp: tuple[int, int]  # The file's size, and the second in which it was last changed.
-    picked: list[int] | None = None  # The file's columns to read, if not all in their order.
+    is_sparse: bool
+    # The file's columns to read, if not all in their order. -1 gives a column of gaps.
+    picked: list[int] | None = None
     columns: list[str] | None = None  # Their names, if no AnnData holds them.
 
     @classmethod
@@ -31,7 +34,8 @@ class FileMatrix:
             return None
         n_rows, n_columns = map(int, part.shape if is_dense else part.attrs["shape"])
         values, path = part if is_dense else part["data"], Path(part.file.filename).resolve()
-        return cls(path, part.name, (n_rows, n_columns), values.dtype, values.size, _stamp(path))
+        shape = n_rows, n_columns
+        return cls(path, part.name, shape, values.dtype, values.size, _stamp(path), not is_dense)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -44,7 +48,10 @@ class FileMatrix:
 
     def __getitem__(self, rows: slice) -> Matrix:
         import h5py
+        from anndata.io import sparse_dataset
 
+        with suppress(ImportError):  # It adds zstd and others, which most files do not need.
+            import hdf5plugin  # noqa: F401
         if not self.path.is_file():
             raise ValueError(
                 f"{self.path} cannot be found. It must stay in place during the run, and on a "
@@ -54,34 +61,34 @@ class FileMatrix:
             raise ValueError(f"{self.path} has changed since it was opened. Run again.")
         try:
             with h5py.File(self.path, "r") as root:
-                block = self._read(root[self.name], *rows.indices(self.shape[0])[:2])
+                part, rows = root[self.name], slice(*rows.indices(self.shape[0])[:2])
+                block = checked_sparse(sparse_dataset(part)[rows]) if self.is_sparse else part[rows]
         except BlockingIOError as error:
             raise locked_error(self.path) from error
         except PermissionError:
             raise
         except (OSError, KeyError, ValueError, IndexError) as error:
             raise ValueError(f"{self.path} is damaged ({error}). Copy or save it again.") from error
-        return block if self.picked is None else block[:, self.picked]
+        return block if self.picked is None else _picked_columns(block, np.array(self.picked))
 
-    def _read(self, part: Any, start: int, stop: int) -> Matrix:
-        if hasattr(part, "shape"):
-            return part[start:stop]
-        starts = part["indptr"][start : stop + 1].astype(np.int64)
-        if (
-            not 0
-            <= starts[-1] - starts[0]
-            <= min((stop - start) * self.shape_in_file[1], 2**31 - 1)
-        ):
-            raise ValueError("its rows claim more cells than they have")
-        cells = slice(starts[0], starts[-1])
-        values = part["data"][cells]
-        values = values.astype(np.float32 if values.dtype.str[1:] == "f4" else float, copy=False)
-        starts = (starts - starts[0]).astype(np.int32)
-        block = sparse.csr_array(
-            (values, part["indices"][cells], starts), (stop - start, self.shape_in_file[1])
-        )
-        block.check_format(full_check=True)
-        return block
+
+def _picked_columns(block: Matrix, picked: Ints) -> Matrix:
+    if (picked < 0).any():
+        gaps = np.full((block.shape[0], 1), np.nan, dtype=np.float32)
+        is_sparse = sparse.issparse(block)
+        parts = [block, sparse.csr_array(gaps) if is_sparse else gaps]
+        block = sparse.hstack(parts, format="csr") if is_sparse else np.hstack(parts)
+    return block[:, picked]
+
+
+def checked_sparse(matrix: Any) -> Matrix:
+    """Wrong indices in a file would make SciPy write outside its arrays."""
+    if matrix.format not in ("csr", "csc"):
+        return sparse.csr_array(matrix)
+    matrix.check_format()
+    if (matrix.indptr[1:] < matrix.indptr[:-1]).any():  # SciPy skips this if the last one is 0.
+        raise ValueError("a sparse matrix has its rows or columns out of order")
+    return sparse.csr_array(matrix) if matrix.format == "csr" else sparse.csc_array(matrix)
 
 
 def locked_error(path: Path) -> ValueError:

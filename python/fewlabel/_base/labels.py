@@ -25,6 +25,7 @@ LIKE_BLANK = frozenset(
     | {"unknown", "unlabeled", "unlabelled", "unassigned", "unannotated", "unclassified"}
     | {"undetermined", "undefined", "unidentified", "not assigned", "not available", "tbd"}
     | {"cannot tell", "can't tell", "don't know", "not sure", "unsure", "unclear"}
+    | {"not applicable", "not collected", "not provided", "not reported", "[discrepancy]"}
 )
 
 _MANY_CLASSES = 10_000
@@ -156,9 +157,10 @@ def too_few_classes(labels: Labels, y: Any, name: str = "y") -> ValueError:
             f"Label at least one row of another.{_advice_on_minus_one(y)}"
         )
     if labels.blank.all():
+        in_python = " LabellingLoop chooses the first rows." * (name == "y")
         return ValueError(
             f"{name} has no labels: every row is blank or lists every class. "
-            "Label at least one row each of two classes. LabellingLoop chooses the first rows."
+            f"Label at least one row each of two classes.{in_python}"
         )
     return ValueError(
         f"{name} holds one class in effect: all labelled rows have the same label. "

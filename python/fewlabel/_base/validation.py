@@ -15,7 +15,7 @@ from sklearn.utils.validation import validate_data
 from fewlabel._base.frames import unpacked
 from fewlabel._base.types import Floats, Ints
 
-ALL_CONSTANT = "Every column of X is constant, so there is no feature to choose."
+ALL_CONSTANT = "Every column is constant, so there is no feature to choose."
 MAX_DENSE_CELLS = 250_000_000
 
 
@@ -55,8 +55,9 @@ def _converted(X: Any, estimator: BaseEstimator | None, reset: bool) -> tuple[Fl
     if header is not None and sparse.issparse(X):
         if X.shape[0] * X.shape[1] > MAX_DENSE_CELLS:
             raise ValueError(
-                f"This method makes a sparse X dense, so it may have at most {MAX_DENSE_CELLS:,} "
-                f"cells; its shape is {X.shape}. Use the default method, or fewer columns."
+                "This method makes a sparse table dense, so it may have at most "
+                f"{MAX_DENSE_CELLS:,} cells; its shape is {X.shape}. Use the default method, or "
+                "fewer columns."
             )
         X = pd.DataFrame(X.toarray(), columns=header.columns, copy=False)
     _refuse_text(X)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from fewlabel._cli.messages import emit, say
 from fewlabel._cli.reading import read_input
-from fewlabel._io.readers.sparse_features import is_sparse
+from fewlabel._io.table.sparse_features import is_sparse
 from fewlabel.evaluation._compare import BASELINE, compare
 
 

@@ -4,14 +4,14 @@ from argparse import Namespace
 
 from fewlabel._cli.messages import emit
 from fewlabel._cli.results import read_results
+from fewlabel._io.cells import unescaped
 
 
 def run(options: Namespace) -> None:
     model, ids = read_results(options.results)
     rows = []
     for name in options.ids:
-        # labels.csv puts an apostrophe before an id that a spreadsheet would run.
-        found = [row for row, own in enumerate(ids) if own.strip() in (name, f"'{name}")]
+        found = [row for row, own in enumerate(ids) if own.strip() == unescaped(name)]
         if not found:
             raise ValueError(
                 f"No row has the id {name!r}. They are in the column id of labels.csv."

@@ -12,7 +12,7 @@ from fewlabel._cli.messages import say
 from fewlabel._cli.next_round import kept_arguments, next_round
 from fewlabel._cli.reading import input_paths, read_covariates
 from fewlabel._io.output import check_folder, csv_text, write_files
-from fewlabel._io.readers.table import Table
+from fewlabel._io.table.read import Table
 
 FIRST_ROWS = "to-label.csv"
 _TYPICAL, _RANDOM = 20, 10  # The random ones will test the model.

@@ -12,7 +12,7 @@ from fewlabel._auto.internals import analyse
 from fewlabel._base.labels import too_few_classes
 from fewlabel._base.wording import listed
 from fewlabel._cli.first_rows import write_first_rows
-from fewlabel._cli.messages import acceptance, in_own_words, say, warnings_said, with_overruling
+from fewlabel._cli.messages import acceptance, say, warnings_said, with_flags, with_overruling
 from fewlabel._cli.next_round import next_round
 from fewlabel._cli.priors import read_priors
 from fewlabel._cli.reading import (
@@ -76,7 +76,7 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier | None:
     refuse_proven_results(options.out)
     table = read_input(options, stays_on_disk=options.method == "auto", may_lack_labels=True)
     features, method = list(table.X.columns), METHODS[options.method]
-    markers, hierarchy = read_class_lists(options, features)
+    markers, hierarchy = read_class_lists(options, table)
     named = NamedSets.read(table.y, None, "y")
     given = Supervision.read(named, table.hints, markers, hierarchy, features)
     labels = given.labels
@@ -117,7 +117,7 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier | None:
     ranking = RANKINGS[method.ranking](analysis, features)
     unsaid = []
     for finding in model.findings_:
-        text = in_own_words(finding.describe(table.ids))
+        text = with_flags(finding.describe(table.ids))
         if finding.warns:
             warnings.warn(text, stacklevel=1)
         else:

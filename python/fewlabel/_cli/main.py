@@ -11,12 +11,26 @@ from pathlib import Path
 from threading import current_thread, main_thread
 from typing import Any, NoReturn
 
-from fewlabel._cli.messages import in_own_words, say, warnings_said
+from fewlabel._cli.messages import say, warnings_said, with_flags
 from fewlabel._cli.reading_options import add_reading_options
 from fewlabel._methods import METHODS, PREPROCESSORS, VARIANTS
 
 
+class _Once(argparse.Action):
+    """argparse would keep the last value, and drop the others without a word."""
+
+    def __call__(self, parser: Any, options: Any, value: Any, flag: str | None = None) -> None:
+        given = vars(options).setdefault("given", {})
+        if given.setdefault(self.dest, value) != value:
+            parser.error(f"{flag} takes one value, but got both '{given[self.dest]}' and '{value}'")
+        setattr(options, self.dest, value)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any):
+        super().__init__(**settings)
+        self.register("action", None, _Once)
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"fewlabel: error: {message}. See '{self.prog} --help'.\n")
 
@@ -247,7 +261,7 @@ def build_parser() -> argparse.ArgumentParser:
     audit.add_argument("-n", type=int, default=50, help="how many (default: %(default)s)")
     _add_excel(audit)
     confirm.add_argument("file", type=Path, metavar="FILE", help="the sample, filled in")
-    confirm.add_argument("--encoding", default="utf-8", metavar="NAME", help="(default: utf-8)")
+    confirm.add_argument("--encoding", metavar="NAME", help="(default: utf-8)")
     for sampler in (audit, confirm):
         sampler.add_argument(
             "--max-error",
@@ -274,7 +288,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}." if error.filename else error)
     except ValueError as error:
-        return _fail(in_own_words(str(error)))
+        return _fail(with_flags(error))
     except MemoryError:
         return _fail("There is not enough memory for this table. Use fewer rows or columns.")
     except KeyboardInterrupt as stop:

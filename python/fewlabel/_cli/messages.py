@@ -1,32 +1,30 @@
 """What the commands print."""
 
-import re
+import shlex
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from fewlabel._base.messages import Message
 from fewlabel._base.wording import counted
 
-# What the library says to a programmer, and what that is on the command line.
-_RESPELLINGS = {
-    r"^X holds": "The table holds",
-    r"^Every column of X": "Every column",
-    r"^This method makes a sparse X": "This method makes a sparse table",
-    r"choose the preprocessing 'none'\.$": "pass --preprocess none.",
-    r"pass them as groups\.$": "name their column with --group.",
-    r"pass them as batch\.$": "name their column with --batch.",
-    r"pass them as hints\.": "pass their column to --hints.",
-    r" LabellingLoop chooses the first rows\.": "",
-    r"with the same max_error\.": "with the same --max-error.",
-}
+# The options whose flag is not spelt like their name in Python.
+_FLAGS = {"id_column": "id", "groups": "group", "preprocessor": "preprocess"}
 
 
-def in_own_words(message: str) -> str:
-    for theirs, ours in _RESPELLINGS.items():
-        message = re.sub(theirs, ours, message)
-    return message
+def as_flag(option: str, value: str) -> str:
+    flag = "--" + _FLAGS.get(option, option).replace("_", "-")
+    if not value:
+        return flag
+    return flag + ("=" if value.startswith("-") else " ") + shlex.quote(value)
+
+
+def with_flags(said: object) -> str:
+    """Return the text of a message, or of the error or warning that holds one."""
+    message = said.args[0] if isinstance(said, Exception) and len(said.args) == 1 else said
+    return message.spelt(as_flag) if isinstance(message, Message) else str(said)
 
 
 def with_overruling(preprocessing: str) -> str:
@@ -56,9 +54,9 @@ def warnings_said() -> Iterator[list[str]]:
     said: list[str] = []
 
     def show(message: Warning | str, *_: object, **__: object) -> None:
-        if str(message) not in said:
-            said.append(str(message))
-            say(f"fewlabel: warning: {message}")
+        if (text := with_flags(message)) not in said:
+            said.append(text)
+            say(f"fewlabel: warning: {text}")
 
     with warnings.catch_warnings():
         warnings.simplefilter("always", UserWarning)

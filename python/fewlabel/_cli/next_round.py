@@ -10,10 +10,10 @@ from pathlib import Path
 import pandas as pd
 
 from fewlabel._base.labels import LIKE_BLANK
-from fewlabel._io.readers.labels import blank_markers
-from fewlabel._io.readers.report_labels import CHOSEN, FINGERPRINT, ROW, fingerprints
-from fewlabel._io.readers.source import numbered
-from fewlabel._io.readers.table import Table
+from fewlabel._io.cells import numbered
+from fewlabel._io.table.labels import blank_markers
+from fewlabel._io.table.read import Table
+from fewlabel._io.table.report_labels import CHOSEN, FINGERPRINT, ROW, fingerprints
 from fewlabel._report.run import NextRound
 
 _SET_BY_THE_PAGE = ("--labels", "--out", "--max-error", "--priors")

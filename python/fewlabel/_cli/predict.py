@@ -19,8 +19,8 @@ from fewlabel._cli.messages import acceptance, emit, say
 from fewlabel._cli.reading import input_paths, read_input
 from fewlabel._io.models.api import load
 from fewlabel._io.output import check_folder, csv_text, write_files
-from fewlabel._io.readers.sparse_features import is_sparse
-from fewlabel._io.readers.table import Table
+from fewlabel._io.table.read import Table
+from fewlabel._io.table.sparse_features import is_sparse
 from fewlabel._io.workbook import check_workbook, workbook_bytes
 from fewlabel._preprocessing.encoding import as_table, category_names
 from fewlabel._preprocessing.matrix import dense

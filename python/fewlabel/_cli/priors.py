@@ -6,7 +6,7 @@ from math import inf, isclose, nan
 
 from fewlabel._base.wording import listed
 from fewlabel._cli.messages import say
-from fewlabel._io.readers.cells import tidied
+from fewlabel._io.cells import cleaned, tidied
 
 # A share holds neither mark, so a class's name may hold both.
 _PAIR = re.compile(r"(.+?)=([^=,]*)(?:,\s*|\Z)", re.DOTALL)
@@ -30,8 +30,8 @@ def read_priors(texts: Sequence[str], classes: list[str]) -> dict[str, float]:
 
 def _pairs(text: str, classes: list[str]) -> Iterator[tuple[str, str]]:
     name, _, share = text.rpartition("=")
-    if tidied(name) in classes and "," not in share:
-        yield tidied(name), share
+    if _class(name, classes) in classes and "," not in share:
+        yield _class(name, classes), share
         return
     at = 0
     while at < len(text) or not text:
@@ -40,8 +40,12 @@ def _pairs(text: str, classes: list[str]) -> Iterator[tuple[str, str]]:
                 f"--priors cannot read {text!r}. Write CLASS=SHARE for each class, with decimal "
                 "points, as in ALL=0.7,AML=0.3."
             )
-        yield tidied(pair[1]), pair[2]
+        yield _class(pair[1], classes), pair[2]
         at = pair.end()
+
+
+def _class(text: str, classes: list[str]) -> str:
+    return cleaned(text) if cleaned(text) in classes else tidied(text)
 
 
 def _share(name: str, text: str) -> float:

@@ -1,9 +1,7 @@
 """Reads the table that the options describe, and says what it holds."""
 
-import warnings
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -15,14 +13,13 @@ from fewlabel._base.file_matrix import FileMatrix
 from fewlabel._base.labels import parse_labels, read_sets
 from fewlabel._base.wording import counted, listed
 from fewlabel._cli.messages import say
-from fewlabel._cli.reading_options import with_flags
-from fewlabel._io.readers.cells import folded
-from fewlabel._io.readers.class_lists import read_hierarchy, read_markers
-from fewlabel._io.readers.groupings import WORDS
-from fewlabel._io.readers.label_file import label_path
-from fewlabel._io.readers.request import Request
-from fewlabel._io.readers.sparse_features import is_sparse
-from fewlabel._io.readers.table import Table, read_request
+from fewlabel._io.cells import folded
+from fewlabel._io.request import Request
+from fewlabel._io.table.class_lists import read_hierarchy, read_markers
+from fewlabel._io.table.groupings import WORDS
+from fewlabel._io.table.read import Table, read_request
+from fewlabel._io.table.sample_sheet import label_path
+from fewlabel._io.table.sparse_features import is_sparse
 
 _MOST_LOADED = 20_000_000  # Stored values.
 
@@ -56,8 +53,7 @@ def read_input(
         request = replace(request, most_loaded=0 if on_cluster else _MOST_LOADED)
     if features is not None:
         request = replace(request, features=list(features), categorical=list(categorical))
-    with mends_as_flags():
-        table = read_request(request, needs_labels=features is None and not may_lack_labels)
+    table = read_request(request, needs_labels=features is None and not may_lack_labels)
     sentences = [_describe_features(table.X)]
     if features is None:
         if not may_lack_labels:
@@ -74,12 +70,13 @@ def source_of_labels(options: Namespace) -> str:
     return f"Column {options.target!r}" if options.target else str(path)
 
 
-def read_class_lists(options: Namespace, features: list[str]) -> tuple[Any, Any]:
+def read_class_lists(options: Namespace, table: Table) -> tuple[Any, Any]:
     """Return the markers and the hierarchy."""
-    encoding = options.encoding
-    with mends_as_flags():
-        markers = options.markers and read_markers(options.markers, encoding, set(features))
-        return markers, options.hierarchy and read_hierarchy(options.hierarchy, encoding)
+    labels = (label for cells in (table.y, table.hints) if cells is not None for label in cells)
+    encoding, classes = options.encoding, set().union(*filter(None, set(labels)))
+    features = list(table.X.columns)
+    markers = options.markers and read_markers(options.markers, encoding, features, classes)
+    return markers, options.hierarchy and read_hierarchy(options.hierarchy, encoding, classes)
 
 
 def read_covariates(options: Namespace, table: Table) -> list[str] | None:
@@ -94,18 +91,6 @@ def read_covariates(options: Namespace, table: Table) -> list[str] | None:
             f"{options.file}. It must stand beside them, and not in a sample sheet or in obs."
         )
     return [name for name in found if name]
-
-
-@contextmanager
-def mends_as_flags() -> Iterator[None]:
-    try:
-        with warnings.catch_warnings(record=True) as caught:
-            yield
-    except ValueError as error:
-        raise ValueError(with_flags(str(error))) from None
-    finally:
-        for warning in caught:
-            warnings.warn(with_flags(str(warning.message)), warning.category, stacklevel=1)
 
 
 def _request(options: Namespace) -> Request:

@@ -1,34 +1,7 @@
 """The options that say how to read a table. Nothing heavy is imported, for ``--help``."""
 
-import re
-import shlex
 from argparse import ArgumentParser
-from ast import literal_eval
-from dataclasses import fields
 from pathlib import Path
-
-from fewlabel._io.readers.request import Request
-
-# A flag is spelt like its argument of ``read_table``, with two exceptions.
-_FLAGS = {field.name: "--" + field.name.replace("_", "-") for field in fields(Request)}
-_FLAGS |= {"id_column": "--id", "header": "--no-header"}
-# Text from the file is always quoted, so backticks inside quotes are passed over.
-_ARGUMENT = re.compile(
-    rf"`({'|'.join(_FLAGS)})(?:=([^`]+))?`|(?<!\w)'(?:[^'\\]|\\.)*'|\"(?:[^\"\\]|\\.)*\""
-)
-
-
-def with_flags(message: str) -> str:
-    """Respell the arguments that a reader's message names: `decimal=','` becomes --decimal ,."""
-
-    def respell(match: re.Match[str]) -> str:
-        if match[1] is None:
-            return match[0]
-        flag, value = _FLAGS[match[1]], literal_eval(match[2] or "None")
-        values = [value] if isinstance(value, str) else value if isinstance(value, list) else []
-        return " ".join(f"{flag} {shlex.quote(each)}" for each in values) or flag
-
-    return _ARGUMENT.sub(respell, message)
 
 
 def add_reading_options(
@@ -39,8 +12,8 @@ def add_reading_options(
         "file",
         type=Path,
         metavar="FILE",
-        help="CSV, TSV, a workbook, Parquet, Feather, .h5ad, a 10x folder or .h5, .mtx, a GEO "
-        "series matrix, GCT, ARFF, libsvm, .mat or .npz",
+        help="CSV, TSV, a workbook, Parquet, Feather, .h5ad, .zarr, a 10x folder or .h5, .mtx, a "
+        "GEO series matrix, GCT, BIOM, FCS, ARFF, libsvm, .mat or .npz",
     )
     add = parser.add_argument_group("reading the file").add_argument
     if labels:
@@ -80,5 +53,5 @@ def add_reading_options(
     add("--sheet", metavar="NAME", help="the workbook's sheet (default: the first that fits)")
     add("--layer", metavar="NAME", help="the layer of an .h5ad file, or raw (default: its X)")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, if it is unclear")
-    add("--encoding", default="utf-8", metavar="NAME", help="the text encoding (default: utf-8)")
+    add("--encoding", metavar="NAME", help="the text encoding (default: utf-8)")
     parser.set_defaults(target=None, categorical=[], labels=None, unlabeled=None, separator="|")

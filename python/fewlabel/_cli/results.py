@@ -4,6 +4,7 @@ import csv
 from pathlib import Path
 
 from fewlabel._auto.classifier import AutoClassifier
+from fewlabel._io.cells import unescaped
 from fewlabel._io.models.api import load
 from fewlabel._io.output import UNFINISHED
 
@@ -25,4 +26,4 @@ def read_results(folder: Path) -> tuple[AutoClassifier, list[str]]:
             f"{path} was changed, or does not belong to the model beside it. "
             "Run 'fewlabel label' again, and edit only a copy of that file."
         )
-    return model, [row.get("id") or "" for row in rows]
+    return model, [unescaped(row.get("id") or "") for row in rows]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fewlabel._auto.loop import LabellingLoop
 from fewlabel._base.wording import listed
 from fewlabel._cli.first_rows import warn_of_text_columns
-from fewlabel._cli.messages import in_own_words, say, warnings_said
+from fewlabel._cli.messages import say, warnings_said, with_flags
 from fewlabel._cli.next_round import next_round
 from fewlabel._cli.reading import (
     describe_batches,
@@ -17,7 +17,7 @@ from fewlabel._cli.reading import (
     read_input,
 )
 from fewlabel._io.output import check_folder
-from fewlabel._io.readers.table import Table
+from fewlabel._io.table.read import Table
 from fewlabel._io.workbook import check_workbook
 from fewlabel._results.folder import output_names, refuse_stale_workbook
 from fewlabel._review.job import Job
@@ -52,7 +52,7 @@ def _refuse_other_methods(options: Namespace) -> None:
 
 
 def _loop(options: Namespace, table: Table) -> LabellingLoop:
-    markers, hierarchy = read_class_lists(options, list(table.X.columns))
+    markers, hierarchy = read_class_lists(options, table)
     return LabellingLoop(
         table.X,
         table.y,
@@ -98,5 +98,5 @@ def _job(options: Namespace, table: Table) -> Job:
         image_shape=options.image_shape and read_shape(options.image_shape),
         excel=options.excel,
         notes=[*describe_cells(table.X), *describe_batches(table)],
-        reworded=in_own_words,
+        reworded=with_flags,
     )

@@ -21,7 +21,7 @@ _NOTICE = (
     "different runs. Do not use them. Run the command again, which also removes this note.\n"
 )
 _STAGING = "fewlabel-unfinished-"  # Not hidden, since a killed run leaves table data there.
-_FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?\Z|[+-]\Z)[=+\-@\t\r]")
+_FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?\Z|[+-]\Z)('*[=+\-@]|[\t\r])")
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]], excel: bool = False) -> str:

@@ -16,7 +16,9 @@ def check_workbook(n_rows: int, n_columns: int, cells: Iterable[object]) -> None
     try:
         import_module("xlsxwriter")
     except ImportError:
-        raise ValueError("A workbook needs XlsxWriter: pip install 'fewlabel[excel]'") from None
+        raise ValueError(
+            'A workbook needs XlsxWriter. Run pip install ".[excel]" in the checkout of fewlabel.'
+        ) from None
     longest = max((cell for cell in cells if isinstance(cell, str)), key=_letters, default="")
     for size, most, what in [
         (n_rows, MAX_ROWS, "rows under a header"),

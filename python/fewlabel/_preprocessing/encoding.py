@@ -19,14 +19,13 @@ from fewlabel._base.types import Flags, Floats, Ints, Matrix
 from fewlabel._base.validation import refuse_dates_and_lists
 from fewlabel._base.wording import counted
 from fewlabel._preprocessing.matrix import stored, with_stored
+from fewlabel._preprocessing.text import FEW_LEVELS, are_amounts, are_dates, are_ids
 
 MAX_STORED_VALUES = 2**31 - 1
 MAX_CATEGORIES = 100
 BATCHES_JOINED = " & "  # In the name of a batch that comes from several columns.
 _NUMBERS = {"dtype": [np.float64, np.float32], "ensure_all_finite": False}
 _SPARSE = {**_NUMBERS, "accept_sparse": "csr"}
-_FEW_KINDS = 20
-_FIGURES = r"[-+\d\s.,:/%$€£]+"
 
 
 @dataclass(frozen=True)
@@ -124,15 +123,15 @@ def find_categories(table: Any) -> dict[int, list[str]]:
 
 def _holds_categories(column: pd.Series) -> bool:
     cells, words = column.dropna(), _words(column)
-    kinds = words.drop_duplicates().astype(str)
-    if 2 * len(words) <= len(cells) or cells.nunique() - len(kinds) > max(len(kinds), _FEW_KINDS):
+    kinds = words.drop_duplicates().astype(str).tolist()
+    if 2 * len(words) <= len(cells) or cells.nunique() - len(kinds) > max(len(kinds), FEW_LEVELS):
         return False  # Numbers. If there is a stray word, _numbers says so.
-    if len(kinds) > _FEW_KINDS and kinds.str.fullmatch(_FIGURES).all():
+    if len(kinds) > FEW_LEVELS and (are_dates(kinds) or are_amounts(kinds)):
         raise ValueError(
             f"Column {column.name!r} of X holds numbers or dates as text, such as "
-            f"{kinds.iloc[0]!r}. Turn them into numbers, or give the column the type 'category'."
+            f"{kinds[0]!r}. Turn them into numbers, or give the column the type 'category'."
         )
-    if len(kinds) == len(words) >= 10 or len(kinds) > max(len(words) / 2, _FEW_KINDS):
+    if are_ids(len(kinds), len(words)):
         raise ValueError(
             f"Column {column.name!r} of X holds a different text in most rows, as ids do. "
             "Drop it, make it the index, or give it the type 'category'."

@@ -21,6 +21,10 @@ _MOST_COLUMNS = 20  # More that run in order are a table of curves or totals.
 _MOST_REPEATS = 10  # Of one subject.
 
 
+def is_named_like_an_id(name: str) -> bool:
+    return bool(name and _ID_NAME.fullmatch(name))
+
+
 def id_columns(X: Matrix | RowBlocks, names: pd.Index) -> Ints:
     """Look among the first columns, which are numeric and have these names."""
     if X.shape[0] < _FEWEST_ROWS:
@@ -31,7 +35,7 @@ def id_columns(X: Matrix | RowBlocks, names: pd.Index) -> Ints:
         for steps in (first[1:] > first[:-1], first[1:] < first[:-1])
     )
     runs = np.maximum(rises, falls) >= 5 * np.maximum(np.minimum(rises, falls), 1)
-    is_named = np.array([bool(name and _ID_NAME.fullmatch(name)) for name in names.tolist()], bool)
+    is_named = np.array(list(map(is_named_like_an_id, names.tolist())), bool)
     runs &= runs.sum() <= _MOST_COLUMNS
     columns = np.flatnonzero(runs | is_named & (is_named.sum() <= _MOST_COLUMNS))
     if len(columns) == 0:

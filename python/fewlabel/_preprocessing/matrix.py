@@ -100,7 +100,7 @@ def dense(X: Matrix) -> Floats:
     """Return X as an array of float64, for a method that takes nothing else."""
     if sparse.issparse(X) and X.shape[0] * X.shape[1] > MAX_DENSE_CELLS:
         raise ValueError(
-            f"This method makes a sparse X dense, so it may have at most {MAX_DENSE_CELLS:,} "
+            f"This method makes a sparse table dense, so it may have at most {MAX_DENSE_CELLS:,} "
             f"cells; its shape is {X.shape}. Use the default method, or fewer columns."
         )
     return np.asarray(X.toarray() if sparse.issparse(X) else X, dtype=float)

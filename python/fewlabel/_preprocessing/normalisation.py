@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from fewlabel import _core
+from fewlabel._base.messages import refusal
 from fewlabel._base.types import Flags, Floats, Matrix
 from fewlabel._preprocessing.matrix import (
     GOLDEN,
@@ -67,9 +68,10 @@ class Normalisation:
             return cls(found, n_columns, _TYPICAL[found] / _typical(values), None, log_base)
         moments = moments_of(X, threads)
         if kind != "auto" and moments.low[:n_columns].min() < 0:
-            raise ValueError(
-                f"X holds negative values, so it cannot be {kind}. If it is already normalised, "
-                "choose the preprocessing 'none'."
+            raise refusal(
+                "The table holds negative values, so it cannot be {}. If it is already "
+                "normalised, pass {preprocessor:none}.",
+                kind,
             )
         profile = np.where(np.arange(X.shape[1]) < n_columns, moments.mean.clip(0), 0)
         profile /= profile.sum()

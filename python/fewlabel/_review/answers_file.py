@@ -9,7 +9,7 @@ from fewlabel._auto.hints.named_sets import NamedSets
 from fewlabel._auto.labelling.progress import Progress
 from fewlabel._base.labels import distinct_sets
 from fewlabel._io.output import BYTE_ORDER_MARK
-from fewlabel._io.readers.report_labels import HINT, TARGETED, quoted
+from fewlabel._io.table.report_labels import HINT, TARGETED, quoted
 from fewlabel._report.run import NextRound
 from fewlabel._review.work import Work
 

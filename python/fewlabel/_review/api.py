@@ -11,12 +11,11 @@ import pandas as pd
 from fewlabel._auto.labelling.policy import Policy
 from fewlabel._auto.loop import LabellingLoop, policy_of
 from fewlabel._base.labels import LIKE_BLANK, SEPARATOR
+from fewlabel._io.cells import as_text, numbered
 from fewlabel._io.output import check_folder
-from fewlabel._io.readers.cells import as_text
-from fewlabel._io.readers.extras import Embedding
-from fewlabel._io.readers.labels import blank_markers
-from fewlabel._io.readers.report_labels import CHOSEN, ROW
-from fewlabel._io.readers.source import numbered
+from fewlabel._io.table.extras import Embedding
+from fewlabel._io.table.labels import blank_markers
+from fewlabel._io.table.report_labels import CHOSEN, ROW
 from fewlabel._report.run import NextRound
 from fewlabel._results.folder import output_names, refuse_stale_workbook
 from fewlabel._review.answers_file import spelt

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fewlabel._io.readers.extras import Embedding
+from fewlabel._io.table.extras import Embedding
 from fewlabel._report.run import NextRound
 from fewlabel._review.pictures import ImageFiles
 

@@ -18,12 +18,12 @@ from pydantic import BaseModel
 
 from fewlabel._auto.hints.named_sets import all_classes
 from fewlabel._auto.labelling.progress import Progress
+from fewlabel._io.errors import reported_as_damage
 from fewlabel._io.models import container
 from fewlabel._io.models.document import decode, encode
 from fewlabel._io.models.loop import PROGRESS, check_progress
 from fewlabel._io.models.sections import Form, Section
 from fewlabel._io.output import write_durably
-from fewlabel._io.readers.streams import reported_as_damage
 from fewlabel._results.folder import PROOF
 from fewlabel._review.answers_file import AnswersFile
 from fewlabel._review.fingerprint import Fingerprint

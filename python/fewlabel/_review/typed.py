@@ -3,7 +3,7 @@
 from collections.abc import Set
 
 from fewlabel._auto.hints import named_sets
-from fewlabel._io.readers import cells
+from fewlabel._io import cells
 from fewlabel._report.run import NextRound
 
 

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from fewlabel._auto.findings.base import Finding, FitResults
+from fewlabel._base.messages import Message
 from fewlabel._base.types import Ints
 from fewlabel._base.wording import counted, listed
 
@@ -25,10 +26,11 @@ class Replicates(Finding):
         return cls(rows, len(np.unique(groups[rows]))) if len(rows) else None
 
     def __str__(self) -> str:
-        return (
-            f"{counted(len(self.rows), 'labelled row')} form {counted(self.n_sets, 'set')} of "
-            "near-copies, as samples of one subject do, so each set was tested as one. Some may "
-            "have been missed: if you know the subjects, pass them as groups."
+        return Message(
+            "{} form {} of near-copies, as samples of one subject do, so each set was tested as "
+            "one. Some may have been missed: if you know the subjects, pass them to {groups}.",
+            counted(len(self.rows), "labelled row"),
+            counted(self.n_sets, "set"),
         )
 
 
@@ -56,10 +58,10 @@ class UntestedRows(Finding):
             else f"{rows} show your classes but lie apart from all labelled rows, as another "
             "batch would, so nothing tests them"
         )
-        mend = "" if self.batches else " If you know the batches, pass them as batch."
-        return (
-            f"{cause}. Fewer of them are accepted, and the interval is widened. "
-            f"Label a few of them.{mend}"
+        return Message(
+            "{}. Fewer of them are accepted, and the interval is widened. Label a few of them.{}",
+            cause,
+            "" if self.batches else Message(" If you know the batches, pass them to {batch}."),
         )
 
 

@@ -177,7 +177,7 @@ class Representation:
         X, n_rows = table.values, len(table.missing)
         sample = table.sample or Sample(X, moments_of(X, threads))
         if not sample.moments.deviation.any():
-            raise ValueError("Every column of X is constant or empty, so no row can be told apart.")
+            raise ValueError("Every column is constant or empty, so no row can be told apart.")
         sample = sample.without(table.apart)
         fit = partial(View.fit, sample=sample, n_rows=n_rows, seed=seed, threads=threads)
         fits = dict(zip(_SIZES, on_threads(fit, list(_SIZES), threads), strict=True))

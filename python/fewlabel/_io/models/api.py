@@ -7,12 +7,12 @@ from typing import Any
 from sklearn.exceptions import NotFittedError
 
 from fewlabel._base.versions import FORMAT_VERSION
+from fewlabel._io.errors import reported_as_damage
 from fewlabel._io.models import container, format1_files
 from fewlabel._io.models.document import decode, encode
 from fewlabel._io.models.objects import is_fitted
 from fewlabel._io.models.registry import kind_of
 from fewlabel._io.output import replace_files
-from fewlabel._io.readers.streams import reported_as_damage
 
 
 def save(model: Any, path: str | os.PathLike[str]) -> None:

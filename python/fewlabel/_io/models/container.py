@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, PositiveInt, ValidationError
 
 from fewlabel._base.versions import FORMAT_VERSION
+from fewlabel._io import limits
+from fewlabel._io.errors import reported_as_damage
+from fewlabel._io.formats.archive import open_archive
 from fewlabel._io.models.migrations import refuse_later
-from fewlabel._io.readers import limits
-from fewlabel._io.readers.archive import open_archive
-from fewlabel._io.readers.streams import reported_as_damage
 
 Arrays = dict[str, NDArray[Any]]
 KIND = "a fewlabel model"

@@ -13,13 +13,13 @@ from fewlabel._auto.loop import LabellingLoop
 from fewlabel._auto.panel import Panel
 from fewlabel._base.estimators import CandidatePredictor, CandidateSelector, check_parameters
 from fewlabel._base.runtime import thread_count
+from fewlabel._io import limits
 from fewlabel._io.models import default, format2_default, loop, scikit_learn
 from fewlabel._io.models.annotations import check_types, checked, field_types
 from fewlabel._io.models.attributes import ATTRIBUTES
 from fewlabel._io.models.migrations import migrated
 from fewlabel._io.models.registry import class_of
 from fewlabel._io.models.stand_ins import stand_in
-from fewlabel._io.readers import limits
 
 # Where scikit-learn keeps the choice of ``set_output``.
 _OUTPUT = {"_sklearn_output_config": dict[str, str] | None}

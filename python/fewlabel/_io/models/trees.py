@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
-from fewlabel._io.readers import limits
+from fewlabel._io import limits
 
 # By the name of each field in the file: the tree's attribute, and its type.
 _FIELDS = {

@@ -1,0 +1,1 @@
+"""Turns the bytes of each format into a raw table, by its library where there is one."""

@@ -1,0 +1,1 @@
+"""The raw table that every format gives: cells of text, typed columns, or a matrix."""

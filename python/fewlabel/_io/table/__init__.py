@@ -1,0 +1,1 @@
+"""Settles the orientation, ids, labels and features of a raw table, whatever its format."""
