@@ -100,4 +100,4 @@ def test_subjects_reach_the_estimate(capsys, tmp_path):
     told, untold = (run(capsys, *common, flag, "who")[2] for flag in ("--group", "--id"))
     assert "near-copies" not in told
     assert "guessing" in told.split("would get")[1].split(". ", 1)[1]
-    assert "name their column with --group" in untold
+    assert "pass them to --group" in untold

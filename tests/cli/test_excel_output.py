@@ -61,7 +61,7 @@ def test_what_excel_cannot_hold_is_refused_before_the_fit(folder, capsys, monkey
     else:
         monkeypatch.setattr(workbook, limit, 2)
     assert main([*LABEL, "--excel"]) == 2
-    assert ("at most 2" if limit.isupper() else "fewlabel[excel]") in capsys.readouterr().err
+    assert ("at most 2" if limit.isupper() else ".[excel]") in capsys.readouterr().err
     assert not (folder / "results").exists()
 
 

@@ -62,8 +62,8 @@ def test_only_a_model_that_takes_gaps_may_lack_features():
     [
         ("10x", "", "holds no labels. Pass a table of ids and labels to --labels."),
         ("t.h5ad", "", "The columns of t.h5ad are 'id', 'dx', 'run', 'patient'."),
-        ("t.h5ad", "--layer counts", "no matrix named 'counts'. It has only X."),
-        ("t.csv", "--layer counts", "Omit --layer."),
+        ("t.h5ad", "--layer counts", "no matrix named 'counts'. Pass one of 'X' to --layer."),
+        ("t.csv", "--layer counts", "takes no --layer. Omit it."),
     ],
 )
 def test_a_wrong_option_names_its_mend(tmp_path, capsys, name, options, cause):

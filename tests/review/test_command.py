@@ -43,7 +43,17 @@ def test_shown_columns_images_and_the_files_map_are_no_features(capsys):
         later = client.calls.job.labels.arguments
     assert "not learned from: 'age', 'notes', 'file', 'UMAP_1', 'UMAP_2'" in capsys.readouterr().err
     assert not any(b"private" in path.read_bytes() for path in Path("out").rglob("*.*"))
-    assert main(["label", "--labels=out/answers.csv", *later, "--out=out"]) == 2
+    assert (
+        main(
+            [
+                "label",
+                "--labels=out/answers.csv",
+                *(a for a in later if "out" not in a),
+                "--out=out",
+            ]
+        )
+        == 2
+    )
     assert "holds the results of a review" in capsys.readouterr().err
     assert main(["label", "--labels=out/answers.csv", *later]) == 0
     assert f"7 features. Labels from out/answers.csv: {len(ids)} exact" in capsys.readouterr().err

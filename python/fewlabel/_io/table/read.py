@@ -159,5 +159,5 @@ def _no_labels(source: Source) -> ValueError:
         "Name the column of labels with {target}, or their file with {labels}. The columns of {} "
         "are {}.",
         path,
-        listed([name for name in (*notes, *source.header) if name], 12),
+        listed(list(filter(None, notes if len(notes) > 1 else source.header)), 12),
     )
