@@ -76,6 +76,9 @@ def test_our_own_apostrophes_come_off(write):
     [
         ("id,kind\n0,a\n1,b\n", ["a", "b", ""]),
         ("0,1\n0,a\n1,b\n", ["a", "b", ""]),
+        (",dx\n0,a\n1,b\n", ["a", "b", ""]),
+        ("0,case\n1,donor\n", ["case", "donor", ""]),
+        ('"","sample","dx"\n"0",1,"b"\n"1",0,"a"\n', ["a", "b", ""]),
         ("0,1\n1,2\n", ["1", "2", ""]),
         ("sample-id\tdx\n#q2:types\tcategorical\n1\tb\n0\ta\n", ["a", "b", ""]),
         ("#Sample,Kind\n#Text,Text\nSAMPLE_ID,DX\n1,b\n0,a\n", ["a", "b", ""]),

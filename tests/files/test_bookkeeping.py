@@ -20,10 +20,14 @@ def by_feature(names, corner="gene"):
         (["TP53", "ambiguous"], ["__no_feature", "__ambiguous", "__alignment_not_unique"]),
         (["TP53"], ["no_feature", "ambiguous", "too_low_aQual"]),
         (["N_1"], ["N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"]),
-        (["PWY-1"], ["UNMAPPED", "UNINTEGRATED", "PWY-1|g__Blautia.s__Blautia_obeum"]),
+        (
+            ["PWY-1", "PWY-2"],
+            ["PWY-2|unclassified", "UNMAPPED", "UNINTEGRATED", "PWY-1|g__Blautia.s__Blautia_obeum"],
+        ),
         (["k__B|p__F|s__x", "k__B|p__G"], ["UNCLASSIFIED", "k__B", "k__B|p__F"]),
         (["P1", "CONA", "A1BG|1", "A1BG"], ["REV__P1", "CON__P02768", "contam_sp|P00761"]),
-        (["FSC-A", "CD3"], ["Time", "Event_length"]),
+        (["FSC-A", "width"], ["Time"]),
+        (["Nd142Di"], ["Time", "Event_length", "Width"]),
     ],
 )
 def test_tallies_among_the_features(write, kept, tallies):
@@ -68,6 +72,8 @@ def with_measures(write, *forms, **more):
         ["Abundance: {}", "Abundances (Normalized): {}"],
         ["{}_frac", "{}_num"],
         ["{}_fpkm", "{}_count"],
+        ["cov.{}", "FPKM.{}"],
+        ["{}.Detection Pval", "{}"],
     ],
 )
 def test_one_measure_of_each_sample_is_read(write, forms):
@@ -81,12 +87,12 @@ def test_one_measure_of_each_sample_is_read(write, forms):
 def test_the_sheet_chooses_the_measure(write):
     path = with_measures(write, "iBAQ {}", "LFQ intensity {}")
     sheet = write("y.csv", "iBAQ S1,a\niBAQ S2,b\n")
-    with pytest.warns(UserWarning, match="those like 'iBAQ S1'"):
+    with pytest.warns(UserWarning, match="for a prediction, would be read by 'LFQ|those like"):
         assert read_table(path, labels=sheet, features_in_rows=True).X["P1"].tolist() == [1, 1, 1]
 
 
 def test_a_sample_may_be_named_like_a_measure(write):
-    path = write("t.csv", "gene,Intensity_low,Intensity_high,rest,control\ng,1,2,3,4\n")
+    path = write("t.csv", "gene,Intensity_low,Intensity_high,Rest_low,Rest_high\ng,1,2,3,4\n")
     assert len(read_table(path, features_in_rows=True).X) == 4
 
 

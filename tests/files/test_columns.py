@@ -118,7 +118,7 @@ def test_features_in_rows(write):
     assert (table.ids, table.given) == (["007", "008", "009"], ["a", "", "a|b"])
     with pytest.warns(UserWarning, match="left out: 'note'"):
         assert read_table(path, "dx", features_in_rows=True).X.equals(table.X)
-    with pytest.raises(ValueError, match=r"'low' on line 2, column 2.*`drop`"):
+    with pytest.raises(ValueError, match=r"'low' on line 2, column 2 \('s1'\).*`drop`"):
         read_table(write("t.csv", "gene,s1,s2\ng1,low,2\ng2,3,4\n"), features_in_rows=True)
 
 

@@ -24,10 +24,11 @@ def test_channels_are_named_by_their_markers_and_events_by_their_numbers(write):
     assert_array_equal(read_table("t.fcs", features=["FL2-A", "FL1-A"]).X, EVENTS[:, [2, 1]])
 
 
-def test_spillover_is_taken_out():
+@pytest.mark.parametrize("channels", ["FL1-A,FL2-A", "2,3"])
+def test_spillover_is_taken_out(channels):
     measured = EVENTS.copy()
     measured[:, 1:3] = EVENTS[:, 1:3] @ [[1, 0.25], [0.125, 1]]
-    save(measured, spillover="2,FL1-A,FL2-A,1,0.25,0.125,1")
+    save(measured, spillover=f"2,{channels},1,0.25,0.125,1")
     with pytest.warns(UserWarning, match="compensated"):
         assert_allclose(read_table("t.fcs").X, EVENTS[:, :3])
 

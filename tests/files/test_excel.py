@@ -122,6 +122,8 @@ def test_labels_may_be_on_another_sheet(tmp_path):
     workbook(Data=data, Labels=labels).save(path)
     table = read_table(path, "dx", id_column="id", sheet="Data", labels=path)
     assert table.y.tolist() == [{"a"}, {"b"}]
+    (tmp_path / "t.csv").write_text(",x\np,1\nq,2\n")
+    assert read_table(tmp_path / "t.csv", sheet="Labels", labels=path).given == ["a", "b"]
 
 
 def written(path, rows, **formulas):

@@ -15,6 +15,9 @@ LONG = FRAME.reset_index().melt(["id", "dx"], GENES, var_name="what")
     ("frame", "options"),
     [
         (LONG, {"id_column": "id"}),
+        (LONG.rename(columns={"what": "OTU"}).reset_index(names=""), {}),
+        (pd.concat([LONG.rename(columns={"what": "Target Name"})] * 3), {"id_column": "id"}),
+        (LONG, {"group": "id"}),
         (LONG.sample(frac=0.8, random_state=0).assign(id=lambda t: "s" + t["id"]), {}),
         (
             LONG.rename(columns={"what": "Assay"}).assign(more=np.arange(288) % 7),
@@ -30,7 +33,13 @@ def test_a_long_table_is_refused(write, frame, options):
 
 @pytest.mark.filterwarnings("ignore:Some ids are repeated")
 @pytest.mark.parametrize(
-    ("frame", "options"), [(LONG, {"group": "id"}), (LONG.assign(more=np.arange(288) % 7), {})]
+    ("frame", "options"),
+    [
+        (LONG.rename(columns={"value": "crp"}), {"group": "id"}),
+        (LONG.rename(columns={"what": "visit"}), {}),
+        (LONG.assign(more=np.arange(288) % 7), {}),
+        (LONG.assign(assay=list("uv") * 144, more=np.arange(288) % 7), {}),
+    ],
 )
 def test_visits_are_no_long_form(write, frame, options):
     path = write("t.csv", frame.to_csv(index=False))
@@ -76,6 +85,14 @@ def test_a_feature_without_a_symbol_takes_its_id(write):
     with pytest.warns(UserWarning, match="1 feature without a name"):
         assert list(read_table(path, features_in_rows=True).X) == ["5", "na", "unnamed 3"]
     assert read_table(path, features_in_rows=True, features=["6"]).X["6"].tolist() == [3, 4]
+
+
+@pytest.mark.filterwarnings("ignore:These columns")
+def test_the_column_that_names_the_features(write):
+    path = write("t.csv", ",Length,symbol,s1,s2\n100,111,A,1,2\n200,222,B,3,4\n")
+    assert list(read_table(path, features_in_rows=True).X) == ["100", "200"]
+    table = read_table(path, features_in_rows=True, id_column="symbol")
+    assert (list(table.X), table.ids) == (["A", "B"], ["s1", "s2"])
 
 
 @pytest.mark.parametrize(("held", "wanted"), [("", ".3"), (".12", ""), (".1", ".2")])

@@ -179,6 +179,7 @@ FROM_R = '"","x"\n' + lines(range(1, 25), (f'"{cell}"' for cell in CELLS), mark=
         ("GSM1_counts.mtx", "GSM1_barcodes.tsv", "GSM1_genes.tsv"),
         ("GSM1_a.matrix.mtx", "GSM1_a.Barcodes.txt.gz", "GSE9_features.tsv"),
         ("cells_x_genes.mtx", "cells_x_genes.barcodes.txt", "cells_x_genes.genes.txt"),
+        ("GSM1_raw_counts.mtx", "GSM1_cell_annotation.tsv", "GSM1_gene_info.tsv"),
         ("count_matrix.mtx", "cell_metadata.csv", "all_genes.csv"),
         ("quants_mat.mtx", "quants_mat_rows.txt", "quants_mat_cols.txt"),
     ],

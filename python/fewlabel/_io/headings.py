@@ -6,10 +6,10 @@ _OF_FEATURES = re.compile(
     r"(hugo|hgnc|ensembl|entrez|majority|pg|row)?"
     r"(gene|transcript|symbol|probe|probeset|mirna|feature|otu|asv|clade|taxon|taxonomy|protein"
     r"|peptide|precursor|uniprot|olink|assay|analyte|metabolite|marker|variable|pathway)s?"
-    r"(ids?|names?|symbol|groups?|family)?|idref|targetid"
+    r"(ids?|names?|symbol|groups?|family|accessions)?|idref|target(id|name)"
 )
 _OF_SAMPLES = re.compile(
-    r"(sample|patient|subject|donor|case|cell|specimen|run|file)?(id|name|barcode)?s?|index"
+    r"(sample|patient|subject|donor|case|cell|specimen|run|r?file)?(id|name|barcode)?s?|index"
 )
 
 

@@ -67,10 +67,6 @@ class Request:
         """Whether to take the labels that the file's format marks as such."""
         return self.labels is None and (self.features is None or self.target is not None)
 
-    def beside(self, path: Path, target: str | None, id_column: str | None) -> "Request":
-        """Return the request for a second file."""
-        return Request(path, target, id_column, encoding=self.encoding, is_for_labels=True)
-
 
 def extension(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix

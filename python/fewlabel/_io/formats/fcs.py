@@ -35,11 +35,13 @@ def _compensate(X: Floats, data: Any) -> bool:
     """The matrix is listed after its size and its channels. Compensated ones get other names."""
     size, *cells = (data.text.get("spillover") or data.text.get("spill") or "0").split(",")
     channels = [name.strip() for name in cells[: int(size)]]
-    if not channels or not set(channels) <= set(data.pnn_labels):
+    places = {str(at + 1): at for at in range(data.channel_count)}
+    places |= {name: at for at, name in enumerate(data.pnn_labels)}
+    if not channels or not places.keys() >= set(channels):
         return False
     spillover = np.array(cells[len(channels) :], dtype=float).reshape(len(channels), len(channels))
     if np.array_equal(spillover, np.eye(len(channels))):
         return False
-    columns = [data.pnn_labels.index(name) for name in channels]
+    columns = [places[name] for name in channels]
     X[:, columns] = np.linalg.solve(spillover.T, X[:, columns].T).T
     return True

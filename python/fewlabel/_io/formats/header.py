@@ -59,13 +59,13 @@ def _header(head: list[Row], request: Request, unit: str) -> int:
             request.features_in_rows or repeats or _holds_numbers(rows[at]) or next(named, 0) > at
         ):
             return at
-    name, value, *_ = *split(rows[first_full]), ""
-    if first_full and max(filled) == 2 and name and looks_numeric(value):
-        return first_full - 1  # One named column, beside row names.
+    if first_full and max(filled) == 2:  # There may be one named column, beside row names.
+        name, value, *_ = split(rows[first_full])
+        if name and (looks_numeric(value) or rows[first_full - 1].startswith(JOINT)):
+            return first_full - 1
     cells = split(rows[first_full])
-    are_samples = heads_features(cells[0]) or any(
-        2 * len(ids.intersection(cells)) > max(len(ids), 2) for ids in request.sheet_columns
-    )
+    is_listed = any(len(ids.intersection(cells)) > 1 for ids in request.sheet_columns)
+    are_samples = is_listed or heads_features(cells[0])
     if _is_data(cells) and not (are_samples or request.is_for_labels):
         raise refusal(
             "{} {} of {} holds numbers where names should be. If the file has no header, pass "

@@ -20,6 +20,7 @@ _GENES = ["features", "genes", "gene", "genenames", "peaks"]
 _ROWS, _COLUMNS = ["rows", "rownames", "row"], ["cols", "colnames", "col", "columns"]
 _OF_10X = ["barcodes", "features", "genes"]
 _FILLERS = {"matrix", "mtx", "counts", "count", "all", "names", "ids", "metadata", "gz"}
+_NO_NAMES = "x", "V1", "0"  # What R and pandas call a column that has none.
 _EXTENSIONS = (".tsv", ".csv", ".txt", ".mtx_rows", ".mtx_cols")
 
 
@@ -77,14 +78,17 @@ def _candidates(matrix: Path, roles: list[str]) -> list[Path]:
     for path in beside:
         if extension(path) in _EXTENSIONS and (role := _role(path)) in roles:
             words = set(_words(path)) - {role}
-            # All samples of a study may share one list of genes, but never one of cells.
-            if words <= own or (roles is _GENES and words.isdisjoint(others)):
+            # Digits name a sample. All may share one list of genes, but never one of cells.
+            is_own = all(map(str.isalpha, words - own))
+            if words.isdisjoint(others) and (is_own or roles is _GENES):
                 ranks[path] = len(words - own), -len(words), roles.index(role)
     return sorted(ranks, key=ranks.__getitem__)
 
 
 def _lines(path: Path, request: Request) -> list[list[str]]:
-    rows = split_rows(InputFile(path, request.encoding), "," if extension(path) == ".csv" else "\t")
+    file = InputFile(path, request.encoding)
+    is_from_r = '" "' in file.head[-1]
+    rows = split_rows(file, "," if extension(path) == ".csv" else " " if is_from_r else "\t")
     return [split(row) for _, row in rows if row.strip()]
 
 
@@ -96,7 +100,9 @@ def _notes(lines: list[list[str]], count: int, request: Request) -> Frame | None
     if len(lines) > count:
         # R gives the column of row names no heading.
         header = ([""] * notes.shape[1] + lines[0])[-notes.shape[1] :]
-        if not any(heads_samples(name) or heads_features(name) or name == "x" for name in header):
+        if not any(
+            heads_samples(name) or heads_features(name) or name in _NO_NAMES for name in header
+        ):
             return None
     else:
         header = ["id", "symbol", "feature_type", *numbered(notes.shape[1])][: notes.shape[1]]

@@ -67,6 +67,7 @@ _NOT_READ = {
     ".qza .qzv": "an archive of QIIME 2. Run qiime tools export, and name the .biom file",
     ".zip .tar .tgz .7z .rar .bz2 .xz .zst": "a packed file. Unpack it, and name the table inside",
     ".sav .dta .sas7bdat .xpt .xlsb .numbers .json": "another program's format. Export it as CSV",
+    ".adat": "SomaScan's own format. Read it with SomaDataIO, and write the table as CSV",
     ".npy .pkl .pickle": "a file of Python objects. Save the table as CSV, Parquet or .npz",
 }
 
@@ -77,7 +78,7 @@ def read_source(request: Request) -> Source:
     stated = {
         "features_in_rows": request.features_in_rows,
         "no_header": not request.header,
-        "sheet": request.sheet,
+        "sheet": request.sheet and not (request.labels and takes(request.labels, "sheet")),
         "layer": request.layer,
         "decimal": request.decimal,
         "encoding": request.encoding and not _has_text_beside(request),
@@ -87,6 +88,10 @@ def read_source(request: Request) -> Source:
             spelt = Message.of_option(option)
             raise refusal("{} is {}, which takes no {}. Omit it.", file.path, chosen.name, spelt)
     return chosen.read(file, request)
+
+
+def takes(path: Path, option: str) -> bool:
+    return option in (_by_extension(path) or FORMATS[-1]).takes.split()
 
 
 def _by_extension(path: Path) -> Format | None:
@@ -106,5 +111,4 @@ def _by_content(file: InputFile) -> Format:
 def _has_text_beside(request: Request) -> bool:
     """One encoding serves all files of a command."""
     others = filter(None, (request.labels, request.markers, request.hierarchy))
-    formats = map(_by_extension, others)
-    return request.is_for_labels or any(not each or "encoding" in each.takes for each in formats)
+    return request.is_for_labels or any(takes(path, "encoding") for path in others)

@@ -52,7 +52,8 @@ class Grid(Source):
     def place(self, row: int, column: int) -> str:
         if self.file_columns is None:
             return f"{self.unit} {self.lines[row]}"
-        return f"{self.unit} {self.lines[column]}, column {self.file_columns[row] + 1}"
+        place = f"{self.unit} {self.lines[column]}, column {self.file_columns[row] + 1}"
+        return place if self.notes is None else f"{place} ({self.notes.texts(0)[row][:40]!r})"
 
 
 def build_grid(rows: Iterable[Row], request: Request, unit: str) -> Grid:

@@ -16,6 +16,7 @@ _GROUPED = {
     mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+(?![\d{mark}])") for mark in ".,"
 }
 _FRACTION = {a: re.compile(rf"[+-]?[\d\s{b}]*\{a}\d+([eE][+-]?\d+)?") for a, b in (".,", ",.")}
+_GAPS = [*MISSING, "filtered"]  # Spectronaut's word, which as a label is a class.
 _AS_ASCII = {
     **INVISIBLE,
     **{0xFF00 + at: 0x20 + at for at in range(1, 0x5F)},  # The full-width forms.
@@ -67,4 +68,4 @@ def parse_numbers(rows: list[str], columns: list[int], mark: str, *, is_stated: 
     """Return those columns, with NaN for a missing cell and infinity for one that is no number."""
     rows = [row if row.isascii() else row.translate(_AS_ASCII) for row in rows]
     picked, threads = np.array(columns, dtype=np.int64), thread_count(None)
-    return _core.parse_numbers(rows, picked, JOINT, mark, is_stated, list(MISSING), threads)
+    return _core.parse_numbers(rows, picked, JOINT, mark, is_stated, _GAPS, threads)

@@ -20,20 +20,18 @@ _TALLY = (
     # HUMAnN and mothur.
     r"|(UNMAPPED|READS_UNMAPPED|UNINTEGRATED|UNGROUPED|UniRef\d+_unknown)(\|.*)?|num(Otus|ASVs)"
     # The decoys and contaminants of MaxQuant, FragPipe and others.
-    r"|(REV__|CON__|DECOY_|rev_(sp|tr)\||contam_).*"
+    r"|(REV__|CON__|DECOY_|rev_(sp|tr)\||contam_|Cont_|cRAP-).*"
 )
-_CHANNEL = r"[FS]SC.[AHW]|[A-Z][a-z]?\d{2,3}Di"
-_OF_CYTOMETERS = (
-    r"time|(event|cell).length|center|offset|width|residual|beadDist|(bc_separation|mahalanobis)_dist"
-    r"|(file|event).?(num|number|#)"
-)
+_OF_EVENTS = r"time( \(.*\))?|HDR-T|(file|event).?(num|number|#)"
+_OF_PULSES = r"(event|cell).length|center|offset|width|residual|beadDist|\w+_dist"
 _TAXON = r"(.*[|;] ?)?[kdps]__.*|.*_mOTU_.*"
 # These names could be anyone's, so another must show the tool.
 _BESIDE = {
     r"no_feature": r"ambiguous",
     r"num(Otus|ASVs)": r"label",
     _TAXON: r"unknown|unclassified|unassigned|-1",
-    _CHANNEL: _OF_CYTOMETERS,
+    r"[FS]SC.[AHW]": _OF_EVENTS,
+    r"[A-Z][a-z]?\d{2,3}Di": f"{_OF_EVENTS}|{_OF_PULSES}",
 }
 _FLAGS = "reverse", "contaminant", "potentialcontaminant", "onlyidentifiedbysite", "decoy"
 
@@ -51,7 +49,7 @@ def other_kinds(source: Source) -> set[int]:
 
 def bookkeeping(source: Source, columns: list[int]) -> set[int]:
     header, path = source.header, source.request.path
-    patterns = [f"(?i:{_OF_CYTOMETERS})"] if extension(path) == ".fcs" else []
+    patterns = [f"(?i:{_OF_EVENTS}|{_OF_PULSES})"] if extension(path) == ".fcs" else []
     for sign, names in _BESIDE.items():
         patterns += [f"(?i:{names})"] if any(map(re.compile(sign).fullmatch, header)) else []
     is_tally = re.compile("|".join([_TALLY, *patterns])).fullmatch
@@ -76,7 +74,9 @@ def _flagged(source: Source) -> set[int]:
 def _subtotals(header: list[str]) -> set[int]:
     """MetaPhlAn lists every rank above a species. HUMAnN lists each species below a total."""
     nested = {at: name.rpartition("|") for at, name in enumerate(header) if "|" in name}
-    parents = {above for above, _, own in nested.values() if own[1:3] == "__"}
+    parents = {
+        above for above, _, own in nested.values() if own[1:3] == "__" or own == "unclassified"
+    }
     ranks = {name for name in parents if name[1:3] == "__"}
     totals = (parents - ranks).intersection(header)
     strata = {at for at, (above, _, _) in nested.items() if above in totals}

@@ -60,8 +60,10 @@ def not_a_number(source: Source, column: int) -> ValueError:
         mend = Message("{}, or pass the column to {categorical}, {id_column} or {drop}", mend)
     if request.features_in_rows:
         mend = Message("{}. If the file's column is not a sample, pass its name to {drop}", mend)
-    holds = "Column {!r} holds {!r} on {}, where a plain number is expected. {}."
-    return refusal(holds, name, cell[:40], place, mend)
+    holds = "{} {!r} holds {!r} on {}, where a plain number is expected. {}."
+    return refusal(
+        holds, "Feature" if request.features_in_rows else "Column", name, cell[:40], place, mend
+    )
 
 
 def _holds_numbers(source: Source, row: int) -> bool:

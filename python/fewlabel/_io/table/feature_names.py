@@ -22,7 +22,8 @@ def with_feature_names(source: Source) -> Source:
     if source.is_assay:  # Repeats are numbered as scanpy numbers them.
         kept = [at for at in range(len(header)) if at not in others]
         names = distinct([header[at] for at in kept], lambda name, n: f"{name}-{n - 1}")
-        header = list(map(dict(zip(kept, names, strict=True)).get, range(len(header)), header))
+        renamed = dict(zip(kept, names, strict=True))
+        header = [renamed.get(at, name) for at, name in enumerate(header)]
     return replace(source, header=header, unused=source.unused | others)
 
 

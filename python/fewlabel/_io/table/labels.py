@@ -91,7 +91,7 @@ def _check_classes(classes: set[str], labels: LabelCells, request: Request) -> N
     if (codes := sorted(classes & _CODES)) and not (is_stated or has_signs):
         raise refusal(
             "The label {0!r} may be another program's code for a blank. If so, pass "
-            "{unlabeled:{0}}. If it is a class, pass {unlabeled:?}.",
+            "{unlabeled:{0}}. If it is a class, name another marker, as in {unlabeled:?}.",
             codes[0],
         )
     # Whoever states the marker has thought about words, but may overlook an NA.

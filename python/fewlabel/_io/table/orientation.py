@@ -24,7 +24,8 @@ def upright(source: Source) -> Source:
             turned: Source = Matrix.of(X, request, source.column_notes, source.notes, is_assay=True)
         else:
             turned = _turned(source if isinstance(source, Grid) else Grid.copy_of(source, columns))
-        turned.rows_are, source = source.rows_are and "samples", turned
+        turned.rows_are = None if source.rows_are is None else "samples"
+        source = turned
     check_shape(request.path, len(source), len(source.header), 0)
     return source
 
@@ -44,7 +45,8 @@ def _turned(grid: Grid) -> Grid:
         )
     if unnamed := [at for at in samples if not grid.header[at]]:
         raise ValueError(f"Column number {unnamed[0] + 1} has no name. Name it or delete it.")
-    names = Grid.copy_of(grid, [*described, *sorted(grid.unused)]) if described else None
+    rest = sorted(set(range(len(grid.header))) - {*described, *samples})
+    names = Grid.copy_of(grid, [*described, *rest]) if described else None
     notes = _notes(grid, described, samples) if request.header else None
     return Grid(
         replace(request, drop=[name for name in request.drop if name not in dropped]),

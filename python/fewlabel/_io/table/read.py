@@ -62,7 +62,8 @@ def read_request(request: Request, *, needs_labels: bool) -> Table:
     source = with_feature_names(upright(read_source(with_sheet_columns(request))))
     path, subjects = label_path(request), Role("group", request.group or "")
     target, id_column, groupings = _roles(source, has_label_file=request.labels is not None)
-    refuse_long_form(source, id_column, _own(source, target, id_column, *groupings.values()))
+    names_samples = list(filter(None, [id_column, groupings.get(subjects)]))
+    refuse_long_form(source, names_samples, _own(source, target, id_column, *groupings.values()))
     ids = None if id_column is None else _read_ids(id_column)
     cells = {role: column.read() for role, column in groupings.items()}
     labels = None if target is None else target.read()

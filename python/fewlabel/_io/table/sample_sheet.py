@@ -10,7 +10,7 @@ from fewlabel._base.wording import listed
 from fewlabel._io.cells import looks_numeric, numbered, spelling_of, tidied
 from fewlabel._io.errors import warn
 from fewlabel._io.formats.genepattern import read_cls
-from fewlabel._io.formats.registry import read_source
+from fewlabel._io.formats.registry import read_source, takes
 from fewlabel._io.headings import heads_samples
 from fewlabel._io.raw.source import Column, LabelCells, Source
 from fewlabel._io.request import Request, extension
@@ -101,17 +101,20 @@ def read_label_file(
 
 def _read_sheet(path: Path, request: Request, known: set[str] | None) -> Source:
     """Read it with a header, unless its first row holds a known id. None knows every name."""
-    own = request.beside(path, request.target, request.id_column)
+    own = Request(path, request.target, request.id_column, is_for_labels=True)
+    sheet = None if takes(request.path, "sheet") else request.sheet
+    own = replace(own, encoding=request.encoding, sheet=sheet)
     if request.target is None:
         with suppress(ValueError):  # Reading with a header will name any real fault.
             bare = read_source(replace(own, header=False))
             first, *others = map(tidied, next(bare.cells(bare.used_columns())))
             # Numbers beyond the first cell could match an id by chance.
             names = {first, *(cell for cell in others if not looks_numeric(cell))}
-            is_header = first == request.id_column or any(map(heads_samples, names - {""}))
+            ids = {first} if known is None else known & names
+            is_header = first == request.id_column or any(map(heads_samples, ids))
             # pandas heads unnamed columns with 0 and 1.
             is_header |= (first, others) == ("0", ["1"]) and bare.texts(0).count("0") > 1
-            if not is_header and (known is None or known & names):
+            if ids and not is_header:
                 return bare
     return read_source(own)
 
@@ -124,6 +127,8 @@ def _roles(
     by_name = request.header and not sheet.is_numbered
     named = sheet.find(request.id_column)[:1] if request.id_column and by_name else []
     others = [at for at in sheet.used_columns() if at != target_at]
+    if len(others) > 1 + (target_at is None) and _only_counts(sheet, others[0], others[1:]):
+        del others[0]
     if len(sheet.used_columns()) > 2:
         others.sort(key=grouping.__contains__)
     if not (choices := [at for at in named if at != target_at] or others):
@@ -139,6 +144,12 @@ def _roles(
             raise _lacks_roles(sheet)
         target_at = rest[0]
     return Column(sheet, id_at), Column(sheet, target_at)
+
+
+def _only_counts(sheet: Source, first: int, others: list[int]) -> bool:
+    """R and pandas number the lines, before the real ids."""
+    has_ids = any(sheet.header[at] and heads_samples(sheet.header[at]) for at in others)
+    return has_ids and not sheet.header[first] and all(map(str.isdecimal, sheet.texts(first)))
 
 
 def _lacks_roles(sheet: Source) -> ValueError:
