@@ -2,8 +2,6 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from fewlabel import AutoClassifier
 from fewlabel._auto.members.logistic import LabelledOnly
@@ -23,16 +21,12 @@ def shortfall(n_classes, per_class, n_columns, n_labels, gap, seed):
 
 
 @pytest.mark.slow
-@settings(max_examples=40)
-@given(
-    n_classes=st.sampled_from([2, 3, 10, 40, 110]),
-    per_class=st.sampled_from([2, 3, 6, 30]),
-    n_columns=st.sampled_from([1, 2, 20, 300]),
-    n_labels=st.sampled_from([1, 2, 5]),
-    gap=st.sampled_from([1, 3, 30]),
-    seed=st.integers(0, 99),
-)
-def test_the_default_stays_near_its_baseline(n_classes, per_class, n_columns, n_labels, gap, seed):
+@pytest.mark.parametrize("seed", range(40))
+def test_the_default_stays_near_its_baseline(seed):
+    choices = [2, 3, 10, 40, 110], [2, 3, 6, 30], [1, 2, 20, 300], [1, 2, 5], [1, 3, 30]
+    n_classes, per_class, n_columns, n_labels, gap = map(
+        np.random.default_rng(seed).choice, choices
+    )
     per_class = min(per_class, 440 // n_classes)
     behind, n_blank = shortfall(n_classes, per_class, n_columns, n_labels, gap, seed)
     assert behind < 0.05 + 1 / np.sqrt(n_blank)  # Two standard errors.

@@ -146,7 +146,7 @@ def test_a_table_too_large_to_be_dense_is_fitted(monkeypatch, estimator):
 def test_a_member_that_needs_a_dense_table_says_so(monkeypatch):
     monkeypatch.setattr(matrix, "MAX_DENSE_CELLS", COUNTS.size - 1)
     monkeypatch.setattr(matrix, "_BLOCK_CELLS", 1)
-    with pytest.raises(ValueError, match="makes a sparse X dense"):
+    with pytest.raises(ValueError, match="makes a sparse table dense"):
         AutoClassifier(members=[GraphPropagation()]).fit(sparse.csr_array(COUNTS), GIVEN)
 
 

@@ -79,5 +79,5 @@ def test_fewer_columns_than_asked_for(selector):
 
 
 def test_only_constant_columns_are_refused(selector):
-    with pytest.raises(ValueError, match="Every column of X is constant"):
+    with pytest.raises(ValueError, match="Every column is constant"):
         selector.fit(np.ones((90, 3)), y)

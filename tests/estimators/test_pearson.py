@@ -69,5 +69,5 @@ def test_too_few_features_gives_all_that_vary():
     model = PearsonSelector(10).fit(X, [0, 1, -1])
     assert model.selected_.tolist() == [1, 2]
     assert np.isinf(model.scores_).tolist() == [True, False, True]
-    with pytest.raises(ValueError, match="Every column of X is constant"):
+    with pytest.raises(ValueError, match="Every column is constant"):
         PearsonSelector().fit(np.ones((3, 2)), [0, 1, -1])

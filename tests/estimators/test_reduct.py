@@ -82,7 +82,7 @@ def test_a_radius_that_joins_all_rows_gives_a_warning(measure):
 
 
 def test_a_table_of_constants_is_refused():
-    with pytest.raises(ValueError, match="Every column of X is constant"):
+    with pytest.raises(ValueError, match="Every column is constant"):
         NeighborhoodReduct().fit(np.ones((6, 2)), y)
 
 

@@ -9,8 +9,7 @@ import numpy as np
 import pytest
 from joblib import parallel_config
 from numpy.testing import assert_array_equal
-from openpyxl import Workbook
-from openpyxl.reader.excel import ExcelReader
+from scipy.io import matlab
 from sklearn.base import clone, is_classifier
 
 import fewlabel as fl
@@ -114,17 +113,14 @@ def test_sparse_graphs_of_tied_rows_neither_warn_nor_silence_anything(jitter):
     assert silenced() == before
 
 
-def test_reading_a_workbook_does_not_silence_other_threads(tmp_path, monkeypatch):
-    book = Workbook()
-    for row in [["a", "b"], [1, 2], [3, 5]]:
-        book.active.append(row)
-    book.save(tmp_path / "t.xlsx")
+def test_reading_a_file_does_not_silence_other_threads(tmp_path, monkeypatch):
+    matlab.savemat(tmp_path / "t.mat", {"X": np.eye(2)})
 
-    def load_while_another_thread_warns(reader):
+    def load_while_another_thread_warns(*arguments, **options):
         at_once(lambda _: warnings.warn("from elsewhere", stacklevel=1))
-        return read(reader)
+        return load(*arguments, **options)
 
-    read = ExcelReader.read
-    monkeypatch.setattr(ExcelReader, "read", load_while_another_thread_warns)
+    load = matlab.loadmat
+    monkeypatch.setattr(matlab, "loadmat", load_while_another_thread_warns)
     with pytest.warns(UserWarning, match="from elsewhere"):
-        fl.read_table(tmp_path / "t.xlsx")
+        fl.read_table(tmp_path / "t.mat")

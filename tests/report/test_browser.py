@@ -262,7 +262,8 @@ def test_names_stay_text_and_fit_a_phone(visit, tmp_path):
     ids = [*NAMES, *(f"{NAMES[code]} {row}" for row, code in enumerate(codes[7:]))]
     table = pd.DataFrame(X, ids, [f"{name}:" for name in NAMES])
     table["=class"] = [NAMES[code] for code in codes[:21]] + [""] * 49
-    table.to_csv(tmp_path / "a $(b).csv", index_label="@id")
+    saved = table.to_csv(index_label="@id")  # A reader takes one apostrophe off a label or an id.
+    (tmp_path / "a $(b).csv").write_text(saved.replace("'@quoted", "''@quoted"))
     with chdir(tmp_path):
         assert main(["label", "--target==class", "--id=@id", "--out=it's", "--", "a $(b).csv"]) == 0
     page = visit(tmp_path / "it's", viewport={"width": 360, "height": 740})

@@ -4,8 +4,6 @@ import json
 
 import pandas as pd
 import pytest
-import sklearn
-from sklearn.utils.fixes import parse_version
 
 import fewlabel as fl
 from saving.examples import EXAMPLES, FOLDER, LOOP_TRUTH, answers, loop_answers
@@ -29,8 +27,6 @@ def assert_close(found, expected):
 
 @pytest.mark.parametrize("file", KEPT, ids=lambda file: f"{file.parent.name}/{file.stem}")
 def test_a_kept_file_gives_the_answers_that_it_gave_when_saved(file, reloaded):
-    if file.stem in ("progressive", "tri") and parse_version(sklearn.__version__).release < (1, 9):
-        pytest.skip("An older scikit-learn need not read the RidgeClassifier of a newer one.")
     record = json.loads(file.with_suffix(".json").read_text())
     if file.stem in ("auto", "lone") and file.parent.name < "version3":
         del record["answers"]["predict_proba"]  # An unsupported row is flattened in another way.

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 
@@ -17,6 +18,8 @@ def state_of(model: Any) -> dict[str, Any]:
 
 def restore(model: Any, learned: dict[str, Any]) -> Any:
     """Give a new estimator its fitted attributes. It warns if they are from another release."""
+    if isinstance(model, RidgeClassifier) and hasattr(RidgeClassifier, "classes_"):
+        learned.pop("classes_", None)  # Before 1.9, scikit-learn worked them out when asked.
     if hiding := [name for name in learned if hasattr(type(model), name)]:
         raise ValueError(f"the format has no place for {type(model).__name__}.{hiding[0]}")
     if "tree_" in learned:
