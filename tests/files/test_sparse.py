@@ -39,6 +39,14 @@ def test_the_command_line_gets_it_sparse(path):
     assert describe_cells(table.X) == ["1 missing cell, in 1 column ('2')."]
 
 
+@pytest.mark.parametrize("layout", ["csr", "csc"])
+def test_a_row_of_totals_is_found_in_either_layout(write, layout):
+    counts = np.random.default_rng(0).poisson(1, (9, 3))
+    sparse.save_npz("t.npz", sparse.csr_array(np.r_[counts, [counts.sum(0)]]).asformat(layout))
+    with pytest.warns(UserWarning, match="Row 10 looks like totals"):
+        read_request(Request(Path("t.npz"), keeps_sparse=True), needs_labels=False)
+
+
 def test_the_limit_counts_stored_values(path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_CELLS", 9)
     assert_array_equal(read_table(path).X.sparse.to_coo().toarray(), X)

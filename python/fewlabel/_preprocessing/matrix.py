@@ -79,7 +79,10 @@ def stored(X: Matrix) -> Any:
 
 
 def with_stored(X: Matrix, values: Any) -> Matrix:
-    return _sparse_view(values, X.indices, X.indptr, X.shape[1]) if sparse.issparse(X) else values
+    if not sparse.issparse(X):
+        return values
+    assert X.format == "csr"  # Or SciPy would write outside the view's arrays.
+    return _sparse_view(values, X.indices, X.indptr, X.shape[1])
 
 
 def erased(X: Matrix, columns: Ints) -> Matrix:

@@ -26,6 +26,7 @@ _TOTAL = re.compile(
 
 def warn_of_rows(source: Source, X: pd.DataFrame, numbers: Matrix, ids: list[str]) -> None:
     if sparse.issparse(numbers):
+        numbers = numbers.tocsr()
         last = numbers[-1:].toarray()[0]
         sums = with_stored(numbers, np.nan_to_num(numbers.data)).sum(axis=0) - last
         is_empty = with_stored(numbers, np.isnan(numbers.data)).sum(axis=1) == X.shape[1]
