@@ -4,6 +4,8 @@ add_library(fewlabel_core STATIC
   common/matrix.cpp
   graph/cluster_tree.cpp
   graph/coding.cpp
+  graph/covering.cpp
+  graph/matching.cpp
   graph/multigrid.cpp
   graph/neighbors.cpp
   graph/propagation.cpp
@@ -11,12 +13,21 @@ add_library(fewlabel_core STATIC
   graph/screened_points.cpp
   graph/sparse_graph.cpp
   graph/ward.cpp
+  information/binning.cpp
+  information/information.cpp
+  information/subset_search.cpp
+  learning/chances.cpp
+  learning/forest.cpp
+  learning/forward_selection.cpp
+  learning/likelihood.cpp
   learning/logistic.cpp
   learning/mixture.cpp
+  learning/stack_weights.cpp
   learning/tiled_rows.cpp
   matrix/columns.cpp
   matrix/passes.cpp
   matrix/products.cpp
+  matrix/ranges.cpp
   roughset/ball_count.cpp
   roughset/disambiguation.cpp
   roughset/measure.cpp
@@ -24,14 +35,9 @@ add_library(fewlabel_core STATIC
   roughset/reduct.cpp
   roughset/stored_search.cpp
   roughset/table.cpp
-  scoring/binning.cpp
-  scoring/information.cpp
-  scoring/forest.cpp
-  scoring/likelihood.cpp
-  scoring/pearson.cpp
-  scoring/safe_labels.cpp
-  scoring/subset_search.cpp
   simd/dispatch.cpp
+  subspace/pearson.cpp
+  subspace/safe_labels.cpp
   text/numbers.cpp)
 target_include_directories(fewlabel_core PUBLIC .)
 # Nothing reads the processor's floating-point flags, and loops with conditions then vectorise.
@@ -85,7 +91,7 @@ if(SKBUILD OR FEWLABEL_PYTHON)
     bindings/module.cpp
     bindings/roughset.cpp
     bindings/runtime.cpp
-    bindings/scoring.cpp
+    bindings/subspace.cpp
     bindings/text.cpp)
   target_link_libraries(_core PRIVATE fewlabel_core)
   install(TARGETS _core DESTINATION fewlabel)

@@ -6,7 +6,7 @@ add_executable(microbenchmarks
   peak_bench.cpp
   peak_loops.cpp
   roughset_bench.cpp
-  scoring_bench.cpp
+  subspace_bench.cpp
   text_bench.cpp)
 target_link_libraries(microbenchmarks PRIVATE fewlabel_core benchmark::benchmark_main)
 set_source_files_properties(peak_loops.cpp

@@ -1,11 +1,18 @@
 // For a product an item is one multiplication; for a fit, a row; for a tree, a pair of points.
 #include <memory>
+#include <numeric>
 
 #include "common.hpp"
 #include "graph/cluster_tree.hpp"
+#include "graph/covering.hpp"
+#include "graph/matching.hpp"
 #include "graph/ward.hpp"
+#include "learning/chances.hpp"
+#include "learning/forest.hpp"
+#include "learning/forward_selection.hpp"
 #include "learning/logistic.hpp"
 #include "learning/mixture.hpp"
+#include "learning/stack_weights.hpp"
 
 namespace fewlabel::learning {
 namespace {
@@ -93,6 +100,66 @@ KERNEL(logistic_160x55) {
   measure(state, kLabelled, [&] {
     fit_logistic(context, {X.data(), kLabelled, kColumns}, {held.get(), kLabelled, kClasses}, 1,
                  1e-5, {weights.data(), kColumns + 1, kClasses});
+  });
+}
+
+JOB(forest_200x20) {
+  const auto values = bench::uniform_values(200 * 20);
+  measure(state, 200, [&] {
+    grow_forest(context, {values.data(), 200, 20}, {values.data(), 200, 4}, {100, 10});
+  });
+}
+
+KERNEL(stack_weights_160x12) {
+  constexpr Index kMembers = 12, kCells = kLabelled * kClasses;
+  const auto scores = bench::uniform_values(kMembers * kCells);
+  const auto held = std::make_unique<bool[]>(kCells);
+  for (Index row = 0; row < kLabelled; ++row) held[row * kClasses + row % kClasses] = true;
+  const std::vector<double> start(kMembers, 0.5);
+  measure(state, kLabelled, [&] {
+    fit_stack_weights(context, {scores.data(), kMembers, kCells}, {held.get(), kLabelled, kClasses},
+                      start.data(), 1);
+  });
+}
+
+KERNEL(draw_chances_2000x400) {
+  constexpr Index kDraws = 400;
+  const auto values = bench::uniform_values(kRows * kClasses);
+  const Logits logits{
+      {values.data(), kRows, kClasses}, {values.data(), 1, kClasses}, values.data(), kDraws};
+  const std::vector<std::int64_t> codes(kRows);
+  std::vector<double> out(kDraws * kRows);
+  measure(state, kDraws * kRows * kClasses, operations<double>(26),
+          [&] { draw_chances(context, logits, codes.data(), out.data()); });
+}
+
+KERNEL(forward_30_of_1000) {
+  constexpr Index kWidth = 1000;
+  const auto X = bench::uniform_values(kLabelled * kWidth);
+  std::vector<std::int64_t> batches(kLabelled), sources(kWidth);
+  std::iota(sources.begin(), sources.end(), 0);
+  const ForwardProblem problem{
+      batches.data(), {X.data(), kClasses, kWidth}, sources.data(), 30, 20};
+  measure(state, kLabelled, [&] {
+    select_forward(context, {X.data(), nullptr, nullptr, kLabelled, kWidth}, problem);
+  });
+}
+
+JOB(cover_20_of_2000) {
+  const auto points = bench::uniform_values(kRows * kColumns);
+  const auto known = std::make_unique<bool[]>(kRows);
+  std::fill_n(known.get(), kLabelled, true);
+  measure(state, kRows * kRows, [&] {
+    graph::cover_weights(context, {points.data(), kRows, kColumns}, points.data(), known.get(), 20);
+  });
+}
+
+JOB(match_2000x55) {
+  const auto points = bench::uniform_values(2 * kRows * kColumns);
+  const MatrixView<const double> targets{&points[kRows * kColumns], kRows, kColumns};
+  measure(state, kRows * kRows, [&] {
+    graph::match_points(context, {points.data(), kRows, kColumns}, targets,
+                        std::vector<double>(kColumns), 10, 10);
   });
 }
 

@@ -87,7 +87,7 @@ void register_roughset(py::module_& module);
 void register_graph(py::module_& module);
 void register_matrix(py::module_& module);
 void register_learning(py::module_& module);
-void register_scoring(py::module_& module);
+void register_subspace(py::module_& module);
 void register_information(py::module_& module);
 void register_text(py::module_& module);
 

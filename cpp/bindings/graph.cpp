@@ -8,6 +8,8 @@
 #include "common/copies.hpp"
 #include "graph/cluster_tree.hpp"
 #include "graph/coding.hpp"
+#include "graph/covering.hpp"
+#include "graph/matching.hpp"
 #include "graph/neighbors.hpp"
 #include "graph/propagation.hpp"
 #include "graph/ward.hpp"
@@ -145,6 +147,28 @@ Array<double> chances_of_cover(const Array<std::int64_t>& children, const Array<
   return chances;
 }
 
+Array<Index> cover_weights(const Array<double>& points, const Array<double>& weights,
+                           const Array<bool>& known, Index count) {
+  const auto table = matrix(points, "points");
+  const double* by_row = vector(weights, table.rows, "weights");
+  const bool* is_known = vector(known, table.rows, "known");
+  return copy_of(without_gil(1, [&](const Context& context) {
+    return graph::cover_weights(context, table, by_row, is_known, count);
+  }));
+}
+
+auto match_points(const Array<double>& points, const Array<double>& targets,
+                  const Array<double>& shift, Index neighbors, int rounds, int threads) {
+  const auto own = matrix(points, "points"), theirs = matrix(targets, "targets");
+  const double* start = vector(shift, own.columns, "shift");
+  const graph::Matching found = without_gil(threads, [&](const Context& context) {
+    return graph::match_points(context, own, theirs, {start, start + own.columns}, neighbors,
+                               rounds);
+  });
+  return std::tuple(found.gap, found.gap_back, copy_of(found.points), copy_of(found.targets),
+                    copy_of(found.weights));
+}
+
 }  // namespace
 
 void register_graph(py::module_& module) {
@@ -160,6 +184,9 @@ void register_graph(py::module_& module) {
   module.def("find_neighbors", find_neighbors, "points"_a, "queries"_a, "k"_a, "threads"_a);
   module.def("find_most_neighbors", find_most_neighbors, "points"_a, "k"_a, "recall"_a,
              "threads"_a);
+  module.def("cover_weights", cover_weights, "points"_a, "weights"_a, "known"_a, "count"_a);
+  module.def("match_points", match_points, "points"_a, "targets"_a, "shift"_a, "neighbors"_a,
+             "rounds"_a, "threads"_a);
   module.def("spatial_order", spatial_order, "points"_a, "threads"_a);
   module.def("neighbor_spread", neighbor_spread, "values"_a, "neighbors"_a, "threads"_a);
 }

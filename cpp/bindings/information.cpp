@@ -1,19 +1,19 @@
 // The baselines that call these have no n_jobs, so each runs on one thread.
-#include "scoring/information.hpp"
+#include "information/information.hpp"
 
 #include <pybind11/functional.h>
 
 #include <utility>
 
 #include "bindings/bindings.hpp"
-#include "scoring/binning.hpp"
-#include "scoring/subset_search.hpp"
+#include "information/binning.hpp"
+#include "information/subset_search.hpp"
 
 namespace fewlabel::bindings {
 namespace {
 
 using namespace py::literals;
-using scoring::BinnedFeatures;
+using information::BinnedFeatures;
 
 Array<std::int64_t> supervised_bins(const Array<double>& X, const Array<std::int64_t>& labels,
                                     bool force_cut) {
@@ -22,7 +22,7 @@ Array<std::int64_t> supervised_bins(const Array<double>& X, const Array<std::int
   Array<std::int64_t> bins({values.columns, values.rows});
   std::int64_t* out = bins.mutable_data();
   without_gil(1, [&](const Context& context) {
-    scoring::supervised_bins(context, values, classes, force_cut, out);
+    information::supervised_bins(context, values, classes, force_cut, out);
   });
   return bins;
 }
@@ -41,7 +41,7 @@ Array<Index> group_features(const Array<std::int64_t>& bins, const Array<double>
   const auto table = matrix(bins, "bins");
   const double* least = vector(thresholds, table.rows, "thresholds");
   return copy_of(without_gil(1, [&](const Context& context) {
-    return scoring::group_features({context, table}, least, most);
+    return information::group_features({context, table}, least, most);
   }));
 }
 
@@ -52,11 +52,11 @@ auto search_subsets(const Array<std::int64_t>& bins, const Array<double>& releva
   const double* worth = vector(relevance, table.rows, "relevance");
   const std::int64_t* groups = vector(leaders, table.rows, "leaders");
   // These wrappers take the GIL for each call.
-  const scoring::SubsetOptions options{max_features, max_shake,
-                                       draw.cast<std::function<Index(Index)>>(),
-                                       on_shake.cast<std::function<void()>>()};
-  const scoring::BestSubset best = without_gil(1, [&](const Context& context) {
-    return scoring::search_subsets(context, {context, table}, worth, groups, options);
+  const information::SubsetOptions options{max_features, max_shake,
+                                           draw.cast<std::function<Index(Index)>>(),
+                                           on_shake.cast<std::function<void()>>()};
+  const information::BestSubset best = without_gil(1, [&](const Context& context) {
+    return information::search_subsets(context, {context, table}, worth, groups, options);
   });
   return std::pair(copy_of(best.chosen), best.merit);
 }

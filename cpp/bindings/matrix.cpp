@@ -1,9 +1,11 @@
 #include <utility>
 
 #include "bindings/bindings.hpp"
+#include "learning/forward_selection.hpp"
 #include "matrix/columns.hpp"
 #include "matrix/passes.hpp"
 #include "matrix/products.hpp"
+#include "matrix/ranges.hpp"
 
 namespace fewlabel::bindings {
 namespace {
@@ -211,6 +213,29 @@ py::object product(const py::object& X, const py::array& B, bool transposed, int
   });
 }
 
+Array<double> tame_ranges(const Array<double>& lows, const Array<double>& highs,
+                          const Array<bool>& of_one_unit, double gap) {
+  const auto least = matrix(lows, "lows"), greatest = matrix(highs, "highs");
+  const bool* shares_unit = vector(of_one_unit, least.columns, "of_one_unit");
+  Array<double> ranges({Index{passes::kRangeRows}, least.columns});
+  passes::tame_ranges(least, greatest, shares_unit, gap, output(ranges));
+  return ranges;
+}
+
+py::object select_forward(const py::object& X, const Array<std::int64_t>& batches,
+                          const Array<double>& links, const Array<std::int64_t>& sources,
+                          Index count, double penalty) {
+  const py::array stored = py::isinstance<py::array>(X) ? X : py::object(X.attr("data"));
+  return with_rows_of<double>(X, stored, [&](Rows<double> rows, const auto&) {
+    const learning::ForwardProblem problem{
+        vector(batches, rows.rows, "batches"), matrix(links, "links"),
+        vector(sources, rows.columns, "sources"), count, penalty};
+    return copy_of(without_gil(1, [&](const Context& context) {
+      return learning::select_forward(context, rows, problem);
+    }));
+  });
+}
+
 }  // namespace
 
 void register_matrix(py::module_& module) {
@@ -225,6 +250,9 @@ void register_matrix(py::module_& module) {
   module.def("sort_columns", sort_columns, "X"_a, "threads"_a);
   module.def("column_shapes", column_shapes, "X"_a, "threads"_a);
   module.def("sparse_cells", sparse_cells, "X"_a, "places"_a, "widened"_a, "threads"_a);
+  module.def("tame_ranges", tame_ranges, "lows"_a, "highs"_a, "of_one_unit"_a, "gap"_a);
+  module.def("select_forward", select_forward, "X"_a, "batches"_a, "links"_a, "sources"_a,
+             "count"_a, "penalty"_a);
   module.def("product", product, "X"_a, "B"_a, "transposed"_a, "threads"_a);
 }
 

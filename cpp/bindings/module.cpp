@@ -7,7 +7,7 @@ PYBIND11_MODULE(_core, module) {
   fewlabel::bindings::register_graph(module);
   fewlabel::bindings::register_matrix(module);
   fewlabel::bindings::register_learning(module);
-  fewlabel::bindings::register_scoring(module);
+  fewlabel::bindings::register_subspace(module);
   fewlabel::bindings::register_information(module);
   fewlabel::bindings::register_text(module);
 }

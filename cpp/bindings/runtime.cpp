@@ -1,30 +1,14 @@
-#include <pybind11/stl.h>
-
 #include <chrono>
 #include <cstdlib>
 #include <new>
 #include <stdexcept>
 
 #include "bindings/bindings.hpp"
-#include "common/parallel.hpp"
 
 namespace fewlabel::bindings {
 namespace {
 
 thread_local bool keeps_to_thread = false;
-
-// The calls may release the GIL for most of their work. OpenMP's threads would spin beside those of
-// a Python pool, so they make the calls themselves.
-std::vector<py::object> call_each(const std::vector<py::object>& calls, int threads) {
-  std::vector<py::object> results(calls.size());
-  without_gil(threads, [&](const Context& context) {
-    parallel_for(context, static_cast<Index>(calls.size()), 1, [&](Index at, Index) {
-      const py::gil_scoped_acquire held;
-      results[at] = calls[at]();
-    });
-  });
-  return results;
-}
 
 // pybind11 would make a ValueError of std::length_error, and say only "std::bad_alloc".
 void raise_memory_error(std::exception_ptr error) {
@@ -60,7 +44,8 @@ void register_runtime(py::module_& module) {
   py::register_local_exception_translator(raise_memory_error);
   module.def("openmp_thread_limit", openmp_thread_limit);
   module.def("keep_to_this_thread", [](bool keeps) { keeps_to_thread = keeps; });
-  module.def("call_each", call_each);
+  module.def("keeps_to_this_thread", [] { return keeps_to_thread; });
+  module.def("end_team", end_team);
   module.def("openmp_processors", openmp_processors);
   module.def("instruction_set", [] { return make_context(1).kernels->name; });
   module.def("supported_instruction_sets", [] {

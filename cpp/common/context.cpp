@@ -49,12 +49,12 @@ int try_threads(int count) {
   return started;
 }
 
+}  // namespace
+
 void end_team() {
   omp_pause_resource_all(omp_pause_soft);
   team_size = 1;
 }
-
-}  // namespace
 
 int openmp_thread_limit() { return omp_get_max_threads(); }
 int openmp_processors() { return omp_get_num_procs(); }
@@ -83,6 +83,7 @@ void survive_forks() {
 int openmp_thread_limit() { return 1; }
 int openmp_processors() { return 1; }
 int startable_threads(int) { return 1; }
+void end_team() {}
 void survive_forks() {}
 
 #endif

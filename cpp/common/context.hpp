@@ -28,6 +28,9 @@ int startable_threads(int wanted);
 // process. So it must not be left until std::bad_alloc is thrown.
 void prepare_to_throw();
 
+// Ends the calling thread's idle OpenMP threads, which would spin beside any others.
+void end_team();
+
 // Makes a forked child able to use OpenMP after its parent has. Call it once.
 void survive_forks();
 

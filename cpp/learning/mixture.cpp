@@ -64,14 +64,16 @@ Vector discriminants(const Context& context, const Totals& totals, MatrixView<do
 void fit_mixture(const Context& context, MatrixView<const double> X, MatrixView<const double> start,
                  MatrixView<const double> log_odds, const MixtureOptions& options,
                  MatrixView<double> weights) {
-  require(0 < start.rows && start.rows <= X.rows && start.columns > 0 &&
-              log_odds.rows == start.rows && log_odds.columns == start.columns,
+  const Index n_labelled = log_odds.rows;
+  const bool starts_all = start.rows > n_labelled && start.rows == X.rows;
+  require(0 < n_labelled && n_labelled <= X.rows && start.columns > 0 &&
+              (starts_all || start.rows == n_labelled) && log_odds.columns == start.columns,
           "start and log_odds need a row for each labelled row of X");
   require(options.steps > 0, "steps must be positive");
   const TiledRows rows(context, X);
   const Index classes = start.columns, width = rows.width();
   Vector row_weights(padded(X.rows), options.blank_weight);
-  std::fill_n(row_weights.begin(), start.rows, 1.0);
+  std::fill_n(row_weights.begin(), n_labelled, 1.0);
   const Vector scatter = rows.scatter(row_weights);
 
   Vector found, shares(classes * TiledRows::kRows);
@@ -80,8 +82,8 @@ void fit_mixture(const Context& context, MatrixView<const double> X, MatrixView<
     Totals totals{Vector(classes * width), Vector(classes)};
     for (Index tile = 0; tile < rows.tiles(); ++tile) {
       const Index top = tile * TiledRows::kRows, lanes = rows.lanes(tile);
-      const Index labelled = std::clamp<Index>(start.rows - top, 0, lanes);
-      if (step == 0 && labelled == 0) break;
+      const Index labelled = std::clamp<Index>(n_labelled - top, 0, lanes);
+      if (step == 0 && top >= start.rows) break;
       const auto each_labelled = [&](const auto& visit) {
         for (Index lane = 0; lane < labelled; ++lane) {
           for (Index k = 0; k < classes; ++k) visit(shares[k * lanes + lane], top + lane, k);
@@ -89,7 +91,9 @@ void fit_mixture(const Context& context, MatrixView<const double> X, MatrixView<
       };
       if (step == 0) {
         std::fill(shares.begin(), shares.end(), 0.0);
-        each_labelled([&](double& share, Index row, Index k) { share = start[row][k]; });
+        for (Index row = top; row < std::min(start.rows, top + lanes); ++row) {
+          for (Index k = 0; k < classes; ++k) shares[k * lanes + row - top] = start[row][k];
+        }
       } else {
         rows.score(tile, found.data(), classes, shares.data());
         each_labelled([&](double& logit, Index row, Index k) { logit += log_odds[row][k]; });
@@ -104,8 +108,8 @@ void fit_mixture(const Context& context, MatrixView<const double> X, MatrixView<
     }
     // Until the blank rows have classes, all their scatter counts as lying within the classes.
     Vector within = scatter;
-    found =
-        discriminants(context, totals, {within.data(), width, width}, X.columns, step > 0, options);
+    found = discriminants(context, totals, {within.data(), width, width}, X.columns,
+                          step > 0 || starts_all, options);
   }
   for (Index a = 0; a < weights.rows; ++a) {
     for (Index k = 0; k < classes; ++k) weights[a][k] = found[k * width + a];

@@ -18,8 +18,9 @@ struct MixtureOptions {
   double trust_in_labelled;  // The weight of the labelled rows' shares in the priors.
 };
 
-// The labelled rows lead X. They start with the shares `start`, and `log_odds` are added to their
-// logits in every step. `weights` is [columns + 1][classes], with the intercepts last.
+// The labelled rows lead X, and `log_odds` are added to their logits in every step. `start` has
+// their first shares, or those of all rows. `weights` is [columns + 1][classes], with the
+// intercepts last.
 void fit_mixture(const Context& context, MatrixView<const double> X, MatrixView<const double> start,
                  MatrixView<const double> log_odds, const MixtureOptions& options,
                  MatrixView<double> weights);

@@ -97,6 +97,12 @@ BAD_CALLS = [
     (lambda: _core.find_neighbors(X[:, :0], None, 1, 1), "at least one"),
     (lambda: _core.find_neighbors(with_nan, None, 1, 2), "NaN"),
     (lambda: _core.find_neighbors(X, with_nan, 1, 2), "NaN"),
+    (lambda: _core.cover_weights(with_nan, X[:, 0], y > 0, 2), "finite"),
+    (lambda: _core.cover_weights(X, X[0], y > 0, 2), "length 6"),
+    (lambda: _core.match_points(X, X[:, :2], X[0], 1, 1, 1), "same columns"),
+    (lambda: _core.match_points(X, X[:2], X[0], 3, 1, 1), "out of range"),
+    (lambda: _core.match_points(X, with_nan, X[0], 1, 1, 1), "NaN"),
+    (lambda: _core.tame_ranges(X, X[1:], held[0], 20), "one shape"),
     (lambda: _core.neighbor_spread(X, near + 6, 1), "out of range"),
     (lambda: _core.neighbor_spread(X, near[:, :1], 1), "two neighbours"),
 ]

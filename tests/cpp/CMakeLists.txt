@@ -3,13 +3,14 @@ add_executable(core_tests
   algebra_kernels_test.cpp
   exact_kernels_test.cpp
   graph_test.cpp
+  information_test.cpp
   learning_test.cpp
   matrix_test.cpp
   neighbor_kernels_test.cpp
   parallel_test.cpp
   roughset_kernels_test.cpp
   roughset_test.cpp
-  scoring_test.cpp)
+  subspace_test.cpp)
 target_link_libraries(core_tests PRIVATE fewlabel_core)
 add_test(NAME core COMMAND core_tests)
 

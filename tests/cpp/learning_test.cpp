@@ -4,6 +4,8 @@
 
 #include "graph/ward.hpp"
 #include "harness.hpp"
+#include "learning/forest.hpp"
+#include "learning/likelihood.hpp"
 #include "learning/logistic.hpp"
 #include "learning/mixture.hpp"
 
@@ -80,6 +82,29 @@ TEST(the_costs_of_wards_joins_add_up_to_the_scatter) {
     CHECK(test::close(costs, scatter / static_cast<double>(rows), 1e-5));
     CHECK(rows == 1 || joins.back() == static_cast<double>(rows));
   }
+}
+
+TEST(a_forest_gives_distinct_training_rows_their_own_shares) {
+  const Index rows = 130, columns = 3, trees = 5;
+  const auto X = test::real_values(rows * columns, 1), shares = test::grid_values(rows * 2, 2, 2);
+  const Forest forest =
+      grow_forest(context, {X.data(), rows, columns}, {shares.data(), rows, 2}, {trees, 2});
+  const auto n_nodes = static_cast<Index>(forest.thresholds.size());
+  const auto n_leaves = static_cast<Index>(forest.leaves.size()) / 2;
+  std::vector<double> found(shares.size());
+  forest_shares(context, {X.data(), rows, columns}, trees, {forest.links.data(), n_nodes, 2},
+                forest.thresholds.data(), {forest.leaves.data(), n_leaves, 2}, found.data());
+  for (Index at = 0; at < rows * 2; ++at) CHECK(test::close(found[at], shares[at]));
+}
+
+TEST(the_candidate_loss_is_minus_the_log_of_the_candidates_share) {
+  static_cast<void>(context);
+  const double logits[] = {0, std::log(3), std::log(4), 900, 0, -900};
+  const bool held[] = {true, true, false, false, false, true};
+  const double expected[] = {1.0 / 8 - 1.0 / 4, 3.0 / 8 - 3.0 / 4, 0.5, 1, 0, -1};
+  double slopes[6];
+  CHECK(test::close(candidate_loss({logits, 2, 3}, {held, 2, 3}, slopes), std::log(2) + 1800));
+  for (int at = 0; at < 6; ++at) CHECK(test::close(slopes[at], expected[at]));
 }
 
 }  // namespace

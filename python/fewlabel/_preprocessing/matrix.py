@@ -122,6 +122,13 @@ def sample_of(X: Matrix, columns: Ints, cells: int = _BLOCK_CELLS) -> Floats:
     return dense(rows if len(columns) == X.shape[1] else take_columns(rows, columns, 1))
 
 
+def quantiles(sample: Floats, most: int, threads: int) -> Floats:
+    """Return evenly spaced ones by column, among which ``_core.mid_ranks`` ranks a value."""
+    levels = min(len(sample), most)
+    places = ((np.arange(levels) + 0.5) * len(sample) / levels).astype(int)
+    return np.ascontiguousarray(_core.sort_columns(sample, threads)[places].T)
+
+
 def medians(X: Floats, threads: int = 1) -> Floats:
     """Return each column's median, or NaN if it has only gaps. Far quicker than nanmedian."""
     ordered = _core.sort_columns(X, threads)

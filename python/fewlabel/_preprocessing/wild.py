@@ -8,7 +8,7 @@ only a minority. The groups' extremes then give each column's usual range in one
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -24,7 +24,6 @@ _FEWEST_ROWS = 10
 _ROWS_FOR_EACH, _MOST_WILD = 20, 15  # More than so few are a group, or the column's own tail.
 _CELL_GAP, _GAP_LEFT = 20, 2  # In ranges of the column's other values.
 _ROW_GAP, _ROW_SHARE, _ROW_CELLS = 2, 1 / 3, 5  # A smaller gap will do if many columns show it.
-_FLAT = 1e-4  # Of the columns' median range.
 
 
 @dataclass(frozen=True)
@@ -65,6 +64,20 @@ class Wild:
         return labels.keeping(np.delete(np.arange(len(labels.candidates)), self.rows))
 
 
+class _Ranges(NamedTuple):
+    """By column. cpp/matrix/ranges.hpp gives the rules."""
+
+    least: Floats
+    greatest: Floats
+    usual_low: Floats
+    usual_high: Floats
+    varies: Floats
+    low: Floats
+    high: Floats
+    width: Floats
+    is_rounding: Floats
+
+
 def describe(
     rows: Ints,
     cell_rows: Ints,
@@ -98,17 +111,17 @@ def tamed(
     The wild rows are the caller's to leave out. A table with none of these is not copied.
     """
     none = np.empty(0, np.int64)
-    lows, highs = _group_extremes(X, none, threads)
-    if np.isinf(lows[0]).any() or np.isinf(highs[-1]).any():
+    ranges = _ranges(X, none, of_one_unit, threads)
+    if np.isinf(ranges.least).any() or np.isinf(ranges.greatest).any():
         return X, Wild(none, none, none)  # The caller refuses it.
     with np.errstate(all="ignore"):
-        rows = _wild_rows(X, lows, highs)
-        if not _keeps_classes(labels, rows):
-            rows = none  # They may be a rare class.
-        if len(rows) and draws_in:
-            lows, highs = _group_extremes(X, rows, threads)
-        low, high, width = _tame_ranges(lows, highs, of_one_unit)
-        is_wild, is_level = (lows[0] < low) | (highs[-1] > high), _is_rounding(lows[0], highs[-1])
+        rows = _wild_rows(X, ranges)
+    if not _keeps_classes(labels, rows):
+        rows = none  # They may be a rare class.
+    if len(rows) and draws_in:
+        ranges = _ranges(X, rows, of_one_unit, threads)
+    low, high, width, is_level = ranges.low, ranges.high, ranges.width, ranges.is_rounding > 0
+    is_wild = (ranges.least < low) | (ranges.greatest > high)
     cells, taming = (none, none), None
     if is_wild.any():
         limits = np.where(is_wild, [low - width, high + width], [[-np.inf], [np.inf]])
@@ -120,14 +133,14 @@ def tamed(
     return stepped(X, taming) if taming else X, Wild(rows, cells[0], cells[1], taming)
 
 
-def _group_extremes(X: Matrix | RowBlocks, skipped: Ints, threads: int) -> tuple[Floats, Floats]:
-    """Return the groups' least and greatest values, each ascending down a column."""
+def _ranges(X: Matrix | RowBlocks, skipped: Ints, of_one_unit: Flags, threads: int) -> _Ranges:
     n_rows = X.shape[0] - len(skipped)
     n_groups = 2 * min(n_rows // _ROWS_FOR_EACH or 1, _MOST_WILD) + 2
     n_groups = n_groups if n_rows >= _FEWEST_ROWS else 1
     # Dealt in turn, each group might hold one class.
     groups = (np.arange(n_rows) * GOLDEN % 1 * n_groups).astype(np.int64)
-    groups = np.insert(groups, skipped - np.arange(len(skipped)), -1)
+    if len(skipped):
+        groups = np.insert(groups, skipped - np.arange(len(skipped)), -1)
     if isinstance(X, RowBlocks):
         parts = X.map(partial(_block_extremes, groups.astype(np.int8), n_groups), _TITLE, joined=4)
         lows, highs = next(parts).copy()
@@ -140,48 +153,22 @@ def _group_extremes(X: Matrix | RowBlocks, skipped: Ints, threads: int) -> tuple
         is_thin, is_void = is_empty.any(axis=0), is_empty.all(axis=0)
         lows = np.where(is_thin, np.where(is_void, np.nan, lows.min(axis=0)), lows)
         highs = np.where(is_thin, np.where(is_void, np.nan, highs.max(axis=0)), highs)
-    return _core.sort_columns(lows, threads), _core.sort_columns(highs, threads)
+    lows, highs = _core.sort_columns(lows, threads), _core.sort_columns(highs, threads)
+    return _Ranges(lows[0], highs[-1], *_core.tame_ranges(lows, highs, of_one_unit, _CELL_GAP))
 
 
 def _block_extremes(groups: Ints, n_groups: int, X: Matrix, rows: Ints) -> Floats:
     return _core.group_extremes(X, groups[rows], n_groups, 1)
 
 
-def _usual_ranges(lows: Floats, highs: Floats) -> tuple[int, Floats, Floats, Flags]:
-    """Return how many groups lie outside each end, the ends, and which columns vary inside."""
-    few = max(len(lows) // 2 - 1, 0)
-    low, high = lows[few], highs[-1 - few]
-    widths = np.sort((high - low)[high > low])
-    # A flat column has no scale to lose, and its few other values are all that it holds.
-    least = _FLAT * widths[len(widths) // 2] if len(widths) else 0
-    return few, low, high, (high - low > least) & ~_is_rounding(low, high)
-
-
-def _tame_ranges(lows: Floats, highs: Floats, of_one_unit: Flags) -> tuple[Floats, Floats, Floats]:
-    """Return each column's ends and width, without the values beyond a wide gap."""
-    few, usual_low, usual_high, varies = _usual_ranges(lows, highs)
-    usual, low, high = usual_high - usual_low, lows[0].copy(), highs[-1].copy()
-    # Among many columns of one unit, a gene that is on in one row only is no surprise.
-    least = np.fmax.reduce(usual, where=of_one_unit, initial=0) * of_one_unit
-    at = np.flatnonzero((varies | (least > 0)) & (high - low > _CELL_GAP * np.fmax(usual, least)))
-    for ends, outward, start in (low, lows[few::-1], usual_high), (high, highs[~few:], usual_low):
-        spans = np.abs(outward[:, at] - start[at])
-        # The longer a column's own tail, the wider the gaps that it leaves by chance.
-        expected = np.where(least[at] > 0, np.fmax(spans, least[at]), spans * (spans / usual[at]))
-        is_edge = np.diff(spans, axis=0, append=np.inf) > _CELL_GAP * expected
-        is_edge[-1] = True
-        ends[at] = outward[is_edge.argmax(axis=0), at]
-    return low, high, np.fmax(high - low, least)
-
-
-def _wild_rows(X: Matrix | RowBlocks, lows: Floats, highs: Floats) -> Ints:
-    _, low, high, varies = _usual_ranges(lows, highs)
+def _wild_rows(X: Matrix | RowBlocks, ranges: _Ranges) -> Ints:
+    low, high, varies = ranges.usual_low, ranges.usual_high, ranges.varies > 0
     gap, needed = _ROW_GAP, max(_ROW_SHARE * varies.sum(), _ROW_CELLS)
     if varies.sum() < _ROW_CELLS:
         gap, needed = _CELL_GAP, varies.sum() // 2 + 1
     margins = np.where(varies, gap * (high - low), np.inf)
     floor, ceiling, none = low - margins, high + margins, np.empty(0, np.int64)
-    if np.count_nonzero((lows[0] < floor) | (highs[-1] > ceiling)) < needed:
+    if np.count_nonzero((ranges.least < floor) | (ranges.greatest > ceiling)) < needed:
         return none
     counts = np.hstack(list(each_block(X, partial(_counts_beyond, floor, ceiling), _TITLE, 1)))
     rows = np.flatnonzero(counts >= needed)
@@ -190,7 +177,7 @@ def _wild_rows(X: Matrix | RowBlocks, lows: Floats, highs: Floats) -> Ints:
     # In a sparse table few columns have a usual range, and a rare type of row may exceed those.
     suspects = dense(X[rows])
     unusual = np.sum((suspects < low) | (suspects > high), axis=1)
-    return rows[unusual >= _ROW_SHARE * np.sum(highs[-1] > lows[0])]
+    return rows[unusual >= _ROW_SHARE * np.sum(ranges.greatest > ranges.least)]
 
 
 def _beyond(floor: Floats, ceiling: Floats, X: Matrix) -> Matrix:
@@ -212,18 +199,3 @@ def _keeps_classes(labels: Labels, left_out: Ints) -> bool:
         (held.any(axis=0) == np.delete(held, left_out, axis=0).any(axis=0)).all()
         for held in (labels.candidates & kind[:, None] for kind in (labels.exact, ~labels.blank))
     )
-
-
-def _is_rounding(low: Floats, high: Floats) -> Flags:
-    """Tell whether a range is a few last digits wide, in the least precision that holds its ends.
-
-    The type of X cannot say which, since float32 is often widened on its way here.
-    """
-    size = np.fmax(np.abs(low), np.abs(high))
-    found = (high > low) & (high - low <= 4 * float(np.finfo(np.float32).eps) * size)
-    if found.any():
-        ends = np.stack([low, high])
-        are_whole = (ends % 1 == 0).all(axis=0) & (size < 2.0**53)  # These are exact.
-        are_single = (ends.astype(np.float32) == ends).all(axis=0) & (size < 2.0**24)
-        found &= ~are_whole & (are_single | (high - low <= 16 * np.finfo(float).eps * size))
-    return found

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
+from fewlabel import _core
 from fewlabel._base.estimators import as_distributions
 from fewlabel._base.labels import Labels
 from fewlabel._base.types import Floats, Ints
@@ -41,34 +42,17 @@ def main_axes(X: Floats) -> Floats:
     return axes * (1 - 0.999 * noise / values[:_AXES])
 
 
-def _discriminant(means: Floats, covariance: Floats, pull: float) -> tuple[Floats, Floats]:
-    """Return the slopes and intercepts of the softened logits of equally common Gaussians."""
-    sphere = (pull * np.trace(covariance) / len(covariance) + 1e-9) * np.eye(len(covariance))
-    slopes = np.linalg.solve((1 - pull) * covariance + sphere, means.T) / SOFTENING
-    return slopes, -np.einsum("ij,ji->i", means, slopes) / 2
-
-
 def fit_mixture(X: Floats, columns: Ints, labels: Labels, start: Floats) -> Mixture:
     """Run EM from the class shares ``start``, holding each row to its candidates."""
-    X = X.take(columns, axis=1)
+    order = np.argsort(labels.blank, kind="stable")
+    X, n_labelled = X.take(columns, axis=1), len(order) - labels.blank.sum()
     centre = X.mean(axis=0)
     axes = main_axes(X - centre)
-    points = (X - centre) @ axes
-    n_blank = labels.blank.sum()
-    blank_weight = min(1, BLANK_WEIGHT * (len(X) - n_blank) / max(n_blank, 1))
-    row_weights = np.where(labels.blank, blank_weight, 1)
-    row_weights = row_weights / row_weights.sum()
-    pull = min(_MOST_SPHERE, _SPHERE_LABELS * len(labels.classes) / (len(X) - n_blank))
-    scatter = (points.T * row_weights) @ points
-    shares, barred = (
-        as_distributions(start, labels.candidates),
-        np.where(labels.candidates, 0, -np.inf),
-    )
-    for _ in range(STEPS):
-        masses = shares.T * row_weights
-        sizes = masses.sum(axis=1) + 1e-9
-        means = masses @ points / sizes[:, None]
-        slopes, intercept = _discriminant(means, scatter - (means.T * sizes) @ means, pull)
-        intercept += np.log(shares[~labels.blank].sum(axis=0) + 1) / SOFTENING
-        shares = softmax(points @ slopes + intercept + barred, axis=1)
-    return Mixture(columns, axes @ slopes, intercept - centre @ axes @ slopes)
+    weight = min(1, BLANK_WEIGHT * n_labelled / max(len(X) - n_labelled, 1))
+    pull = min(_MOST_SPHERE, _SPHERE_LABELS * len(labels.classes) / n_labelled)
+    shares = as_distributions(start, labels.candidates)[order]
+    barred = np.where(labels.candidates[order[:n_labelled]], 0, -np.inf)
+    options = STEPS, weight, pull, SOFTENING, 1.0
+    found = _core.fit_mixture((X[order] - centre) @ axes, shares, barred, *options)
+    weights = axes @ found[:-1]
+    return Mixture(columns, weights, found[-1] - centre @ weights)

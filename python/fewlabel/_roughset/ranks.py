@@ -7,7 +7,7 @@ import numpy as np
 
 from fewlabel import _core
 from fewlabel._base.types import Floats
-from fewlabel._preprocessing.matrix import WIDE, sample_of
+from fewlabel._preprocessing.matrix import WIDE, quantiles, sample_of
 from fewlabel._preprocessing.normalisation import Normalisation
 
 VARIANTS = ("paper", "tuned")
@@ -28,9 +28,7 @@ class NormalisedRanks:
             sample_of(X, np.arange(X.shape[1])),
         )
         sample = normalisation(sample.copy(), threads) if normalisation else sample
-        levels = min(len(sample), _LEVELS)
-        places = ((np.arange(levels) + 0.5) * len(sample) / levels).astype(int)
-        return cls(normalisation, np.ascontiguousarray(np.sort(sample, axis=0)[places].T))
+        return cls(normalisation, quantiles(sample, _LEVELS, threads))
 
     def __call__(self, X: Floats) -> Floats:
         X = X.copy()  # The core overwrites it.

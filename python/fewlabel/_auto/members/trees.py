@@ -20,7 +20,7 @@ _LEAST_LOSS = 0.15  # Of the columns' mean.
 
 @dataclass(frozen=True)
 class Forest(Predictor):
-    """cpp/scoring/forest.hpp gives the layout."""
+    """cpp/learning/forest.hpp gives the layout."""
 
     columns: Ints
     n_trees: int

@@ -1,11 +1,11 @@
 """Adds features one at a time, each the best help to those before it."""
 
 import numpy as np
-from scipy import sparse
 
+from fewlabel import _core
 from fewlabel._base.distances import squared_lengths
 from fewlabel._base.types import Floats, Ints
-from fewlabel._preprocessing.matrix import Shifted, dense, row_range, take_columns
+from fewlabel._preprocessing.matrix import Shifted, take_columns
 
 # Strong, so that a feature loses only a little for each chosen one that it correlates with.
 _PENALTY = 20.0
@@ -48,26 +48,8 @@ def forward_places(
     ranked = np.argsort(-squared_lengths(links.T), kind="stable")
     first_places = np.sort(np.unique(sources[ranked], return_index=True)[1])
     n_features = min(n_features, len(first_places))
-    listed = ranked[: max(_SHORTLIST, 5 * n_features, first_places[n_features - 1] + 1)]
-    order = np.argsort(listed)
-    columns = take_columns(table.values, listed[order], 1)[rows]
-    links, sources = links[:, listed], sources[listed]
-    back, members = np.argsort(order), batches == np.unique(batches)[:, None]
-    # The columns are centred within batches only in effect, so that sparse ones stay sparse.
-    sums = (members / np.sqrt(members.sum(axis=1, keepdims=True))) @ columns
-    squares = (columns * columns).sum(axis=0) - squared_lengths(sums.T)
-    variances = squares[back] / len(rows) + penalty
-    by_column = columns.T.tocsr() if sparse.issparse(columns) else columns.T
-    factors = np.zeros((n_features, len(listed)))  # Of a pivoted Cholesky decomposition.
-    available, chosen = np.ones(len(listed), dtype=bool), []
-    for step in range(n_features):
-        best = np.where(available, squared_lengths(links.T) / variances, -1).argmax()
-        chosen.append(listed[best])
-        available &= sources != sources[best]
-        pivot = np.sqrt(variances[best])
-        own = dense(row_range(by_column, back[best], back[best] + 1))[0]
-        products = (by_column @ own - sums[:, back[best]] @ sums)[back] / len(rows)
-        factors[step] = (products - factors[:step, best] @ factors[:step]) / pivot
-        links = links - np.outer(links[:, best] / pivot, factors[step])
-        variances -= factors[step] ** 2
-    return np.array(chosen)
+    listed = np.sort(ranked[: max(_SHORTLIST, 5 * n_features, first_places[n_features - 1] + 1)])
+    columns = take_columns(table.values, listed, 1)[rows]
+    codes = np.unique(batches, return_inverse=True)[1]
+    asked = links[:, listed], sources[listed], n_features, penalty
+    return listed[_core.select_forward(columns, codes, *asked)]

@@ -99,24 +99,8 @@ def _match(
 ) -> tuple[Floats, Ints, Ints, Floats]:
     """Return the gap that is left from the points and both ways, and mutual pairs with weights."""
     k = max(1, min(_NEIGHBORS, len(points) // 4, len(reference) // 4))
-    for _ in range(_ROUNDS):
-        moved = points + shift
-        outward, gaps = _core.find_neighbors(reference, moved, k, threads)
-        inward, gaps_back = _core.find_neighbors(moved, reference, k, threads)
-        is_mutual = (inward[outward] == np.arange(len(points))[:, None, None]).any(axis=2)
-        ours, theirs = np.nonzero(is_mutual)[0], outward[is_mutual]
-        differences = reference[theirs] - points[ours]
-        # Two classes that each only one side holds may pair up, but from far.
-        misfits = squared_lengths(differences - shift)
-        weights = 1 / (1 + (misfits / (2 * np.median(misfits) + 1e-12)) ** 2)
-        weights /= weights.sum()
-        shift = weights @ differences
-    return (
-        np.cumsum([np.mean(gaps[:, 0] ** 2), np.mean(gaps_back[:, 0] ** 2)]),
-        ours,
-        theirs,
-        weights,
-    )
+    found = _core.match_points(points, reference, shift, k, _ROUNDS, threads)
+    return np.cumsum(found[:2]), *found[2:]
 
 
 def _clusters(own: ByView, reference: ByView, view: str, by_angle: bool) -> Clusters:

@@ -22,6 +22,7 @@ from fewlabel._preprocessing.matrix import (
     Shifted,
     blocks,
     moments_of,
+    quantiles,
     sample_of,
     stacked,
     take_columns,
@@ -107,10 +108,7 @@ def scaling_for(
 
 
 def ranks_among(sample: Floats, threads: int) -> Ranks:
-    ordered = _core.sort_columns(sample, threads)
-    levels = min(len(ordered), _RANK_LEVELS)
-    places = ((np.arange(levels) + 0.5) * len(ordered) / levels).astype(int)
-    return Ranks(np.ascontiguousarray(ordered[places].T))
+    return Ranks(quantiles(sample, _RANK_LEVELS, threads))
 
 
 @dataclass(frozen=True)

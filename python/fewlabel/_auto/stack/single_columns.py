@@ -175,5 +175,6 @@ def _fit(design: Floats, units: _Units, priors: _Priors) -> tuple[float, Floats]
 
     limits = Bounds(np.r_[0.1, np.full(none.size, -np.inf)], np.r_[1, np.full(none.size, np.inf)])
     start = np.r_[1, none.ravel()]
+    # L-BFGS-B wakes SciPy's own BLAS threads, which fight NumPy's: a fit took 30 times as long.
     best = minimize(loss, start, jac=True, method="TNC", bounds=limits, options={"maxfun": 500}).x
     return float(best[0]), centred(spreads * best[1:].reshape(none.shape))

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
 from scipy.special import softmax
 
 from fewlabel import _core
@@ -72,20 +71,8 @@ def stack_weights(
     weights = rule.weights(log_errors(out_of_fold, shares[tests]), n_tests, shares.shape[1])
     total, trust = weights.sum(), _TRUST_IN_RULE / max(n_tests / LABELS_IN_TUNING, 1)
     trust *= len(candidates) / max(n_tests, 1)  # The loss counts each of a subject's rows.
-
-    def loss(parts: Floats) -> tuple[float, Floats]:
-        value, slopes = _core.candidate_loss(
-            np.tensordot(total * parts, out_of_fold, 1), candidates
-        )
-        moved = parts - weights / total
-        slopes = total * np.tensordot(out_of_fold, slopes, 2) + 2 * trust * moved
-        return value + trust * float(moved @ moved), slopes
-
     if not tests.any():
         return weights
-    # L-BFGS-B wakes SciPy's own BLAS threads, which fight NumPy's: a fit took 30 times as long.
-    options = {"ftol": 1e-6, "maxfun": 2000}
-    best = minimize(
-        loss, weights / total, jac=True, method="TNC", bounds=Bounds(0), options=options
-    )
-    return total * best.x if best.x.any() else weights
+    scores = out_of_fold.reshape(len(weights), -1)
+    best = _core.fit_stack_weights(scores, candidates, weights, trust / total**2)
+    return best if best.any() else weights

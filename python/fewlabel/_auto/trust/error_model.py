@@ -19,7 +19,6 @@ from fewlabel import _core
 from fewlabel._auto.trust.support import NEGLIGIBLE, RowSupport
 from fewlabel._auto.trust.traits import Traits, effect_of, margins_of, sureness
 from fewlabel._base.types import Flags, Floats, Ints
-from fewlabel._preprocessing.matrix import blocks
 
 # Before the tests, the log of the sharpness lies in one of two bells. The traits of the fit set the
 # centre and the log width of the usual one. In the other, the scores say next to nothing.
@@ -157,30 +156,28 @@ class ErrorModel:
 
         ``log_odds`` hold what a row's own label says, with minus infinity for a class ruled out.
         """
-        scaled, found = _scaled(scores, traits, self.effects), np.zeros(scores.shape)
         nodes = np.quantile(self.sharpness, (np.arange(_NODES) + 0.5) / _NODES)
-        for block in blocks(len(scores), scores.shape[1] * _NODES, 500_000):
-            offsets = self.offsets + (0 if log_odds is None else log_odds[block])
-            found[block] = _softmaxes(nodes, scaled[block], offsets).mean(axis=1).T
-        return found
+        scaled = _scaled(scores, traits, self.effects)
+        return _core.mean_chances(nodes, scaled, self._offsets(log_odds))
 
     def draws(
         self, scores: Floats, support: RowSupport, codes: Ints, log_odds: Floats | None = None
     ) -> Floats:
         """Return for each draw and row the chance that the class in ``codes`` is right."""
-        offsets = self.offsets + (0 if log_odds is None else log_odds)
-        scaled, rows = _scaled(scores, support.traits, self.effects), np.arange(len(scores))
-        pieces = [slice(start, start + _NODES) for start in range(0, DRAWS, _NODES)]
-        right = np.vstack(
-            [_softmaxes(self.sharpness[one], scaled, offsets)[codes, :, rows].T for one in pieces]
-        )
+        scaled = _scaled(scores, support.traits, self.effects)
+        right = _core.draw_chances(self.sharpness, scaled, self._offsets(log_odds), codes)
         # What strikes one row strikes its like too, so a draw has one throw for all rows.
         random = np.random.default_rng(0)
         first, second = ((random.permutation(DRAWS)[:, None] + 0.5) / DRAWS for _ in range(2))
-        halfway_to_guessing = (right + 1 / scores.shape[1]) / 2
-        right = np.where(first < support.untested, np.minimum(right, halfway_to_guessing), right)
-        is_unnamed = (second < support.unnamed) & (support.unnamed > NEGLIGIBLE)
-        return np.where(is_unnamed, 0, (1 - SLIPS) * right)
+        is_untested = first < support.untested
+        own = right[is_untested]
+        right[is_untested] = np.minimum(own, (own + 1 / scores.shape[1]) / 2)  # Half a guess.
+        right *= 1 - SLIPS
+        right[(second < support.unnamed) & (support.unnamed > NEGLIGIBLE)] = 0
+        return right
+
+    def _offsets(self, log_odds: Floats | None) -> Floats:
+        return self.offsets[None] if log_odds is None else self.offsets + log_odds
 
     def doubt(self, scores: Floats, traits: Traits, candidates: Flags) -> Floats:
         """Return the chance that each of these labels is wrong.
@@ -205,14 +202,6 @@ def _scaled(scores: Floats, traits: Traits, effects: dict[str, float]) -> Floats
     return scores * np.reshape(np.exp(effect_of(traits, known)), (-1, 1))
 
 
-def _softmaxes(sharpness: Floats, scores: Floats, offsets: Floats) -> Floats:
-    """Return chances by class, sharpness and row. NumPy is slow along a short last axis."""
-    logits = sharpness[:, None] * scores.T[:, None] + np.atleast_2d(offsets).T[:, None]
-    logits = np.ascontiguousarray(logits - logits.max(axis=0))
-    powers = _core.exponentiate(logits.reshape(len(logits), -1)).reshape(logits.shape)
-    return powers / powers.sum(axis=0)
-
-
 def _prior(traits: Traits) -> Floats:
     """By the share of wrong labels, and by sharpness."""
     width = LEAST_WIDTH + np.exp(effect_of(traits, LOG_WIDTH))
@@ -224,7 +213,8 @@ def _prior(traits: Traits) -> Floats:
 def _log_likelihood(tests: Tests) -> Floats:
     """The sharpness is judged only by whether the best class was hit: no more is promised."""
     scaled = _scaled(tests.scores, tests.traits, ROW_EFFECTS)
-    right = (1 - SLIPS) * _softmaxes(np.exp(_GRID), scaled, np.zeros(scaled.shape[1])).max(axis=0)
+    none, best = np.zeros((1, scaled.shape[1])), scaled.argmax(axis=1)
+    right = (1 - SLIPS) * _core.draw_chances(np.exp(_GRID), scaled, none, best)
     missed = (1 - right) * (1 - LUCKY_HITS * (tests.candidates.sum(axis=1) > 1))
     wrong = np.array(list(WRONG_LABELS))[:, None, None]
     if_missed = (1 - wrong) * missed * tests.plausibility + wrong * (1 - missed)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fewlabel._base.distances import squared_distances, squared_lengths
+from fewlabel import _core
+from fewlabel._base.distances import squared_lengths
 from fewlabel._base.types import Flags, Floats, Ints
 
 
@@ -35,25 +36,5 @@ def typical_rows(points: Floats, groups: Ints, novelty: Floats) -> Ints:
 
 
 def cover_doubts(points: Floats, doubts: Floats, known: Flags, n: int) -> Ints:
-    """Choose the rows that are nearest to most of the doubt that no label is near yet.
-
-    After Bae, Oliveira and Sutherland, "Uncertainty Herding: One Active Learning Method for All
-    Label Budgets". A copy of a chosen row covers nothing new, so it comes last.
-    """
-    if known.all():
-        return np.empty(0, dtype=np.int64)
-    distances = squared_distances(points)
-    width = np.mean(distances[:, known].min(axis=1)[~known]) if known.any() else distances.mean()
-    likeness = np.exp(-distances[~known] / (width + 1e-12))
-    covered = likeness[:, known].max(axis=1, initial=0)
-    likeness, doubts = likeness[:, ~known], doubts[~known] ** 2 + 1e-6
-    gains = doubts @ np.maximum(likeness - covered[:, None], 0)
-    chosen = []
-    for _ in range(min(n, len(gains))):
-        chosen.append(best := gains.argmax())
-        gains[best] = -np.inf
-        nearer = np.flatnonzero(likeness[best] > covered)
-        before, after = covered[nearer, None], likeness[best, nearer, None]
-        gains -= doubts[nearer] @ (likeness[nearer].clip(before, after) - before)
-        covered[nearer] = after[:, 0]
-    return np.flatnonzero(~known)[chosen]
+    """Choose the rows that are nearest to most of the doubt that no label is near yet."""
+    return _core.cover_weights(points, doubts**2 + 1e-6, known, n)

@@ -12,7 +12,7 @@
 #include "common/context.hpp"
 #include "common/matrix.hpp"
 
-namespace fewlabel::scoring {
+namespace fewlabel::subspace {
 
 struct SafeOptions {
   Index labelled;  // The first rows, which have one candidate each.
@@ -26,4 +26,4 @@ void label_safely(const Context& context, MatrixView<const double> points,
                   MatrixView<const bool> candidates, const SafeOptions& options,
                   std::int64_t* labels);
 
-}  // namespace fewlabel::scoring
+}  // namespace fewlabel::subspace

@@ -1,11 +1,11 @@
-#include "scoring/subset_search.hpp"
+#include "information/subset_search.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <unordered_map>
 
-namespace fewlabel::scoring {
+namespace fewlabel::information {
 namespace {
 
 constexpr double kLeastGain = 1e-9;
@@ -144,4 +144,4 @@ BestSubset search_subsets(const Context& context, const BinnedFeatures& features
   return Search(context, features, relevance, leaders, options).run();
 }
 
-}  // namespace fewlabel::scoring
+}  // namespace fewlabel::information

@@ -11,10 +11,10 @@
 #include "common/context.hpp"
 #include "common/matrix.hpp"
 
-namespace fewlabel::scoring {
+namespace fewlabel::information {
 
 // `bins` has a row for each column of X. `force_cut` makes the first cut even if it does not pay.
 void supervised_bins(const Context& context, MatrixView<const double> X, const std::int64_t* labels,
                      bool force_cut, std::int64_t* bins);
 
-}  // namespace fewlabel::scoring
+}  // namespace fewlabel::information

@@ -1,11 +1,11 @@
-#include "scoring/binning.hpp"
+#include "information/binning.hpp"
 
 #include <cmath>
 #include <limits>
 
 #include "common/parallel.hpp"
 
-namespace fewlabel::scoring {
+namespace fewlabel::information {
 namespace {
 
 constexpr double kLeastGain = 1e-12;
@@ -108,4 +108,4 @@ void supervised_bins(const Context& context, MatrixView<const double> X, const s
   });
 }
 
-}  // namespace fewlabel::scoring
+}  // namespace fewlabel::information

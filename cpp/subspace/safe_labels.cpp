@@ -1,13 +1,13 @@
-#include "scoring/safe_labels.hpp"
+#include "subspace/safe_labels.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <vector>
 
-#include "scoring/online_ridge.hpp"
+#include "subspace/online_ridge.hpp"
 
-namespace fewlabel::scoring {
+namespace fewlabel::subspace {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
@@ -199,4 +199,4 @@ void label_safely(const Context& context, MatrixView<const double> points,
   }
 }
 
-}  // namespace fewlabel::scoring
+}  // namespace fewlabel::subspace

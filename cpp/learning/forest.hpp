@@ -11,7 +11,7 @@
 #include "common/context.hpp"
 #include "common/matrix.hpp"
 
-namespace fewlabel::scoring {
+namespace fewlabel::learning {
 
 struct ForestOptions {
   Index n_trees = 100;
@@ -36,4 +36,4 @@ void forest_shares(const Context& context, MatrixView<const double> X, Index n_t
                    MatrixView<const std::int64_t> links, const double* thresholds,
                    MatrixView<const double> leaves, double* out);
 
-}  // namespace fewlabel::scoring
+}  // namespace fewlabel::learning

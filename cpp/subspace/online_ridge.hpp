@@ -10,7 +10,7 @@
 #include "common/context.hpp"
 #include "common/matrix.hpp"
 
-namespace fewlabel::scoring {
+namespace fewlabel::subspace {
 
 class OnlineRidge {
  public:
@@ -76,4 +76,4 @@ class OnlineRidge {
   std::vector<char> seen_;
 };
 
-}  // namespace fewlabel::scoring
+}  // namespace fewlabel::subspace

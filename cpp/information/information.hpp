@@ -14,7 +14,7 @@
 #include "common/context.hpp"
 #include "common/matrix.hpp"
 
-namespace fewlabel::scoring {
+namespace fewlabel::information {
 
 class BinnedFeatures {
  public:
@@ -45,4 +45,4 @@ class BinnedFeatures {
 std::vector<Index> group_features(const BinnedFeatures& features, const double* thresholds,
                                   Index most);
 
-}  // namespace fewlabel::scoring
+}  // namespace fewlabel::information

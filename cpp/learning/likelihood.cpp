@@ -1,11 +1,11 @@
-#include "scoring/likelihood.hpp"
+#include "learning/likelihood.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <vector>
 
-namespace fewlabel::scoring {
+namespace fewlabel::learning {
 namespace {
 
 // Writes the softmax of the logits whose class is `held`, and returns the log of their total.
@@ -40,4 +40,4 @@ double candidate_loss(MatrixView<const double> logits, MatrixView<const bool> ca
   return loss;
 }
 
-}  // namespace fewlabel::scoring
+}  // namespace fewlabel::learning

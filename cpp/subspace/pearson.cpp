@@ -1,4 +1,4 @@
-#include "scoring/pearson.hpp"
+#include "subspace/pearson.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 
 #include "common/parallel.hpp"
 
-namespace fewlabel::scoring {
+namespace fewlabel::subspace {
 namespace {
 
 using simd::kBlock;
@@ -241,4 +241,4 @@ PearsonSelection select_features(const Context& context, MatrixView<const double
   return result;
 }
 
-}  // namespace fewlabel::scoring
+}  // namespace fewlabel::subspace

@@ -1,11 +1,11 @@
-#include "scoring/forest.hpp"
+#include "learning/forest.hpp"
 
 #include <numeric>
 #include <random>
 
 #include "common/parallel.hpp"
 
-namespace fewlabel::scoring {
+namespace fewlabel::learning {
 namespace {
 
 class TreeGrower {
@@ -190,4 +190,4 @@ void forest_shares(const Context& context, MatrixView<const double> X, Index n_t
   });
 }
 
-}  // namespace fewlabel::scoring
+}  // namespace fewlabel::learning

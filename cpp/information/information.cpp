@@ -1,4 +1,4 @@
-#include "scoring/information.hpp"
+#include "information/information.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -6,7 +6,7 @@
 
 #include "common/parallel.hpp"
 
-namespace fewlabel::scoring {
+namespace fewlabel::information {
 namespace {
 
 double rounded(double value) { return std::rint(value * 1e12) / 1e12; }
@@ -86,4 +86,4 @@ std::vector<Index> group_features(const BinnedFeatures& features, const double* 
   return leaders;
 }
 
-}  // namespace fewlabel::scoring
+}  // namespace fewlabel::information

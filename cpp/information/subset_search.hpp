@@ -14,9 +14,9 @@
 #include <functional>
 #include <vector>
 
-#include "scoring/information.hpp"
+#include "information/information.hpp"
 
-namespace fewlabel::scoring {
+namespace fewlabel::information {
 
 struct SubsetOptions {
   Index max_features;
@@ -35,4 +35,4 @@ BestSubset search_subsets(const Context& context, const BinnedFeatures& features
                           const double* relevance, const std::int64_t* leaders,
                           const SubsetOptions& options);
 
-}  // namespace fewlabel::scoring
+}  // namespace fewlabel::information

@@ -6,10 +6,10 @@
 
 #include "common/matrix.hpp"
 
-namespace fewlabel::scoring {
+namespace fewlabel::learning {
 
 // Returns the sum over the rows. `slopes` has the shape of `logits`.
 double candidate_loss(MatrixView<const double> logits, MatrixView<const bool> candidates,
                       double* slopes);
 
-}  // namespace fewlabel::scoring
+}  // namespace fewlabel::learning

@@ -15,7 +15,7 @@
 #include "common/context.hpp"
 #include "common/matrix.hpp"
 
-namespace fewlabel::scoring {
+namespace fewlabel::subspace {
 
 struct PearsonOptions {
   Index features = 1;
@@ -34,4 +34,4 @@ struct PearsonSelection {
 PearsonSelection select_features(const Context& context, MatrixView<const double> values,
                                  const std::int64_t* labels, const PearsonOptions& options);
 
-}  // namespace fewlabel::scoring
+}  // namespace fewlabel::subspace

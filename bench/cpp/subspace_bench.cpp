@@ -2,11 +2,10 @@
 #include <algorithm>
 
 #include "common.hpp"
-#include "scoring/forest.hpp"
-#include "scoring/pearson.hpp"
-#include "scoring/safe_labels.hpp"
+#include "subspace/pearson.hpp"
+#include "subspace/safe_labels.hpp"
 
-namespace fewlabel::scoring {
+namespace fewlabel::subspace {
 namespace {
 
 using bench::measure;
@@ -56,13 +55,6 @@ JOB(select_50_of_10000) {
           [&] { select_features(context, {values.data(), kRows, 10'000}, labels.data(), {50}); });
 }
 
-JOB(forest_200x20) {
-  const auto values = bench::uniform_values(kRows * 20);
-  measure(state, kRows, [&] {
-    grow_forest(context, {values.data(), kRows, 20}, {values.data(), kRows, 4}, {100, 10});
-  });
-}
-
 void label(benchmark::State& state, const Context& context, std::optional<double> ridge) {
   constexpr Index kLabelled = 20, kGroup = 60, kClasses = 4;
   const auto values = bench::uniform_values(kGroup * kGroup);
@@ -82,4 +74,4 @@ KERNEL(safe_labels_nearest) { label(state, context, {}); }
 KERNEL(safe_labels_ridge) { label(state, context, 1.0); }
 
 }  // namespace
-}  // namespace fewlabel::scoring
+}  // namespace fewlabel::subspace
