@@ -1,5 +1,7 @@
 """The ranges of columns without their wild values, against a walk down each column."""
 
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,7 +12,7 @@ from fewlabel import _core
 
 
 def tame_end(outward, start, usual, least, gap):
-    for end, beyond in zip(outward, outward[1:], strict=False):
+    for end, beyond in itertools.pairwise(outward):
         span = abs(end - start)
         if abs(beyond - end) > gap * (max(least, span) if least else span**2 / usual):
             return end
