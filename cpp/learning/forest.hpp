@@ -2,7 +2,10 @@
 //
 // A node draws a threshold at random in each of `n_tried` columns that vary in it, and keeps the
 // one that lowers the squared error of the shares most. Trees grow until their leaves are pure.
-// Tree t has its own generator, so threads change nothing. Cost: trees * rows * depth * n_tried.
+// Tree t has its own generator, so threads change nothing.
+//
+// Layout: a node's rows stay sorted by their shares, so that each run of one label is counted in
+// all columns at once. Equal leaves are stored once. Cost: trees * rows * depth * columns.
 #pragma once
 
 #include <cstdint>

@@ -116,11 +116,45 @@ void join_clusters(float* __restrict costs, const float* other_costs, const floa
   }
 }
 
+constexpr int kStepVectors = kLaneStep / kDoubles;
+
+void listed_ranges(const ListedRows& listed, double* low, double* high) {
+  for (Size first = 0; first < listed.width; first += kLaneStep) {
+    Doubles least[kStepVectors], most[kStepVectors];
+    for (int v = 0; v < kStepVectors; ++v) most[v] = -(least[v] = __builtin_inf() - Doubles{});
+    for (Size at = 0; at < listed.count; ++at) {
+      const double* row = listed.table + listed.rows[at] * listed.width + first;
+      for (int v = 0; v < kStepVectors; ++v) {
+        least[v] = lesser(least[v], load<Doubles>(row + v * kDoubles));
+        most[v] = greater(most[v], load<Doubles>(row + v * kDoubles));
+      }
+    }
+    for (int v = 0; v < kStepVectors; ++v) {
+      store(low + first + v * kDoubles, least[v]);
+      store(high + first + v * kDoubles, most[v]);
+    }
+  }
+}
+
+void count_below(const ListedRows& listed, const double* thresholds, double* counts) {
+  for (Size first = 0; first < listed.width; first += kLaneStep) {
+    Doubles sums[kStepVectors] = {};
+    for (Size at = 0; at < listed.count; ++at) {
+      const double* row = listed.table + listed.rows[at] * listed.width + first;
+      for (int v = 0; v < kStepVectors; ++v) {
+        const auto threshold = load<Doubles>(thresholds + first + v * kDoubles);
+        sums[v] += load<Doubles>(row + v * kDoubles) < threshold ? 1 - Doubles{} : Doubles{};
+      }
+    }
+    for (int v = 0; v < kStepVectors; ++v) store(counts + first + v * kDoubles, sums[v]);
+  }
+}
+
 }  // namespace
 
 namespace FEWLABEL_ISA {
-extern const AlgebraKernels algebra{multiply,   exponentiate,    softmax,
-                                    sort_lanes, nearest_cluster, join_clusters};
+extern const AlgebraKernels algebra{multiply,        exponentiate,  softmax,       sort_lanes,
+                                    nearest_cluster, join_clusters, listed_ranges, count_below};
 }
 
 }  // namespace fewlabel::simd

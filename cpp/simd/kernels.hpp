@@ -186,6 +186,14 @@ struct Product {
   bool adds;                  // To what `out` holds.
 };
 
+// Some rows of a table, whose width is a multiple of kLaneStep.
+struct ListedRows {
+  const double* table;
+  Size width;
+  const Size* rows;
+  Size count;  // At least one.
+};
+
 struct AlgebraKernels {
   void (*multiply)(const Product& product);
   // In place. Anything below -600 gives 0.
@@ -201,6 +209,10 @@ struct AlgebraKernels {
   // Ward's costs of joining each cluster to the union of two, by the formula of Lance and Williams.
   void (*join_clusters)(float* costs, const float* other_costs, const float* sizes, float size,
                         float other_size, float cost, Size count);
+  // Each column's least and greatest value.
+  void (*listed_ranges)(const ListedRows& rows, double* low, double* high);
+  // How many of each column's values are below its threshold.
+  void (*count_below)(const ListedRows& rows, const double* thresholds, double* counts);
 };
 
 constexpr int kMostPanelSteps = 8;

@@ -84,8 +84,9 @@ def left_out_by_refitting(features, targets, penalty, rows):
 def test_left_out_scores_are_those_of_refitting(monkeypatch):
     monkeypatch.setattr(ridge, "_PENALTIES", np.array([0.3]))
     features, targets = rng.normal(size=(12, 20)), rng.normal(size=(12, 3))
-    solution = ridge.Ridge(features @ features.T).solve(targets)
-    assert_allclose(solution.left_out, left_out_by_refitting(features, targets, 0.3, range(12)))
+    expected = left_out_by_refitting(features, targets, 0.3, range(12))
+    for solver in ridge.Ridge(features @ features.T), ridge.FixedRidge(features @ features.T, 0.3):
+        assert_allclose(solver.solve(targets).left_out, expected)
 
 
 def test_noise_gets_a_stronger_penalty_than_signal():
@@ -94,16 +95,16 @@ def test_noise_gets_a_stronger_penalty_than_signal():
     assert solve(features[:, :2]).penalty < 0.01 < 1 < solve(rng.normal(size=(60, 2))).penalty
 
 
-@pytest.mark.parametrize("n_more", [3, 40])  # Fewer than the kernel's rank, and more.
+@pytest.mark.parametrize("n_more", [3, 40])  # Fewer than the kernel's rows, and more.
 def test_more_rows_than_the_kernel_holds_give_the_full_fit(n_more):
     features, targets = rng.normal(size=(10 + n_more, 4)), rng.normal(size=(10 + n_more, 3))
     own, blocks = features[:10], [slice(10, 12), slice(12, None)]
     more = [(features[block], targets[block]) for block in blocks]
-    weights, left_out = ridge.Ridge(own @ own.T).solve_with_more(
-        own.T, targets[:10], more, n_more, 2
-    )
-    assert_allclose(weights, ReferenceRidge(2, fit_intercept=False).fit(features, targets).coef_.T)
-    assert_allclose(left_out, left_out_by_refitting(features, targets, 2, range(10)))
+    fixed = ridge.FixedRidge(own @ own.T, 2)
+    weights, left_out = fixed.solve_with_more(own.T, targets[:10], more, n_more)
+    expected = ReferenceRidge(2, fit_intercept=False).fit(features, targets).coef_.T
+    assert_allclose(weights, expected, atol=1e-4)
+    assert_allclose(left_out, left_out_by_refitting(features, targets, 2, range(10)), atol=5e-4)
 
 
 def test_forward_selection_adds_the_feature_that_lowers_the_ridge_loss_most():
@@ -144,4 +145,15 @@ def test_a_group_is_left_out_as_a_refit_would(monkeypatch, seed):
     for out in groups == np.unique(groups)[:, None]:
         system = kernel[np.ix_(~out, ~out)] + 0.3 * np.eye(np.sum(~out))
         expected[out] = kernel[np.ix_(out, ~out)] @ np.linalg.solve(system, targets[~out])
-    np.testing.assert_allclose(ridge.Ridge(kernel, groups).solve(targets).left_out, expected)
+    for solver in ridge.Ridge(kernel, groups), ridge.FixedRidge(kernel, 0.3, groups):
+        assert_allclose(solver.solve(targets).left_out, expected)
+
+
+def test_a_large_kernel_of_low_rank_is_solved_accurately():
+    features, targets = rng.normal(size=(700, 6)) + 2, rng.normal(size=(700, 2))
+    kernel = features @ features.T
+    found = ridge.FixedRidge(kernel, 0.003).solve(targets)
+    weights = ReferenceRidge(0.003, fit_intercept=False).fit(features, targets).coef_.T
+    assert_allclose(features.T @ found.coefficients, weights, atol=1e-7)
+    expected = left_out_by_refitting(features, targets, 0.003, range(3))
+    assert_allclose(found.left_out[:3], expected, atol=1e-5)

@@ -26,6 +26,14 @@ def test_a_full_tree_gives_each_training_row_the_mean_of_its_copies(table):
     assert_allclose(_core.forest_shares(X + 0.3, 3, *forest, 2), walked)
 
 
+def test_equal_leaves_are_stored_once():
+    X, shares = np.random.default_rng(0).random((60, 2)), np.eye(30)[np.arange(60) % 30]
+    shares[0] = 1 / 30
+    forest = _core.grow_forest(X, shares, 50, 2, 100, 0, 1)
+    assert len(forest[2]) == 31
+    assert_allclose(_core.forest_shares(X, 50, *forest, 1), shares)
+
+
 def test_a_root_takes_the_column_that_parts_the_classes():
     X = np.random.default_rng(0).integers(0, 2, (60, 5)).astype(float)
     links = _core.grow_forest(X, np.c_[X[:, 3], 1 - X[:, 3]], 4, 5, 100, 0, 1)[0]

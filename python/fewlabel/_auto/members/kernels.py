@@ -20,7 +20,7 @@ from fewlabel._auto.members.expansion import (
     NeighborBasis,
     placed,
 )
-from fewlabel._auto.members.ridge import Ridge, positive_inverse
+from fewlabel._auto.members.ridge import FixedRidge, Ridge, positive_inverse
 from fewlabel._auto.members.training import TrainingSet
 from fewlabel._auto.space.landmarks import Space
 from fewlabel._base.distances import squared_lengths
@@ -31,6 +31,7 @@ from fewlabel._preprocessing.matrix import blocks
 # Takes the landmarks' coordinates, and gives a factor for each axis.
 Metric = Callable[[Floats], Floats]
 _MOST_IN_DOUBLE = 500  # Nodes.
+_LABELS_TO_TUNE = 600  # So many settle the penalty, and more would take the cube of the time.
 
 
 class KernelRidge(Member):
@@ -59,10 +60,15 @@ class KernelRidge(Member):
         self._dual = self._dual_of(space.places[data.tested])
         self._to_landmarks = self._kernel_with(space.places[data.tested])
         self._kernel = self._to_landmarks[space.places[data.tested]]
-        self._ridge, self._last_targets = Ridge(self._kernel, data.tested_groups), np.empty(0)
+        self._last_targets = np.empty(0)
         # Fewer labels are fitted with the penalty that all get, which spares a decomposition each.
-        candidates = data.labels.candidates[data.tested]
-        self._penalty = self._ridge.solve(centred(candidates / candidates.sum(1)[:, None])).penalty
+        tuning = np.sort(np.argsort(space.turns[data.tested])[:_LABELS_TO_TUNE])
+        is_all, subjects = len(tuning) == data.n_tested, data.tested_groups
+        tuned = Ridge(self._kernel[np.ix_(tuning, tuning)], subjects if is_all else None)
+        held = data.labels.candidates[data.tested[tuning]]
+        self._penalty = tuned.solve(centred(held / held.sum(axis=1, keepdims=True))).penalty
+        self._fixed = FixedRidge(self._kernel, self._penalty, subjects)
+        self._ridge = tuned if is_all else self._fixed
 
     @abstractmethod
     def _expand(self, landmarks: Floats, factors: Floats) -> tuple[Basis, Any]:
@@ -109,8 +115,8 @@ class KernelRidge(Member):
             points, others = self._points[rows[n_tested:]], targets[n_tested:]
             pieces = blocks(len(points), len(self._dual))
             more = ((self._basis(points[block], threads), others[block]) for block in pieces)
-            parts = self._dual, targets[:n_tested], more, len(points), self._penalty
-            self._last = self._ridge.solve_with_more(*parts)
+            parts = self._dual, targets[:n_tested], more, len(points)
+            self._last = self._fixed.solve_with_more(*parts)
             self._last_targets = targets
         return self._last
 
@@ -146,8 +152,10 @@ class GaussianKernel(KernelRidge):
     def _dual_of(self, tested: Ints) -> Floats:
         means = self._means
         offset = self._constant + (means.mean() - means[tested]) / self._spread
-        centring = (np.arange(len(means))[:, None] == tested) - 1 / len(means)
-        return np.vstack([centring / self._spread, offset])
+        dual = np.full((len(means) + 1, len(tested)), -1 / len(means) / self._spread)
+        dual[tested, np.arange(len(tested))] += 1 / self._spread
+        dual[-1] = offset
+        return dual
 
     def _kernel_with(self, tested: Ints) -> Floats:
         """The dual only picks and centres columns, which needs no product."""

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.special import softmax
 
+from fewlabel._base.distances import squared_lengths
 from fewlabel._base.types import Floats, Ints
 
 _PENALTIES = np.array([0.003, 0.01, 0.03, 0.1, 0.3, 1, 3])
+_JITTER = 1e-4  # So much of the penalty counts as kernel, which is then never singular.
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,23 @@ def positive_inverse(matrix: Floats) -> Floats:
     side[:] = solved @ -positive_inverse(bottom)
     top -= side @ solved.T
     matrix[half:, :half] = side.T
+    return matrix
+
+
+def inverse_factor(matrix: Floats) -> Floats:
+    """Overwrite a positive definite matrix with the inverse of its lower Cholesky factor.
+
+    Unlike ``positive_inverse``, this stays accurate when the matrix is ill conditioned.
+    """
+    if len(matrix) <= 64:
+        matrix[:] = np.linalg.inv(np.linalg.cholesky(matrix))
+        return matrix
+    half = len(matrix) // 2
+    top, side, bottom = matrix[:half, :half], matrix[half:, :half], matrix[half:, half:]
+    factor = side @ inverse_factor(top).T
+    bottom -= factor @ factor.T
+    np.matmul(inverse_factor(bottom), -factor @ top, out=side)
+    matrix[:half, half:] = 0
     return matrix
 
 
@@ -77,39 +97,73 @@ class Ridge:
             missed[rows] = np.einsum("kgij,gjkc->gikc", inverses[used], shares[rows])
         return Solution(shares.sum(axis=1), targets - missed.sum(axis=1), weights @ _PENALTIES)
 
+
+class FixedRidge:
+    """Has one penalty, and so needs only a factor: a seventh of the work of a decomposition."""
+
+    def __init__(self, kernel: Floats, penalty: float, groups: Ints | None = None):
+        self._kernel, self._penalty = kernel, penalty
+        self._groups = [] if groups is None else _by_size(groups)
+
+    @cached_property
+    def _root(self) -> Floats:
+        """Its product with its transpose is the inverse of the penalised kernel."""
+        return inverse_factor(self._plus(self._penalty)).T
+
+    def _plus(self, diagonal: float) -> Floats:
+        system = self._kernel.copy()
+        system[np.diag_indices_from(system)] += diagonal
+        return system
+
+    def _solved(self, targets: Floats) -> Floats:
+        return self._root @ (self._root.T @ targets)
+
+    def solve(self, targets: Floats) -> Solution:
+        coefficients = self._solved(targets)
+        missed = coefficients / squared_lengths(self._root)[:, None]
+        for rows in self._groups:
+            roots = self._root[rows]
+            missed[rows] = np.linalg.solve(roots @ roots.swapaxes(1, 2), coefficients[rows])
+        return Solution(coefficients, targets - missed, self._penalty)
+
     def solve_with_more(
-        self,
-        dual: Floats,
-        targets: Floats,
-        more: Iterable[tuple[Any, Floats]],
-        n_more: int,
-        penalty: float,
+        self, dual: Floats, targets: Floats, more: Iterable[tuple[Any, Floats]], n_more: int
     ) -> tuple[Floats, Floats]:
         """Fit more rows than the kernel holds, with functions in its span (Nystrom's method).
 
         Each of ``more`` is a basis with its targets. Returns the weights of the basis, and the
         left-out scores of the kernel's own rows.
         """
-        kept = self._values > 1e-8 * self._values[-1]
-        vectors, values = self._vectors[:, kept], self._values[kept]
-        own, whitening = vectors * np.sqrt(values), vectors / np.sqrt(values)
-        diagonal, moments = values + penalty, own.T @ targets
-        if n_more < len(values):  # Woodbury's identity then leaves a smaller matrix to invert.
-            bases, others = zip(*more, strict=True)
-            features = np.vstack([basis @ dual for basis in bases]) @ whitening
-            moments += features.T @ np.vstack(others)
-            scaled = features / diagonal
-            inverse = np.linalg.inv(np.eye(n_more) + scaled @ features.T)
-            weights = moments / diagonal[:, None] - scaled.T @ (inverse @ (scaled @ moments))
-            links = own @ scaled.T
-            leverages = own**2 @ (1 / diagonal) - np.einsum("ij,ij->i", links @ inverse, links)
-        else:
-            products: Any = 0
-            axes = dual @ whitening
-            for basis, other in more:
-                products += basis.T @ basis
-                moments += axes.T @ (basis.T @ other)
-            inverse = np.linalg.inv(axes.T @ (products @ axes) + np.diag(diagonal))
-            weights, leverages = inverse @ moments, np.einsum("ij,ij->i", own @ inverse, own)
-        left_out = (own @ weights - leverages[:, None] * targets) / (1 - leverages[:, None])
-        return dual @ (whitening @ weights), left_out
+        solve = self._by_rows if n_more < len(targets) else self._by_products
+        coefficients, left_out = solve(dual, targets, more)
+        return dual @ coefficients, left_out
+
+    def _by_rows(
+        self, dual: Floats, targets: Floats, more: Iterable[tuple[Any, Floats]]
+    ) -> tuple[Floats, Floats]:
+        """Border the inverse with the added rows, by way of their Schur complement."""
+        bases, others = zip(*more, strict=True)
+        across = np.vstack([basis @ dual for basis in bases])
+        spanned, smoothed = np.linalg.solve(self._plus(_JITTER), across.T), self._solved(across.T)
+        complement = across @ (spanned - smoothed) + (self._penalty - _JITTER) * np.eye(len(across))
+        inverse = np.linalg.inv(complement)
+        added = inverse @ (np.vstack(others) - smoothed.T @ targets)
+        own = self._solved(targets) - smoothed @ added
+        diagonal = squared_lengths(self._root) + np.einsum("ij,ij->i", smoothed @ inverse, smoothed)
+        return own + spanned @ added, targets - own / diagonal[:, None]
+
+    def _by_products(
+        self, dual: Floats, targets: Floats, more: Iterable[tuple[Any, Floats]]
+    ) -> tuple[Floats, Floats]:
+        """Solve the normal equations, divided by the kernel so as not to square its condition."""
+        products: Any = 0
+        moments: Any = 0
+        for basis, other in more:
+            products += basis.T @ basis
+            moments += basis.T @ other
+        kernel = self._plus(_JITTER)
+        spanned = np.linalg.solve(kernel, dual.T)
+        inverse = np.linalg.inv(self._plus(self._penalty) + spanned @ (products @ dual))
+        coefficients = inverse @ (targets + spanned @ moments)
+        leverages = np.einsum("ij,ji->i", kernel, inverse)[:, None]
+        return coefficients, (kernel @ coefficients - leverages * targets) / (1 - leverages)

@@ -12,6 +12,7 @@ from fewlabel._base.types import Flags, Floats, Ints
 
 _ROUNDS, _ROUNDS_IN_A_FOLD = 12, 5
 _PRIOR_ROWS = 10
+_MOST_QUICK_ROWS = 500
 
 
 class Weighing(NamedTuple):
@@ -84,7 +85,8 @@ class _Stacker:
             is_fixed = name in self._fixed
             return centred(self._fixed[name] if is_fixed else member.out_of_fold(rows, shares))
 
-        scores = each_member(self._members, score, is_quick=len(rows) <= len(candidates))
+        is_quick = len(rows) <= min(len(candidates), _MOST_QUICK_ROWS)
+        scores = each_member(self._members, score, is_quick)
         tested = shares[: len(candidates)]
         out_of_fold = np.array(list(scores.values()))
         worth = self._data.test_worth(tested)

@@ -15,7 +15,9 @@ from fewlabel._base.types import Floats, Ints
 DOUBTFUL = 0.5
 # An odd label is often all that shows a part of its class, so a small class keeps its labels.
 _SUSPECT, _FEWEST_LEFT = 0.15, 4
-_HARMLESS = 0.005  # So small a share of the labels changes too little to be worth a second fit.
+# So small a share of suspects is not worth a second fit. Among many labels, they are then mostly
+# right but hard, and leaving them out loses accuracy.
+_HARMLESS, _HARMLESS_OF_MANY, _MANY_LABELS = 0.005, 0.03, 300
 
 
 def judged_rows(data: TrainingSet, blank: Ints) -> Ints:
@@ -76,7 +78,9 @@ def suspects_of(fit: StackFit) -> Ints:
     is_suspect = labels.exact & (label_doubt(fit, fit, errors, {}) > _SUSPECT)
     n_left = labels.candidates[labels.exact & ~is_suspect].sum(axis=0)
     suspects = np.flatnonzero(is_suspect & (n_left[labels.exact_codes] >= _FEWEST_LEFT))
-    return suspects if len(suspects) > _HARMLESS * len(fit.data.labelled) else suspects[:0]
+    n_labels = len(fit.data.labelled)
+    harmless = _HARMLESS if n_labels < _MANY_LABELS else _HARMLESS_OF_MANY
+    return suspects if len(suspects) > harmless * n_labels else suspects[:0]
 
 
 def _unseen_scores(data: TrainingSet, fit: StackFit) -> Floats:

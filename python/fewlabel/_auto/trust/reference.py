@@ -64,14 +64,19 @@ class Reference:
         return {"rival's nearness": whitened, "rival's plain nearness": plain}
 
     def _log_ratios(self, rows: Rows, codes: Ints, subjects: Ints | None, block: slice) -> Floats:
-        points, is_own = self.denoised(rows.take(block)), codes[block, None] == self.classes
-        is_seen = True if subjects is None else subjects[block, None] != subjects
-        ratios = []
+        order = np.argsort(self.classes, kind="stable")
+        classes, starts = np.unique(self.classes[order], return_index=True)
+        tables = self.denoised(rows.take(block)), self.labelled[order]
+        is_own, ratios = codes[block, None] == classes, []
         for axes in self.whitening, np.eye(len(self.whitening)):
-            asked, known = (compared(one @ axes, self.is_wide) for one in (points, self.labelled))
-            squares = squared_lengths(known) - 2 * asked @ known.T + squared_lengths(asked)[:, None]
+            asked, known = (compared(one @ axes, self.is_wide) for one in tables)
+            squares = -2 * asked @ known.T
+            squares += squared_lengths(known)
+            if subjects is not None:
+                squares[subjects[block, None] == subjects[order]] = _NO_LABEL
+            nearest = np.minimum.reduceat(squares, starts, axis=1) + squared_lengths(asked)[:, None]
             own, rival = (
-                squares.min(axis=1, where=kind & is_seen, initial=_NO_LABEL).clip(1e-9)
+                np.where(kind, nearest, _NO_LABEL).min(axis=1).clip(1e-9)
                 for kind in (is_own, ~is_own)
             )
             ratios.append(np.log(own / rival) / 2)
