@@ -60,7 +60,7 @@ class KernelRidge(Member):
         self._dual = self._dual_of(space.places[data.tested])
         self._to_landmarks = self._kernel_with(space.places[data.tested])
         self._kernel = self._to_landmarks[space.places[data.tested]]
-        self._last_targets = np.empty(0)
+        self._last_shares = np.empty(0)
         # Fewer labels are fitted with the penalty that all get, which spares a decomposition each.
         tuning = np.sort(np.argsort(space.turns[data.tested])[:_LABELS_TO_TUNE])
         is_all, subjects = len(tuning) == data.n_tested, data.tested_groups
@@ -85,13 +85,16 @@ class KernelRidge(Member):
     def out_of_fold(self, rows: Ints, shares: Floats) -> Floats:
         if len(rows) == self.data.n_tested:
             return self._ridge.solve(centred(shares)).left_out
-        return self._solve_with_untested(rows, centred(shares))[1]
+        return self._solve_with_untested(rows, shares)[1]
 
     def fit(self, rows: Ints, shares: Floats) -> Expansion:
-        targets = centred(shares)
         if len(rows) > self.data.n_tested:
-            return Expansion(self._view, self._basis, self._solve_with_untested(rows, targets)[0])
-        return Expansion(self._view, self._basis, self._dual @ self._coefficients(rows, targets))
+            weights = self._solve_with_untested(rows, shares)[0]
+            del self._last
+            self._last_shares = np.empty(0)
+        else:
+            weights = self._dual @ self._coefficients(rows, centred(shares))
+        return Expansion(self._view, self._basis, weights)
 
     def refitted(self, rows: Ints, shares: Floats, asked: Ints) -> Floats:
         return (self._to_landmarks @ self._coefficients(rows, centred(shares)))[
@@ -108,16 +111,16 @@ class KernelRidge(Member):
         coefficients[known] = np.linalg.solve(system, targets)
         return coefficients
 
-    def _solve_with_untested(self, rows: Ints, targets: Floats) -> tuple[Floats, Floats]:
+    def _solve_with_untested(self, rows: Ints, shares: Floats) -> tuple[Floats, Floats]:
         """Keep the result, since ``fit`` asks for what ``out_of_fold`` has just taken long over."""
-        if not np.array_equal(self._last_targets, targets):
-            n_tested, threads = self.data.n_tested, self.space.threads
+        if not np.array_equal(self._last_shares, shares):
+            n_tested, threads, targets = self.data.n_tested, self.space.threads, centred(shares)
             points, others = self._points[rows[n_tested:]], targets[n_tested:]
             pieces = blocks(len(points), len(self._dual))
             more = ((self._basis(points[block], threads), others[block]) for block in pieces)
             parts = self._dual, targets[:n_tested], more, len(points)
             self._last = self._fixed.solve_with_more(*parts)
-            self._last_targets = targets
+            self._last_shares = shares
         return self._last
 
     def training_scores(self, predictor: Any, asked: Ints) -> Floats:

@@ -7,7 +7,6 @@ from scipy.special import softmax
 
 from fewlabel._auto.pipeline import Analysis
 from fewlabel._auto.select.tempered import Tempered
-from fewlabel._auto.stack.single_columns import SINGLE_COLUMNS
 from fewlabel._base.types import Floats, Ints
 
 _KEPT = 0.8  # Of the subjects, in each resample.
@@ -52,7 +51,7 @@ class Resampler:
                 (weights[name], one) for name, one in self._fit.members.items() if weights[name]
             ]
             scores = sum(weight * one.refitted(*task) for weight, one in used)
-            if (added := self._fit.by_member.get(SINGLE_COLUMNS)) is not None:
+            if (added := self._fit.single_columns) is not None:
                 scores += added[np.searchsorted(self._fit.rows, rows[is_blank])]
             shares[is_blank] = self._firm(scores)
         return places, shares, self.tempered.batches[places]

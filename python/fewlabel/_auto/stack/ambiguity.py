@@ -29,7 +29,7 @@ class Weighing(NamedTuple):
 def weigh_members(data: TrainingSet, members: dict[str, Member]) -> tuple[Weighing, Floats]:
     """Also return scores of the tested rows that do not owe their label even to a neighbour."""
     stacker, candidates = _Stacker(data, members), data.labels.candidates[data.tested]
-    found = stacker.with_untested(stacker.resolve_ambiguity(candidates, _ROUNDS))
+    found = stacker.weigh_all()
     nested = found.scores
     # A row's label helps to resolve its ambiguous neighbours, which then vote for it.
     for fold in data.folds(data.n_tested) if candidates.sum() > len(candidates) else []:
@@ -60,13 +60,16 @@ class _Stacker:
             found = self._weigh(self._data.tested, candidates, shares)
         return found
 
-    def with_untested(self, found: Weighing) -> Weighing:
+    def weigh_all(self) -> Weighing:
         """Also learn from the labelled rows that found no room among the landmarks."""
         data, n_tested = self._data, self._data.n_tested
+        candidates = data.labels.candidates[data.labelled]
+        if self._tests_all and candidates.sum() == len(candidates):
+            return self._weigh(data.labelled, candidates[:n_tested], self._even)
+        found = self.resolve_ambiguity(candidates[:n_tested], _ROUNDS)
         if len(data.labelled) == n_tested:
             return found
-        shares, candidates = self._even.copy(), data.labels.candidates[data.labelled]
-        shares[:n_tested] = found.shares
+        shares = np.vstack([found.shares, self._even[n_tested:]])
         if len(unsure := n_tested + np.flatnonzero(candidates[n_tested:].sum(axis=1) > 1)):
             logits: Any = sum(
                 weight
@@ -81,14 +84,16 @@ class _Stacker:
         return self._weigh(data.labelled, candidates[:n_tested], shares)
 
     def _weigh(self, rows: Ints, candidates: Flags, shares: Floats) -> Weighing:
-        def score(name: str, member: Member) -> Floats:
-            is_fixed = name in self._fixed
-            return centred(self._fixed[name] if is_fixed else member.out_of_fold(rows, shares))
+        out_of_fold = np.empty((len(self._members), *candidates.shape))
+        places = dict(zip(self._members, out_of_fold, strict=True))
 
-        is_quick = len(rows) <= min(len(candidates), _MOST_QUICK_ROWS)
-        scores = each_member(self._members, score, is_quick)
+        def score(name: str, member: Member) -> None:
+            is_fixed = name in self._fixed
+            found = self._fixed[name] if is_fixed else member.out_of_fold(rows, shares)
+            places[name][:] = centred(found)
+
+        each_member(self._members, score, len(rows) <= min(len(candidates), _MOST_QUICK_ROWS))
         tested = shares[: len(candidates)]
-        out_of_fold = np.array(list(scores.values()))
         worth = self._data.test_worth(tested)
         weights = stack_weights(self._rule, out_of_fold, candidates, tested, worth)
         return Weighing(shares, candidate_noise(candidates, tested), out_of_fold, weights)

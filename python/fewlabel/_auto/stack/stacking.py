@@ -22,6 +22,7 @@ from fewlabel._base.types import Floats, Ints
 from fewlabel._preprocessing.matrix import blocks
 
 _ROWS_OF_A_BLOCK = 8192
+_SCORES_AT_ONCE = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -75,20 +76,21 @@ class StackFit:
     nested: Floats  # See ``weigh_members``.
     influence: dict[str, float]  # Each member's share in the decision.
     rows: Ints  # Ascending. The others may be millions, so they wait for ``score_table``.
-    by_member: dict[str, Floats]  # The scores of those rows, out of fold for the tested ones.
+    # For those rows, out of fold for the tested ones.
+    scores: Floats
+    baseline_codes: Ints
+    single_columns: Floats | None  # Their part in the scores.
 
     @property
     def has_own_members(self) -> bool:
         """Whether the user has replaced the default members, on which all constants were tuned."""
         return BASELINE not in self.members
 
-    def baseline_scores(self, rows: Ints) -> Floats:
-        return self.by_member[BASELINE][np.searchsorted(self.rows, rows)]
+    def baseline_codes_of(self, rows: Ints) -> Ints:
+        return self.baseline_codes[np.searchsorted(self.rows, rows)]
 
     def scores_of(self, rows: Ints) -> Floats:
-        places = np.searchsorted(self.rows, rows)
-        weights = self.stack.weights.items()
-        return np.asarray(sum(weight * self.by_member[name][places] for name, weight in weights))
+        return self.scores[np.searchsorted(self.rows, rows)]
 
 
 def fit_stack(
@@ -115,38 +117,54 @@ def fit_stack(
         return predictor, _scores(member, predictor, own, found.shares, asked, partners)
 
     baseline = members.get(BASELINE) or Logistic(data.space).with_labels(data)
-    fits = each_member({**members, BASELINE: baseline}, finish)
-    by_member = {name: scores for name, (_, scores) in fits.items()}
     weights = dict(zip(members, found.weights.tolist(), strict=True))
-    scale = 1.0 if BASELINE in members else _scale_of_logits(weights, by_member)
-    predictors = {name: fits[name][0] for name in members}
+    blank = data.labels.blank[asked]
+    decided = blank if blank.any() else np.isin(asked, data.tested)
+    total, predictors, spreads = np.zeros((len(asked), found.shares.shape[1])), {}, {}
+    for group in _in_groups({**members, BASELINE: baseline}, total.size):
+        for name, (predictor, scores) in each_member(group, finish).items():
+            if name == BASELINE:
+                baseline_fit = predictor, scores.argmax(axis=1)
+            if name in members:
+                total += weights[name] * scores
+                predictors[name], spreads[name] = predictor, float(scores[decided].std())
+
+    scale = 1.0 if BASELINE in members else _scale_of_logits(total)
     has_defaults, nested = BASELINE in members and len(members) > 1, scale * nested
     added = (
         fit_single_columns(data, found.shares[: data.n_tested], nested) if has_defaults else None
     )
     scale *= added.factor if added else 1
     weights = {name: scale * weight for name, weight in weights.items()}
+    total *= scale
+    by_columns = None
     if added:
-        scores = added.predictor.scores(data.space.rows.take(asked), data.space.threads)
-        scores[np.searchsorted(asked, data.tested)] = out_of_fold[SINGLE_COLUMNS] = (
-            added.out_of_fold
-        )
-        predictors[SINGLE_COLUMNS], by_member[SINGLE_COLUMNS] = added.predictor, scores
-        weights[SINGLE_COLUMNS], nested = 1.0, added.factor * nested + added.out_of_fold
-    blank = data.labels.blank[asked]
-    decided = {name: by_member[name][blank] for name in weights} if blank.any() else out_of_fold
+        by_columns = added.predictor.scores(data.space.rows.take(asked), data.space.threads)
+        by_columns[np.searchsorted(asked, data.tested)] = added.out_of_fold
+        total += by_columns
+        predictors[SINGLE_COLUMNS], weights[SINGLE_COLUMNS] = added.predictor, 1.0
+        spreads[SINGLE_COLUMNS] = float(by_columns[decided].std())
+        nested = added.factor * nested + added.out_of_fold
     return StackFit(
         data=data,
         members=members,
         stack=Stack(predictors, weights),
-        baseline=fits[BASELINE][0],
+        baseline=baseline_fit[0],
         shares=found.shares,
         noise=found.noise,
         nested=nested,
-        influence=_influence(weights, decided),
+        influence=_influence({name: weights[name] * spreads[name] for name in weights}),
         rows=asked,
-        by_member=by_member,
+        scores=total,
+        baseline_codes=baseline_fit[1],
+        single_columns=by_columns,
     )
+
+
+def _in_groups(members: dict[str, Member], n_scores: int) -> list[dict[str, Member]]:
+    """With many classes, the scores of all members at once would take too much memory."""
+    items, size = list(members.items()), max(_SCORES_AT_ONCE // n_scores, 2)
+    return [dict(items[start : start + size]) for start in range(0, len(items), size)]
 
 
 def score_table(fit: StackFit, verbose: bool = False, near: csr_array | None = None) -> Floats:
@@ -156,7 +174,7 @@ def score_table(fit: StackFit, verbose: bool = False, near: csr_array | None = N
     far quicker, but differs a little from what they would give the same row as a new one.
     """
     space, scores = fit.data.space, np.empty(fit.data.labels.candidates.shape)
-    scores[fit.rows] = fit.scores_of(fit.rows)
+    scores[fit.rows] = fit.scores
     others = np.delete(np.arange(len(scores)), fit.rows)
     predictors, weights = fit.stack.predictors, fit.stack.weights
     hinted = [name for name, member in fit.members.items() if member.reads_hints]
@@ -184,16 +202,14 @@ def score_table(fit: StackFit, verbose: bool = False, near: csr_array | None = N
     return scores
 
 
-def _scale_of_logits(weights: dict[str, float], by_member: dict[str, Floats]) -> float:
+def _scale_of_logits(scores: Floats) -> float:
     """The user's members may be as sure or as shy as they like. Make a usual row fairly sure."""
-    scores = np.asarray(sum(weight * by_member[name] for name, weight in weights.items()))
     n_classes = scores.shape[1]
     lead = scores.max(axis=1).mean() * n_classes / (n_classes - 1)
     return float((1 + np.log(n_classes)) / lead) if lead > 1e-9 else 1.0
 
 
-def _influence(weights: dict[str, float], scores: dict[str, Floats]) -> dict[str, float]:
-    spreads = {name: float(weight * scores[name].std()) for name, weight in weights.items()}
+def _influence(spreads: dict[str, float]) -> dict[str, float]:
     total = sum(spreads.values())
     shares = {name: size / total if total else 1 / len(spreads) for name, size in spreads.items()}
     return dict(sorted(shares.items(), key=lambda pair: -pair[1]))

@@ -67,7 +67,8 @@ def stack_weights(
     ``out_of_fold`` holds centred scores by member, tested row and class.
     """
     tests, n_tests = worth > 0, float(worth.sum())
-    out_of_fold, candidates = out_of_fold.compress(tests, axis=1), candidates[tests]
+    if not tests.all():
+        out_of_fold, candidates = out_of_fold.compress(tests, axis=1), candidates[tests]
     weights = rule.weights(log_errors(out_of_fold, shares[tests]), n_tests, shares.shape[1])
     total, trust = weights.sum(), _TRUST_IN_RULE / max(n_tests / LABELS_IN_TUNING, 1)
     trust *= len(candidates) / max(n_tests, 1)  # The loss counts each of a subject's rows.

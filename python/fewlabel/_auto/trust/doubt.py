@@ -61,7 +61,7 @@ def label_doubt(first: StackFit, fit: StackFit, errors: ErrorModel, traits: Trai
     # The only subject of a class is bound to be missed.
     spared = data.tested[data.test_worth(first.shares) == 0]
     if fit.has_own_members:  # Their confidence may be anything, so logistic regression must agree.
-        agrees = candidates[np.arange(len(rows)), fit.baseline_scores(rows).argmax(axis=1)]
+        agrees = candidates[np.arange(len(rows)), fit.baseline_codes_of(rows)]
         spared = np.union1d(spared, rows[agrees])
     doubt[spared] = doubt[spared].clip(max=errors.wrong_labels)
     doubt[data.stand_ins] = 0

@@ -71,7 +71,7 @@ def assess(
 def lead_over_baseline(fit: StackFit, rows: Ints, typical: Predictions) -> float:
     """Return how much more accurate the stack is than logistic regression, on the typical rows."""
     data, space = fit.data, fit.data.space
-    theirs = fit.baseline_scores(data.tested).argmax(axis=1)
+    theirs = fit.baseline_codes_of(data.tested)
     tested = np.arange(data.n_tested)
     gains = fit.shares[tested, fit.nested.argmax(axis=1)] - fit.shares[tested, theirs]
     if fit.has_own_members:
