@@ -102,6 +102,21 @@ Array<double> simplex_weights(const Array<double>& points, const Array<std::int6
   return weights;
 }
 
+graph::GraphView checked_graph(const Array<double>& weights, const Array<std::int32_t>& targets,
+                               const Array<std::int64_t>& starts, Index nodes) {
+  require(nodes >= 0, "starts must not be empty");
+  const Index edges = weights.size();
+  const graph::GraphView view{nodes, vector(starts, nodes + 1, "starts"),
+                              vector(targets, edges, "targets"), vector(weights, edges, "weights")};
+  graph::check_graph(view, edges);
+  return view;
+}
+
+Array<Index> components(const Array<double>& weights, const Array<std::int32_t>& targets,
+                        const Array<std::int64_t>& starts) {
+  return moved(graph::components(checked_graph(weights, targets, starts, starts.size() - 1)));
+}
+
 auto propagate(const Array<double>& weights, const Array<std::int32_t>& targets,
                const Array<std::int64_t>& starts, const Array<bool>& free,
                const Array<double>& sources, const Array<double>& fixed, double leak,
@@ -110,14 +125,11 @@ auto propagate(const Array<double>& weights, const Array<std::int32_t>& targets,
   const auto pushed = matrix(sources, "sources");
   require(given.rows == pushed.rows && given.columns == pushed.columns,
           "sources and fixed must have the same shape");
-  const Index edges = weights.size();
-  const graph::GraphView view{given.rows, vector(starts, given.rows + 1, "starts"),
-                              vector(targets, edges, "targets"), vector(weights, edges, "weights")};
+  const graph::GraphView view = checked_graph(weights, targets, starts, given.rows);
   const bool* unknown = vector(free, given.rows, "free");
   Array<double> values({given.rows, given.columns}, given.data);
   const auto out = output(values);
   const graph::Convergence convergence = without_gil(threads, [&](const Context& context) {
-    graph::check_graph(view, edges);
     return graph::propagate(context, view, unknown, pushed, out, {leak, tolerance, max_steps});
   });
   return std::tuple(values, convergence.steps, convergence.residual);
@@ -179,6 +191,7 @@ void register_graph(py::module_& module) {
   module.def("symmetric_graph", symmetric_graph, "neighbors"_a, "weights"_a, "threads"_a);
   module.def("lasso_codes", lasso_codes, "products"_a, "penalty"_a, "threads"_a);
   module.def("simplex_weights", simplex_weights, "points"_a, "neighbors"_a, "threads"_a);
+  module.def("components", components, "weights"_a, "targets"_a, "starts"_a);
   module.def("propagate", propagate, "weights"_a, "targets"_a, "starts"_a, "free"_a, "sources"_a,
              "fixed"_a, "leak"_a, "tolerance"_a, "max_steps"_a, "threads"_a);
   module.def("find_neighbors", find_neighbors, "points"_a, "queries"_a, "k"_a, "threads"_a);

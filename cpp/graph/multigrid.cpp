@@ -14,6 +14,7 @@ using simd::Apply;
 // which keeps the cycle positive definite.
 constexpr double kDamping = 0.25;
 constexpr Index kMostBlockRows = 16'384, kLeastBlockWork = 100'000;
+constexpr Index kMostCachedValues = 400'000;
 constexpr double kStrong = 0.4;  // An edge is strong from this share of its node's heaviest.
 // Flat aggregates underestimate a smooth error. Below 2, to keep the cycle positive definite.
 constexpr double kOvercorrection = 1.6;
@@ -188,9 +189,13 @@ void Multigrid::add_level(Laplacian matrix) {
 void Multigrid::apply(const Level& level, Apply mode, const double* x, const double* b,
                       double* out) const {
   const Graph& graph = level.matrix.graph;
-  const simd::LaplacianRows rows{graph.starts.data(),  graph.targets.data(),
-                                 graph.weights.data(), level.matrix.ground.data(),
-                                 level.splits.data(),  width_};
+  const simd::LaplacianRows rows{graph.starts.data(),
+                                 graph.targets.data(),
+                                 graph.weights.data(),
+                                 level.matrix.ground.data(),
+                                 level.splits.data(),
+                                 width_,
+                                 graph.nodes() * width_ > kMostCachedValues};
   const bool is_sweep = mode == Apply::kSweepForward || mode == Apply::kSweepBack;
   parallel_for(context_, graph.nodes(), is_sweep ? level.block_rows : level.grain,
                [&](Index begin, Index end) {

@@ -17,6 +17,7 @@ namespace {
 constexpr float kUnlimited = std::numeric_limits<float>::max();
 constexpr float kUnderflow = 1e-30f;  // More than all that float32 can lose to underflow.
 constexpr Index kQueriesAtOnce = 32'768;
+constexpr Index kMostCachedValues = 750'000;
 constexpr Index kFewestForRecall =
     20'000;  // With fewer rows, the samples would cost what they save.
 
@@ -50,85 +51,21 @@ class TileSearch {
       limits_[lane] = lane < lanes_ ? kUnlimited : -kUnlimited;
       box_limits_[lane] = limits_[lane];
     }
-    // A box test costs a quarter of a leaf's product and seldom succeeds in many dimensions.
-    const Index dimensions = problem.points.columns;
-    untested_leaves_ = dimensions <= 12 ? 1 : dimensions <= 32 ? 2 : 16;
-    box_dimensions_ = dimensions;
+  }
+
+  // Writes each lane's squared distance to a node's box, and returns their sum.
+  float measure_box(Index id, float* distances) const {
     // After a rotation the first dimensions tell nearly all, to products and boxes alike.
-    if (points.checks()) {
-      untested_leaves_ = 4;
-      box_dimensions_ = std::min<Index>(dimensions, 32);
-    }
+    const Index dimensions = problem_.points.columns;
+    return kernels_.neighbors->box_distances(
+        panel_, points_.tree().low(id), points_.tree().high(id),
+        points_.checks() ? std::min<Index>(dimensions, 32) : dimensions, distances);
   }
 
-  void run(Neighbors out) {
-    descend(0);
-    for (int lane = 0; lane < lanes_; ++lane) {
-      drop_hopeless(lane);
-      settle(lane);
-      for (Index j = 0; j < problem_.k; ++j) {
-        out.rows[rows_[lane]][j] = settled_[j].row;
-        out.distances[rows_[lane]][j] = std::sqrt(settled_[j].distance) / problem_.scale;
-      }
-    }
-  }
-
- private:
-  struct Hopeful {
-    float score;  // A lower bound.
-    std::int32_t row;
-  };
-  struct Settled {
-    double distance;
-    std::int32_t row;
-    float score;
-  };
-
-  void descend(Index id) {
-    const KdTree<float>& tree = points_.tree();
-    const auto& node = tree.node(id);
-    if (node.end_leaf - node.first_leaf <= untested_leaves_) {
-      for (Index leaf = node.first_leaf; leaf < node.end_leaf; ++leaf) scan(leaf);
-      return;
-    }
-    float distances[2][kTile], totals[2];
-    for (int side = 0; side < 2; ++side) {
-      totals[side] = kernels_.neighbors->box_distances(panel_, tree.low(node.left + side),
-                                                       tree.high(node.left + side), box_dimensions_,
-                                                       distances[side]);
-    }
-    const int nearer = totals[1] < totals[0];
-    for (const int side : {nearer, 1 - nearer}) {
-      int reached = 0;
-      for (int lane = 0; lane < kTile; ++lane)
-        reached |= distances[side][lane] <= box_limits_[lane];
-      if (reached) descend(node.left + side);
-    }
-  }
-
-  // As screen_panel, which here only supplies each slice's products.
-  std::uint32_t screen_in_slices(Index leaf, float* scores, std::uint32_t* hits) const {
-    const Index columns = problem_.points.columns;
-    const float zeros[kTile] = {};
-    float open[kTile];
-    std::fill_n(open, kTile, kUnlimited);
-    double sums[kTile * kTile] = {};
-    for (Index first = 0; first < columns; first += ScreenedPoints::kSlice) {
-      kernels_.neighbors->screen_panel(
-          panel_ + first * kTile, points_.tree().panel(leaf) + first * kTile, zeros,
-          std::min(ScreenedPoints::kSlice, columns - first), {}, open, scores, hits);
-      for (int at = 0; at < kTile * kTile; ++at) sums[at] += scores[at];
-    }
-    std::uint32_t hit_points = 0;
-    for (int point = 0; point < kTile; ++point) {
-      hits[point] = 0;
-      for (int lane = 0, at = point * kTile; lane < kTile; ++lane, ++at) {
-        scores[at] = static_cast<float>(points_.offsets(leaf)[point] + sums[at]);
-        hits[point] |= std::uint32_t{scores[at] <= limits_[lane]} << lane;
-      }
-      hit_points |= std::uint32_t{hits[point] != 0} << point;
-    }
-    return hit_points;
+  bool reaches(const float* distances) const {
+    int reached = 0;
+    for (int lane = 0; lane < kTile; ++lane) reached |= distances[lane] <= box_limits_[lane];
+    return reached;
   }
 
   void scan(Index leaf) {
@@ -153,6 +90,53 @@ class TileSearch {
         tighten(lane, score + doubt);
       }
     }
+  }
+
+  void finish(Neighbors out) {
+    for (int lane = 0; lane < lanes_; ++lane) {
+      drop_hopeless(lane);
+      settle(lane);
+      for (Index j = 0; j < problem_.k; ++j) {
+        out.rows[rows_[lane]][j] = settled_[j].row;
+        out.distances[rows_[lane]][j] = std::sqrt(settled_[j].distance) / problem_.scale;
+      }
+    }
+  }
+
+ private:
+  struct Hopeful {
+    float score;  // A lower bound.
+    std::int32_t row;
+  };
+  struct Settled {
+    double distance;
+    std::int32_t row;
+    float score;
+  };
+
+  // As screen_panel, which here only supplies each slice's products.
+  std::uint32_t screen_in_slices(Index leaf, float* scores, std::uint32_t* hits) const {
+    const Index columns = problem_.points.columns;
+    const float zeros[kTile] = {};
+    float open[kTile];
+    std::fill_n(open, kTile, kUnlimited);
+    double sums[kTile * kTile] = {};
+    for (Index first = 0; first < columns; first += ScreenedPoints::kSlice) {
+      kernels_.neighbors->screen_panel(
+          panel_ + first * kTile, points_.tree().panel(leaf) + first * kTile, zeros,
+          std::min(ScreenedPoints::kSlice, columns - first), {}, open, scores, hits);
+      for (int at = 0; at < kTile * kTile; ++at) sums[at] += scores[at];
+    }
+    std::uint32_t hit_points = 0;
+    for (int point = 0; point < kTile; ++point) {
+      hits[point] = 0;
+      for (int lane = 0, at = point * kTile; lane < kTile; ++lane, ++at) {
+        scores[at] = static_cast<float>(points_.offsets(leaf)[point] + sums[at]);
+        hits[point] |= std::uint32_t{scores[at] <= limits_[lane]} << lane;
+      }
+      hit_points |= std::uint32_t{hits[point] != 0} << point;
+    }
+    return hit_points;
   }
 
   void remember(int lane, Hopeful entry) {
@@ -215,8 +199,6 @@ class TileSearch {
   const float* tails_;
   int lanes_;
   Index capacity_;
-  Index untested_leaves_;
-  Index box_dimensions_;
   Index rows_[kTile];
   Index counts_[kTile] = {};
   float limits_[kTile];      // No score above this is among the k nearest.
@@ -224,6 +206,65 @@ class TileSearch {
   std::vector<float> bounds_;
   Buffer<Hopeful> hopeful_;
   std::vector<Settled> settled_;
+};
+
+// Some neighbouring leaves of queries walk the tree together, so that they share what the cache
+// has fetched of it.
+class Walk {
+ public:
+  static constexpr Index kMostLeaves = 8;
+
+  Walk(const Context& context, const Problem& problem, const ScreenedPoints& points,
+       const ScreenedPoints& queries, Index first_leaf, Index end_leaf)
+      : tree_(points.tree()) {
+    searches_.reserve(end_leaf - first_leaf);
+    for (Index leaf = first_leaf; leaf < end_leaf; ++leaf) {
+      searches_.emplace_back(context, problem, points, queries, leaf);
+    }
+    // A box test costs a quarter of a leaf's product and seldom succeeds in many dimensions.
+    const Index dimensions = problem.points.columns;
+    untested_leaves_ = points.checks() ? 4 : dimensions <= 12 ? 1 : dimensions <= 32 ? 2 : 16;
+  }
+
+  void run(Neighbors out) {
+    descend(0, (1u << searches_.size()) - 1);
+    for (TileSearch& search : searches_) search.finish(out);
+  }
+
+ private:
+  template <class Visit>
+  static void each(std::uint32_t chosen, const Visit& visit) {
+    for (; chosen; chosen &= chosen - 1) visit(__builtin_ctz(chosen));
+  }
+
+  // `active` has a bit for each search that reaches the node.
+  void descend(Index id, std::uint32_t active) {
+    const auto& node = tree_.node(id);
+    if (node.end_leaf - node.first_leaf <= untested_leaves_) {
+      for (Index leaf = node.first_leaf; leaf < node.end_leaf; ++leaf) {
+        each(active, [&](int at) { searches_[at].scan(leaf); });
+      }
+      return;
+    }
+    float distances[2][kMostLeaves][kTile], totals[2] = {};
+    for (int side = 0; side < 2; ++side) {
+      each(active, [&](int at) {
+        totals[side] += searches_[at].measure_box(node.left + side, distances[side][at]);
+      });
+    }
+    const int nearer = totals[1] < totals[0];
+    for (const int side : {nearer, 1 - nearer}) {
+      std::uint32_t reached = 0;
+      each(active, [&](int at) {
+        reached |= std::uint32_t{searches_[at].reaches(distances[side][at])} << at;
+      });
+      if (reached) descend(node.left + side, reached);
+    }
+  }
+
+  const KdTree<float>& tree_;
+  std::vector<TileSearch> searches_;
+  Index untested_leaves_;
 };
 
 // The rows in order, without those that come after `copies` equal rows. Such a row loses every tie
@@ -272,7 +313,7 @@ class RecallSample {
   void search(const Visit& visit) {
     parallel_each(context_, kLeaves, 20'000, [&](Index at) {
       const Index leaf = (4 * at + shift_) * queries_.tree().leaves() / (4 * kLeaves);
-      TileSearch(context_, problem_, points_, queries_, leaf).run(out_);
+      Walk(context_, problem_, points_, queries_, leaf, leaf + 1).run(out_);
       for (int lane = 0; lane < kTile; ++lane) {
         visit(at * kTile + lane, out_.distances[queries_.row(leaf, lane)]);
       }
@@ -326,8 +367,12 @@ double search(const Context& context, MatrixView<const double> points,
   const bool is_exact = recall >= 1 || queries.rows < kFewestForRecall;
   const double found =
       is_exact ? 1 : shorten_reach(context, problem, screened, asking, out, recall);
-  parallel_each(context, asking.tree().leaves(), 20'000,
-                [&](Index leaf) { TileSearch(context, problem, screened, asking, leaf).run(out); });
+  // Company changes the order of the visits, on which a shortened search depends.
+  const bool is_cached = points.rows * points.columns <= kMostCachedValues;
+  const Index together = is_exact && !is_cached ? Walk::kMostLeaves : 1;
+  parallel_for(context, asking.tree().leaves(), together, [&](Index begin, Index end) {
+    Walk(context, problem, screened, asking, begin, end).run(out);
+  });
   return found;
 }
 

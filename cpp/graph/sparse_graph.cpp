@@ -21,6 +21,24 @@ void check_graph(GraphView graph, Index edges) {
   }
 }
 
+std::vector<Index> components(GraphView graph) {
+  std::vector<Index> parts(graph.nodes, -1), waiting;
+  for (Index first = 0, count = 0; first < graph.nodes; ++first) {
+    if (parts[first] >= 0) continue;
+    parts[first] = count++;
+    waiting.assign(1, first);
+    for (std::size_t next = 0; next < waiting.size(); ++next) {
+      const Index node = waiting[next];
+      for (Index at = graph.starts[node]; at < graph.starts[node + 1]; ++at) {
+        if (parts[graph.targets[at]] >= 0) continue;
+        parts[graph.targets[at]] = parts[first];
+        waiting.push_back(graph.targets[at]);
+      }
+    }
+  }
+  return parts;
+}
+
 Graph symmetric_graph(const Context& context, MatrixView<const std::int64_t> neighbors,
                       const double* weights) {
   const Index n = neighbors.rows, k = neighbors.columns;

@@ -35,6 +35,9 @@ struct Graph {
 // Throws unless the `edges` stored entries lie inside the graph and are finite and non-negative.
 void check_graph(GraphView graph, Index edges);
 
+// Numbers the connected parts of a symmetric graph, in the order of their first nodes.
+std::vector<Index> components(GraphView graph);
+
 // (W + W') / 2, where row i of W has `weights` at `neighbors`. Zeros are left out. Cost: O(n k).
 Graph symmetric_graph(const Context& context, MatrixView<const std::int64_t> neighbors,
                       const double* weights);

@@ -93,6 +93,7 @@ void apply_columns(Size wanted, const LaplacianRows matrix, Size begin, Size end
   const Size width = matrix.width, last_edge = matrix.starts[end] - 1;
   // The processor cannot look past the end of a row by itself, since it fails to predict where.
   const auto fetch_ahead = [&](Size at, const double* of) __attribute__((always_inline)) {
+    if (!matrix.is_large) return;
     constexpr Size kAhead = 24;
     const Size later = kMode == Apply::kSweepBack ? greater<Size>(at - 2 * kAhead, 0)
                                                   : lesser(at + kAhead, last_edge);

@@ -134,6 +134,7 @@ struct LaplacianRows {
   const double* ground;
   const RowSplit* splits;
   Size width;
+  bool is_large;  // Too large for the cache, so that rows are worth fetching ahead.
 };
 
 // The sweeps are those of Gauss and Seidel, and must be given whole blocks.

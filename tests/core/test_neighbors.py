@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.neighbors import NearestNeighbors
 
 import oracles
 from fewlabel import _core
@@ -110,3 +111,10 @@ def test_an_approximate_search_has_the_recall_that_it_states(wanted):
     assert stated == pytest.approx(found, abs=0.025)
     assert np.allclose(distances, np.linalg.norm(X[:, None] - X[rows], axis=2))
     assert_array_equal(rows, _core.find_most_neighbors(X, 5, wanted, 1)[0])
+
+
+def test_a_table_too_large_for_the_cache_is_searched_exactly():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(9, 90))[rng.integers(9, size=9001)] + rng.normal(size=(9001, 90))
+    expected = NearestNeighbors(n_neighbors=3).fit(X).kneighbors(return_distance=False)
+    assert_array_equal(_core.find_neighbors(X, None, 3, 2)[0], expected)

@@ -69,6 +69,15 @@ def test_symmetric_graph_is_the_mean_of_both_directions(seed, k):
     assert graph.nnz == np.count_nonzero(W + W.T)
 
 
+@given(st.integers(0, 10**6), st.integers(1, 30))
+def test_components_are_numbered_by_their_first_nodes(seed, n):
+    links = np.random.default_rng(seed).random((n, n)) < 0.7 / n
+    graph = csr_array((links | links.T).astype(float))
+    joined = np.linalg.matrix_power(graph.toarray() + np.eye(n), n) > 0
+    expected = np.unique(joined.argmax(axis=1), return_inverse=True)[1]
+    assert _core.components(graph.data, graph.indices, graph.indptr).tolist() == expected.tolist()
+
+
 def test_first_copies_ignore_the_sign_of_zero():
     rows = np.array([[0.0, 1], [2, 3], [-0.0, 1], [2, 3], [3, 2]])
     assert _core.first_copies(rows, 1).tolist() == [0, 1, 0, 1, 4]

@@ -164,7 +164,7 @@ class GraphPropagation(GraphClassifier):
                 nodes = Nodes.from_first_copies(np.arange(X.shape[0]), labels)
                 graph = without_loops(X)
             else:
-                self._scaling = unit_variance(X) if self.scale else unchanged(X)
+                self._scaling = unit_variance(X, threads) if self.scale else unchanged(X)
                 scaled = self._scaling(X)
                 nodes = Nodes.merging_copies(scaled, labels, threads)
                 self._points = scaled[nodes.first_rows] if len(nodes.seeds) < len(X) else scaled

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 from scipy.special import softmax
 
 from fewlabel import _core
@@ -34,9 +33,12 @@ class Propagator:
     residual: float = 0.0
 
     @cached_property
+    def _edges(self) -> tuple[Floats, Ints, Ints]:
+        return self.graph.data, self.graph.indices.astype(np.int32, copy=False), self.graph.indptr
+
+    @cached_property
     def components(self) -> Ints:
-        # The graph is symmetric, and SciPy would transpose it to find weak components.
-        return connected_components(self.graph, connection="strong")[1]
+        return _core.components(*self._edges)
 
     @cached_property
     def degrees(self) -> Floats:
@@ -61,9 +63,8 @@ class Propagator:
         )
 
     def _solve(self, free: Flags, sources: Floats, fixed: Floats, leak: float) -> Floats:
-        edges = self.graph.data, self.graph.indices.astype(np.int32, copy=False), self.graph.indptr
         values, steps, residual = _core.propagate(
-            *edges, free, sources, fixed, leak, self.tol, self.max_iter, self.threads
+            *self._edges, free, sources, fixed, leak, self.tol, self.max_iter, self.threads
         )
         self.steps, self.residual = max(self.steps, steps), max(self.residual, residual)
         return values

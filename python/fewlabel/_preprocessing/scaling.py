@@ -6,6 +6,7 @@ import numpy as np
 
 from fewlabel._base.types import Floats, Ints
 from fewlabel._base.validation import ALL_CONSTANT
+from fewlabel._preprocessing.matrix import moments_of
 
 
 @dataclass(frozen=True)
@@ -40,17 +41,10 @@ def unit_range(X: Floats) -> Scaling:
     return Scaling(low, np.where(span > 0, span, np.inf))
 
 
-def unit_variance(X: Floats) -> Scaling:
+def unit_variance(X: Floats, threads: int = 1) -> Scaling:
     """Give each column a mean of 0 and a standard deviation of 1."""
-    # By way of the range: it finds constant columns exactly, and keeps squares from overflowing.
-    ranges = unit_range(X)
-    scaled = ranges(X)
-    mean = scaled.mean(axis=0)
-    scaled -= mean
-    deviation = np.sqrt(np.einsum("ij,ij->j", scaled, scaled) / len(X))
-    varies = deviation > 0
-    span = np.where(varies, ranges.width, 0)
-    return Scaling(ranges.offset + mean * span, np.where(varies, deviation * span, np.inf))
+    moments = moments_of(X, threads)
+    return Scaling(moments.mean, np.where(moments.deviation > 0, moments.deviation, np.inf))
 
 
 def unit_mean_length(X: Floats) -> Scaling:
