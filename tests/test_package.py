@@ -35,6 +35,12 @@ def test_the_command_line_starts_without_heavy_imports():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
+def test_the_default_loads_none_of_scikit_learns_models():
+    code = "import sys; from fewlabel import AutoClassifier; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert not loaded & {"sklearn.linear_model", "sklearn.metrics", "sklearn.feature_selection"}
+
+
 def test_imports_point_one_way_and_form_no_circle():
     config = str(Path(__file__).parents[1] / "pyproject.toml")
     code = f"from importlinter.cli import lint_imports; lint_imports({config!r}, no_cache=True)"

@@ -176,6 +176,19 @@ py::object column_shapes(const Array<double>& X, int threads) {
   });
 }
 
+py::object take_columns(const py::object& X, const Array<std::int64_t>& columns, bool widened,
+                        int threads) {
+  const Index count = columns.size();
+  const std::int64_t* wanted = vector(columns, count, "columns");
+  return with_rows(X, [&](auto rows, const auto& values) {
+    const auto fill = [&](const Context& context, auto* out) {
+      passes::take_columns(context, rows, wanted, count, out);
+    };
+    return widened ? filled<double>({rows.rows, count}, threads, fill)
+                   : filled<ValueOf<decltype(values)>>({rows.rows, count}, threads, fill);
+  });
+}
+
 template <class Out, class T>
 py::object copied_cells(Rows<T> rows, const std::int32_t* places, int threads) {
   Array<std::int64_t> starts(rows.rows + 1);
@@ -249,6 +262,7 @@ void register_matrix(py::module_& module) {
   module.def("group_extremes", group_extremes, "X"_a, "groups"_a, "n_groups"_a, "threads"_a);
   module.def("sort_columns", sort_columns, "X"_a, "threads"_a);
   module.def("column_shapes", column_shapes, "X"_a, "threads"_a);
+  module.def("take_columns", take_columns, "X"_a, "columns"_a, "widened"_a, "threads"_a);
   module.def("sparse_cells", sparse_cells, "X"_a, "places"_a, "widened"_a, "threads"_a);
   module.def("tame_ranges", tame_ranges, "lows"_a, "highs"_a, "of_one_unit"_a, "gap"_a);
   module.def("select_forward", select_forward, "X"_a, "batches"_a, "links"_a, "sources"_a,

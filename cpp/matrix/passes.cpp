@@ -139,6 +139,18 @@ void mid_ranks(const Context& context, Rows<T> X, MatrixView<const double> sorte
   });
 }
 
+template <class T, class Out>
+void take_columns(const Context& context, Rows<T> X, const std::int64_t* columns, Index count,
+                  Out* out) {
+  require(!X.is_sparse(), "X must be dense");
+  const auto is_held = [&](Index column) { return 0 <= column && column < X.columns; };
+  require(std::all_of(columns, columns + count, is_held), "a column's number is out of range");
+  parallel_each(context, X.rows, count, [&](Index row) {
+    const T* values = X.values + X.start(row);
+    for (Index at = 0; at < count; ++at) out[row * count + at] = values[columns[at]];
+  });
+}
+
 template <class T>
 void count_cells(const Context& context, Rows<T> X, const std::int32_t* places,
                  std::int64_t* starts) {
@@ -169,7 +181,8 @@ void copy_cells(const Context& context, Rows<T> X, const std::int32_t* places,
 
 #define FEWLABEL_COPY(T, Out)                                                                 \
   template void copy_cells(const Context&, Rows<T>, const std::int32_t*, const std::int64_t*, \
-                           Out*, std::int32_t*);
+                           Out*, std::int32_t*);                                              \
+  template void take_columns(const Context&, Rows<T>, const std::int64_t*, Index, Out*);
 #define FEWLABEL_PASSES(T)                                                                      \
   template void row_sums(const Context&, Rows<T>, const double*, double*);                      \
   template void row_moments(const Context&, Rows<T>, const double*, bool, double*);             \

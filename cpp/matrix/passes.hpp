@@ -40,6 +40,11 @@ void standardise(const Context& context, Rows<T> X, const double* offsets, const
 template <class T>
 void mid_ranks(const Context& context, Rows<T> X, MatrixView<const double> sorted, T* out);
 
+// Copies `count` columns of a dense table.
+template <class T, class Out>
+void take_columns(const Context& context, Rows<T> X, const std::int64_t* columns, Index count,
+                  Out* out);
+
 // The next two copy a table's cells into compressed sparse rows: those that are not 0, in the
 // columns whose place is not negative. The first writes `starts`, from which the room is known.
 template <class T>

@@ -97,6 +97,8 @@ double number(std::string_view cell, const NumberStyle& style) {
 }
 
 double value(std::string_view cell, const NumberStyle& style) {
+  if (cell.size() == 1 && is_digit(cell[0])) return cell[0] - '0';  // Most cells of counts.
+  cell = trimmed(cell);
   if (const double found = number(cell, style); found != kNoNumber) return found;
   const bool is_gap = std::any_of(style.gaps.begin(), style.gaps.end(), [&](std::string_view gap) {
     return std::equal(gap.begin(), gap.end(), cell.begin(), cell.end(),
@@ -127,7 +129,7 @@ void parse_numbers(const Context& context, const std::vector<std::string_view>& 
           continue;
         }
         const std::string_view cell(starts[column], starts[column + 1] - starts[column] - 1);
-        out[row][place] = value(trimmed(cell), style);
+        out[row][place] = value(cell, style);
       }
     }
   });

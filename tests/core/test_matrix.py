@@ -39,6 +39,16 @@ def test_column_moments_skip_gaps_and_count_unstored_zeros(table, dtype):
         assert_array_equal(found, _core.column_moments(form, 1))
 
 
+@given(awkward_tables(), TYPES, st.booleans())
+def test_columns_are_taken_as_by_numpy(table, dtype, widened):
+    X = table[0].astype(dtype)
+    columns = np.arange(0, X.shape[1], 2)
+    expected = X[:, columns].astype(float if widened else dtype)
+    assert_array_equal(_core.take_columns(X, columns, widened, 2), expected, strict=True)
+    with pytest.raises(ValueError, match="out of range"):
+        _core.take_columns(X, columns + X.shape[1], widened, 2)
+
+
 @given(awkward_tables(), TYPES)
 def test_row_sums_weigh_the_values_and_the_gaps(table, dtype):
     X = with_gaps(table[0].astype(dtype))

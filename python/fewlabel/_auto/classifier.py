@@ -396,7 +396,8 @@ class AutoClassifier(CandidateClassifier, VerdictInNotebook):
         n_rows, n_columns = table.shape
         if y is None and not needs_y:
             y = np.full(n_rows, -1)
-        features = list(map(str, getattr(self, "feature_names_in_", range(n_columns))))
+        names = getattr(self, "feature_names_in_", range(n_columns))
+        features = [] if markers is None else list(map(str, names))
         warn_of_order(X, hints=hints)
         named = NamedSets.read(y, n_rows, "y")
         given = Supervision.read(named, hints, markers, self.hierarchy, features)

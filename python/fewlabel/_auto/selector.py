@@ -9,9 +9,9 @@ from fewlabel._auto.hints.supervision import Supervision
 from fewlabel._auto.pipeline import analysis_of
 from fewlabel._auto.select.findings import warn_of_table
 from fewlabel._auto.select.selection import N_RESAMPLES, select_features
-from fewlabel._base.estimators import CandidateSelector
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.runtime import thread_count
+from fewlabel._base.selectors import CandidateSelector
 from fewlabel._base.types import Ints, Seed
 from fewlabel._base.validation import check_choice, check_count
 from fewlabel._preprocessing.covariates import covariate_positions

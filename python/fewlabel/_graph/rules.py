@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
@@ -33,7 +34,7 @@ class Propagator:
     residual: float = 0.0
 
     @cached_property
-    def _edges(self) -> tuple[Floats, Ints, Ints]:
+    def _edges(self) -> tuple[Floats, NDArray[np.int32], Ints]:
         return self.graph.data, self.graph.indices.astype(np.int32, copy=False), self.graph.indptr
 
     @cached_property

@@ -5,9 +5,10 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from fewlabel._base.estimators import CandidateClassifier, CandidateSelector
+from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.labels import Labels
 from fewlabel._base.runtime import thread_count, warn_of_fit
+from fewlabel._base.selectors import CandidateSelector
 from fewlabel._base.types import Floats, Ints
 from fewlabel._base.validation import check_finite
 from fewlabel._preprocessing.matrix import WIDE

@@ -65,7 +65,7 @@ def take_columns(X: Matrix, columns: Ints, threads: int, widened: bool = False) 
     """Return a copy of some ascending columns, in the form of X."""
     if sparse.issparse(X):
         return sparse_columns(X, columns, threads, widened)
-    return X.take(columns, axis=1).astype(float if widened else X.dtype, copy=False)
+    return _core.take_columns(X, columns, widened, threads)
 
 
 def columns_of(X: Matrix) -> Ints:

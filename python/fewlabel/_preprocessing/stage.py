@@ -136,7 +136,7 @@ class Preprocessing:
         else:
             sample = values
         covariates = np.setdiff1d(covariates, ignored)
-        measured = np.setdiff1d(np.arange(n_numeric), np.r_[covariates, ignored])
+        measured = np.flatnonzero(~np.isin(np.arange(n_numeric), np.r_[covariates, ignored]))
         normalisation = _normalisation(sample, n_numeric, measured, covariates, kind, threads)
         if is_guessed and not normalisation and len(sources) < WIDE:  # There is no bulk.
             covariates = covariates[:0]

@@ -25,7 +25,7 @@ def held(X: Matrix, is_lean: bool, threads: int, verbose: bool = False) -> Matri
     first = X[:_FIRST_ROWS] if is_outside or not sparse.issparse(X) else X
     is_sparse, steps = sparse.issparse(first), X.steps if is_outside else ()
     may_change = is_lean and width >= WIDE and n_rows * width > _FEWEST_CELLS
-    if may_change and not is_sparse and np.mean(first != 0) < _MOST_NONZERO:
+    if may_change and not is_sparse and np.count_nonzero(first != 0) < _MOST_NONZERO * first.size:
         is_sparse, compress = True, partial(_compressed, threads)
         X, steps = (X, (*steps, compress)) if is_outside else (compress(X), steps)
     blocks = RowBlocks(X.source if is_outside else X, is_sparse, threads, verbose, steps)

@@ -8,16 +8,11 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.validation import validate_data
 
-from fewlabel._base.estimators import (
-    CandidateSelector,
-    as_distributions,
-    fit_unchecked,
-    select_unchecked,
-    vote,
-)
+from fewlabel._base.estimators import as_distributions, fit_unchecked, vote
 from fewlabel._base.frames import unpacked, warn_of_order
 from fewlabel._base.labels import Labels, parse_labels
 from fewlabel._base.runtime import thread_count
+from fewlabel._base.selectors import CandidateSelector, select_unchecked
 from fewlabel._base.types import Floats, Ints
 from fewlabel._base.validation import check_choice, check_count, check_number, check_table
 from fewlabel._base.workers import run_tasks

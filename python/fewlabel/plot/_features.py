@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from fewlabel._auto.selector import StableSelector
-from fewlabel._base.estimators import CandidateSelector
+from fewlabel._base.selectors import CandidateSelector
 from fewlabel._base.types import Ints
 from fewlabel._base.validation import check_count
 from fewlabel._base.wording import shortened

@@ -8,7 +8,6 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.dummy import DummyClassifier
-from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
@@ -27,6 +26,9 @@ from fewlabel._roughset.disambiguation import class_codes
 
 def innermost(classifier: Any) -> Any:
     """Return the classifier at the end of a pipeline, or inside a search."""
+    # Slow to import, and the default members need none of it.
+    from sklearn.model_selection import GridSearchCV, RandomizedSearchCV
+
     if isinstance(classifier, GridSearchCV | RandomizedSearchCV):
         return innermost(getattr(classifier, "best_estimator_", classifier.estimator))
     return innermost(classifier[-1]) if isinstance(classifier, Pipeline) else classifier

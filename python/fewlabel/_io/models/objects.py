@@ -11,8 +11,9 @@ from sklearn.pipeline import Pipeline
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._auto.loop import LabellingLoop
 from fewlabel._auto.panel import Panel
-from fewlabel._base.estimators import CandidatePredictor, CandidateSelector, check_parameters
+from fewlabel._base.estimators import CandidatePredictor
 from fewlabel._base.runtime import thread_count
+from fewlabel._base.selectors import CandidateSelector
 from fewlabel._io import limits
 from fewlabel._io.models import default, format2_default, loop, scikit_learn
 from fewlabel._io.models.annotations import check_types, checked, field_types
@@ -57,7 +58,7 @@ def build(kind: str, state: dict[str, Any], version: int) -> Any:
     if unknown := learned.keys() - ATTRIBUTES[kind].keys() - _OUTPUT.keys():
         raise ValueError(f"the format has no place for {kind}.{min(unknown)}")
     vars(model).update(learned)
-    check_parameters(model)
+    model._check_parameters()
     thread_count(getattr(model, "n_jobs", None))
     check_types(kind, learned, _OUTPUT)
     if _has_learned(model):
