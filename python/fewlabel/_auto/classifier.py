@@ -32,10 +32,10 @@ from fewlabel._auto.trust.decisions import COVERAGE, MAX_ERROR, Predictions, lab
 from fewlabel._base.estimators import CandidateClassifier
 from fewlabel._base.frames import row_index, warn_of_order
 from fewlabel._base.labels import Labels, too_few_classes
+from fewlabel._base.priors import class_priors
 from fewlabel._base.runtime import thread_count, warn_of_fit
 from fewlabel._base.types import Flags, Floats, Ints, Seed
 from fewlabel._base.validation import check_count, check_number, row_positions
-from fewlabel._graph.base import class_priors
 from fewlabel._preprocessing.covariates import covariate_positions
 from fewlabel._preprocessing.encoding import as_table, batch_names, with_design
 from fewlabel._preprocessing.stage import check_preprocessor

@@ -134,6 +134,10 @@ class CandidateClassifier(CandidatePredictor):
     def _score_rows(self, X: Floats) -> Floats: ...
 
 
+def check_parameters(estimator: Any) -> None:
+    estimator._check_parameters()
+
+
 def fit_unchecked(classifier: CandidateClassifier, X: Floats, labels: Labels) -> Any:
     """Fit a part of an ensemble, which has checked and guarded the table already."""
     return classifier._keep_scores(classifier._fit(X, labels), labels)

@@ -13,10 +13,11 @@ from fewlabel import _core
 from fewlabel._base.distances import squared_distances
 from fewlabel._base.estimators import as_distributions
 from fewlabel._base.labels import Labels
+from fewlabel._base.priors import class_priors
 from fewlabel._base.runtime import progress_bar, thread_count
 from fewlabel._base.types import Floats
 from fewlabel._base.validation import check_choice, check_count, check_flag, check_number
-from fewlabel._graph.base import CLASS_MASS, GraphClassifier, class_priors, label_nodes, mass_rule
+from fewlabel._graph.base import CLASS_MASS, GraphClassifier, label_nodes, mass_rule
 from fewlabel._graph.distance_graphs import knn_graph, symmetric_graph, without_loops
 from fewlabel._graph.metric import blended, euclidean, learn_factor
 from fewlabel._graph.nodes import Nodes

@@ -11,10 +11,11 @@ from sklearn.utils.validation import validate_data
 
 from fewlabel import _core
 from fewlabel._base.labels import Labels
+from fewlabel._base.priors import class_priors
 from fewlabel._base.runtime import progress_bar, thread_count
 from fewlabel._base.types import Floats
 from fewlabel._base.validation import check_choice, check_count, check_flag, check_number
-from fewlabel._graph.base import CLASS_MASS, GraphClassifier, class_priors, label_nodes, mass_rule
+from fewlabel._graph.base import CLASS_MASS, GraphClassifier, label_nodes, mass_rule
 from fewlabel._graph.coding_graphs import linear_graph, low_rank_graph, sparse_graph
 from fewlabel._graph.distance_graphs import (
     approximate_graph,

@@ -11,7 +11,7 @@ from sklearn.pipeline import Pipeline
 from fewlabel._auto.classifier import AutoClassifier
 from fewlabel._auto.loop import LabellingLoop
 from fewlabel._auto.panel import Panel
-from fewlabel._base.estimators import CandidatePredictor
+from fewlabel._base.estimators import CandidatePredictor, check_parameters
 from fewlabel._base.runtime import thread_count
 from fewlabel._base.selectors import CandidateSelector
 from fewlabel._io import limits
@@ -58,7 +58,7 @@ def build(kind: str, state: dict[str, Any], version: int) -> Any:
     if unknown := learned.keys() - ATTRIBUTES[kind].keys() - _OUTPUT.keys():
         raise ValueError(f"the format has no place for {kind}.{min(unknown)}")
     vars(model).update(learned)
-    model._check_parameters()
+    check_parameters(model)
     thread_count(getattr(model, "n_jobs", None))
     check_types(kind, learned, _OUTPUT)
     if _has_learned(model):
