@@ -6,23 +6,11 @@ The baseline is logistic regression on the standardised columns. The recipe is a
 import numpy as np
 import pandas as pd
 from common import data_folder, few_label_draws, table_names
-from sklearn.decomposition import PCA
+from rivals import components
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
 from fewlabel import AutoClassifier
-
-
-def analysts_components(X: np.ndarray) -> np.ndarray:
-    """Normalise, standardise the 2,000 most variable columns, and take 15 principal components."""
-    are_counts = X.min() >= 0 and not (X % 1).any() and np.count_nonzero(X) < 0.7 * X.size
-    if are_counts:
-        totals = np.maximum(X.sum(axis=1), 1)
-        X = np.log1p(X / totals[:, None] * np.median(totals))
-    elif X.max() > 100:
-        X = np.log2(np.maximum(X, 1))
-    variable = scale(X[:, np.argsort(X.var(axis=0))[-2000:]])
-    return PCA(min(15, *X.shape), random_state=0).fit_transform(np.clip(variable, -10, 10))
 
 
 def logistic_accuracy(X: np.ndarray, y: np.ndarray, blank: np.ndarray) -> float:
@@ -45,7 +33,7 @@ def measure(X: np.ndarray, y: np.ndarray, given: np.ndarray) -> dict[str, float]
         "accuracy": accuracy,
         "expected": model.assessment_.accuracy,
         "baseline": logistic_accuracy(scale(X), y, blank),
-        "recipe": logistic_accuracy(analysts_components(X), y, blank),
+        "recipe": logistic_accuracy(components(X), y, blank),
         "covered": low <= accuracy <= high,
         "width": high - low,
         "suggested": with_more_labels(X, y, given, model.suggest(n_more)),

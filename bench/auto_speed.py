@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 from common import best_time, fits_budget
-from sklearn.ensemble import HistGradientBoostingClassifier
 
 from fewlabel import AutoClassifier, StableSelector
 
@@ -34,10 +33,6 @@ if __name__ == "__main__":
         fits_budget(name(type(model).__name__, *size), model, partial(table, *size), seconds, 3)
         for model, size, seconds in CASES
     ]
-    X, y = table(4_000, 50, 2_000)
-    ours = best_time(lambda: AutoClassifier().fit(X, y), 2)
-    theirs = best_time(lambda: HistGradientBoostingClassifier().fit(X[y >= 0], y[y >= 0]), 2)
-    print(f"4,000 x 50 with 2,000 labels: {ours:.1f} s, and {theirs:.1f} s for boosting")
     X, y = table(2_000, 5_000, 100)
     model = AutoClassifier().fit(X, y)
     seconds = best_time(lambda: model.predict(X[:1]), 20)

@@ -11,6 +11,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
+
+_CELLS_OF_A_BLOCK = 5000
 
 
 def data_folder(description: str | None) -> Path:
@@ -31,6 +34,25 @@ def few_per_class(y: np.ndarray, count: int, seed: int) -> np.ndarray:
     for code in np.unique(y):
         given[order[y[order] == code][:count]] = code
     return given
+
+
+def mixed_cells(
+    real: np.ndarray, kinds: np.ndarray, n_cells: int
+) -> tuple[np.ndarray, Iterator[sparse.csr_array]]:
+    """Return new cells' types, and their counts in blocks: thinned sums of two cells of a type."""
+    counts, random = sparse.csr_array(real.astype(np.int32)), np.random.default_rng(0)
+    first = random.integers(len(kinds), size=n_cells)
+    truth, sizes = kinds[first], np.bincount(kinds)
+    second = np.argsort(kinds)[(sizes.cumsum() - sizes)[truth] + random.integers(sizes[truth])]
+
+    def block_from(start: int) -> sparse.csr_array:
+        rows = slice(start, start + _CELLS_OF_A_BLOCK)
+        block = counts[first[rows]] + counts[second[rows]]
+        block.data = random.binomial(block.data, 0.25).astype(np.float32)
+        block.eliminate_zeros()
+        return block
+
+    return truth, map(block_from, range(0, n_cells, _CELLS_OF_A_BLOCK))
 
 
 def table_names(folder: Path) -> list[str]:

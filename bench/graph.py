@@ -1,4 +1,4 @@
-"""Graph propagation: growth with the rows, and speed and accuracy beside scikit-learn's."""
+"""Graph propagation: growth with the rows, and accuracy beside scikit-learn's."""
 
 import sys
 import warnings
@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from common import best_time, data_folder, few_per_class, fits_budget, load
+from common import data_folder, few_per_class, fits_budget, load
 from sklearn.datasets import make_blobs
 from sklearn.preprocessing import scale
 from sklearn.semi_supervised import LabelSpreading
@@ -28,17 +28,13 @@ def blobs(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def print_rival(folder: Path) -> None:
-    print(f"{'seconds and accuracy':28} {'GraphPropagation':20} LabelSpreading")
+    print(f"{'':12} GraphPropagation LabelSpreading")
     for name in ("pendigits", "usps", "letter"):
         X, y = load(folder, name)
         X, given = scale(X), few_per_class(y, 5, seed=0)
-        cells = []
-        for model in (GraphPropagation(), LabelSpreading("knn", n_neighbors=10, n_jobs=-1)):
-            took = best_time(partial(model.fit, X, given), 3)
-            cells.append(
-                f"{took:6.2f} s {np.mean((model.transduction_ == y)[given < 0]):6.1%}     "
-            )
-        print(f"{name:12} {X.shape!s:14}", *cells)
+        models = GraphPropagation(), LabelSpreading("knn", n_neighbors=10, n_jobs=-1)
+        hits = [model.fit(X, given).transduction_ == y for model in models]
+        print(f"{name:12}", *(f"{np.mean(hit[given < 0]):14.1%}" for hit in hits))
 
 
 def main() -> bool:

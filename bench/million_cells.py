@@ -16,10 +16,8 @@ import anndata
 import h5py
 import numpy as np
 import pandas as pd
-from common import few_per_class, load, peak_gigabytes
-from scipy import sparse
+from common import few_per_class, load, mixed_cells, peak_gigabytes
 
-BLOCK = 5000
 FIT = """import sys, anndata, fewlabel
 cells = anndata.read_h5ad(sys.argv[1], backed="r")
 labels = fewlabel.AutoClassifier().fit(cells, cells.obs["kind"]).transduction_
@@ -27,11 +25,8 @@ print(f"{(labels == cells.obs['truth']).mean():.1%} right")"""
 
 
 def write_cells(path: Path, real: np.ndarray, kinds: np.ndarray, n_cells: int) -> None:
-    real, random = sparse.csr_array(real.astype(np.int32)), np.random.default_rng(0)
-    first = random.integers(len(kinds), size=n_cells)
-    truth, sizes = kinds[first], np.bincount(kinds)
-    second = np.argsort(kinds)[(sizes.cumsum() - sizes)[truth] + random.integers(sizes[truth])]
-    names = [f"type {code}" for code in range(len(sizes))]
+    truth, blocks = mixed_cells(real, kinds, n_cells)
+    names = [f"type {code}" for code in range(kinds.max() + 1)]
     columns = {"kind": few_per_class(truth, 10, 0), "truth": truth}
     obs = pd.DataFrame(
         {
@@ -44,14 +39,9 @@ def write_cells(path: Path, real: np.ndarray, kinds: np.ndarray, n_cells: int) -
     with h5py.File(path, "w") as root:
         anndata.io.write_elem(root, "obs", obs)
         anndata.io.write_elem(root, "var", var)
-        for start in range(0, n_cells, BLOCK):
-            block = real[first[start : start + BLOCK]] + real[second[start : start + BLOCK]]
-            block.data = random.binomial(block.data, 0.25).astype(np.float32)
-            block.eliminate_zeros()
-            if start:
-                anndata.io.sparse_dataset(root["X"]).append(block)
-            else:
-                anndata.io.write_elem(root, "X", block, dataset_kwargs={"chunks": (2**18,)})
+        anndata.io.write_elem(root, "X", next(blocks), dataset_kwargs={"chunks": (2**18,)})
+        for block in blocks:
+            anndata.io.sparse_dataset(root["X"]).append(block)
 
 
 def run(title: str, *words: object) -> None:

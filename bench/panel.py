@@ -8,6 +8,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+from rivals import normalised
 from sklearn.feature_selection import f_classif
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
@@ -15,14 +16,6 @@ from sklearn.preprocessing import scale
 from fewlabel import Panel
 
 SEARCHES = "ridge", "pearson", "reduct"
-
-
-def rivals_values(X: np.ndarray) -> np.ndarray:
-    """The rival may read every column, to allow for depth."""
-    if X.min() >= 0 and np.mean(X == 0) > 0.3 and (X % 1 == 0).all():
-        depths = X.sum(axis=1, keepdims=True).clip(1)
-        return scale(np.log1p(X * np.median(depths) / depths))
-    return scale(np.log2(X.clip(1)) if X.max() > 100 else X)
 
 
 def trial(X: np.ndarray, y: np.ndarray, design: dict, seed: int) -> list[float]:
@@ -33,7 +26,7 @@ def trial(X: np.ndarray, y: np.ndarray, design: dict, seed: int) -> list[float]:
     labelled = [turns[~is_new & (y == code)].min(initial=len(y)) for code in np.unique(y)]
     is_given = np.isin(turns, [*labelled, *np.unique(turns[~is_new])[:most]]) & ~is_new
 
-    values = rivals_values(X)
+    values = scale(normalised(X))  # The rival may read every column, to allow for depth.
     best = np.argsort(-np.nan_to_num(f_classif(values[is_given], y[is_given])[0], posinf=0))[:10]
     rival = LogisticRegression(max_iter=1000).fit(values[is_given][:, best], y[is_given])
     accuracies = [rival.score(values[is_new][:, best], y[is_new])]

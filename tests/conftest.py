@@ -69,6 +69,13 @@ def instruction_set(request, monkeypatch):
     return request.param
 
 
+@pytest.fixture(autouse=True)
+def tuned_on_any_table(request, monkeypatch):
+    """The catalogue's tests use narrow tables, on which a tuned variant is the paper's form."""
+    if hasattr(request.module, "CLASSIFIERS"):
+        monkeypatch.setattr("fewlabel._roughset.ranks.WIDE", 0)
+
+
 # Playwright runs an event loop, which must not outlast these tests.
 @pytest.fixture(scope="module")
 def browser():

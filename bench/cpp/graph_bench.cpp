@@ -126,6 +126,11 @@ void solve(benchmark::State& state, const Context& context, Index dimensions) {
   });
 }
 
+JOB(components_20000) {
+  const Graph graph = knn_graph(context, 10);
+  measure(state, graph.edges(), [&] { components(graph.view()); });
+}
+
 JOB(solve_20000x2) { solve(state, context, 2); }
 JOB(solve_20000x10) { solve(state, context, 10); }
 

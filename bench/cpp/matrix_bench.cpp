@@ -5,6 +5,7 @@
 #include "matrix/columns.hpp"
 #include "matrix/passes.hpp"
 #include "matrix/products.hpp"
+#include "matrix/ranges.hpp"
 
 namespace fewlabel::matrix {
 namespace {
@@ -86,6 +87,28 @@ JOB(dense_shapes) {
   std::vector<double> shapes(4 * kColumns);
   measure(state, 50 * kColumns, bench::memory(8),
           [&] { column_shapes(context, {values.data(), 50, kColumns}, shapes.data()); });
+}
+
+JOB(dense_columns) {
+  const auto values = bench::uniform_values(50 * kColumns);
+  const Rows<double> X{values.data(), nullptr, nullptr, 50, kColumns};
+  std::vector<std::int64_t> columns;
+  for (Index column = 0; column < kColumns; column += 2) columns.push_back(column);
+  std::vector<double> out(50 * kColumns / 2);
+  measure(state, 50 * kColumns, bench::memory(8),
+          [&] { take_columns(context, X, columns.data(), kColumns / 2, out.data()); });
+}
+
+JOB(tame_ranges_5000) {
+  constexpr Index kGroups = 8;
+  auto ends = bench::uniform_values(2 * kGroups * kColumns);
+  sort_columns(context, {ends.data(), 2 * kGroups, kColumns}, ends.data());
+  const auto of_one_unit = std::make_unique<bool[]>(kColumns);
+  std::vector<double> out(kRangeRows * kColumns);
+  measure(state, kColumns, [&] {
+    tame_ranges({ends.data(), kGroups, kColumns}, {&ends[kGroups * kColumns], kGroups, kColumns},
+                of_one_unit.get(), 20, {out.data(), kRangeRows, kColumns});
+  });
 }
 
 JOB(sparse_moments) {

@@ -74,8 +74,8 @@ TEST(the_laplacian_and_its_sweeps_are_applied_to_a_block_at_every_width) {
   }
   const std::vector<double> weights = real_values(targets.size(), 6), ground = real_values(n, 7);
   for (Index width = kColumnStep; width <= 68; width += kColumnStep) {
-    const LaplacianRows matrix{starts.data(), targets.data(), weights.data(),
-                               ground.data(), splits.data(),  width};
+    const LaplacianRows matrix{starts.data(), targets.data(), weights.data(), ground.data(),
+                               splits.data(), width,          width % 8 == 0};
     const std::vector<double> x = real_values(n * width, 9), b = real_values(n * width, 10);
     for (const Apply mode : {Apply::kProduct, Apply::kResidual, Apply::kSweepForward,
                              Apply::kLeftBySweep, Apply::kSweepBack}) {

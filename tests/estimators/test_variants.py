@@ -43,6 +43,12 @@ def test_raw_counts_are_labelled_far_better_than_by_the_papers_form(tuned):
     assert np.mean(tuned.set_params(variant="paper").fit(X, GIVEN).transduction_ == y) < 0.65
 
 
+def test_a_narrow_table_gets_the_papers_form(tuned):
+    found = tuned.fit(X[:, :99], GIVEN).label_distributions_
+    expected = tuned.set_params(variant="paper").fit(X[:, :99], GIVEN).label_distributions_
+    assert_array_equal(found, expected)
+
+
 def test_a_saved_model_gives_the_same_shares(tuned, tmp_path):
     fl.save(tuned.fit(X, GIVEN), tmp_path / "model.npz")
     loaded = fl.load(tmp_path / "model.npz")

@@ -37,6 +37,7 @@ from fewlabel._results.folder import (
     refuse_stale_workbook,
 )
 from fewlabel._results.rankings import RANKINGS
+from fewlabel._roughset.ranks import is_tuned
 
 _TUNED = "The tuned variant takes logs where the values call for them, and then reads their ranks."
 
@@ -93,8 +94,8 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier | None:
         check_workbook(len(table.ids), len(headings), cells)
     priors = read_priors(options.priors, labels.classes.tolist()) if options.priors else None
     covariates = read_covariates(options, table)
-    is_tuned = options.variant == "tuned"
-    preprocessor = "none" if is_tuned else options.preprocess
+    is_ranked = is_tuned(options.variant, len(features))
+    preprocessor = "none" if is_ranked else options.preprocess
     model = method.assessed(
         preprocessor,
         options.variant,
@@ -122,7 +123,7 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier | None:
             warnings.warn(text, stacklevel=1)
         else:
             unsaid.append(text)
-    preprocessing = _TUNED if is_tuned else with_overruling(model.preprocessing_)
+    preprocessing = _TUNED if is_ranked else with_overruling(model.preprocessing_)
     results = model.results(max_error=options.max_error)
     for message in (preprocessing, model.assessment_, *unsaid):
         say(message)

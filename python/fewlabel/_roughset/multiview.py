@@ -21,7 +21,7 @@ from fewlabel._preprocessing.scaling import unit_range, varying_columns
 from fewlabel._roughset.disambiguation import resolve_rows
 from fewlabel._roughset.knn import PartialLabelKNN
 from fewlabel._roughset.mixture import fit_mixture
-from fewlabel._roughset.ranks import VARIANTS, NormalisedRanks
+from fewlabel._roughset.ranks import VARIANTS, NormalisedRanks, is_tuned
 from fewlabel._roughset.reduct import NeighborhoodReduct, check_measure
 from fewlabel._roughset.views import VIEWS, Views
 
@@ -53,7 +53,7 @@ class MultiViewReductEnsemble(GuardedClassifier):
     variant : {"paper", "tuned"}, default="paper"
         ``"tuned"`` is ours, and more accurate on wide tables. It reads normalised ranks, joins the
         reducts of many parts of each view, and refines each voter with a Gaussian mixture of all
-        rows. It keeps far more features. The other parameters mean the same in both.
+        rows. It keeps far more features. Under 100 columns it is the paper's form.
     vote_neighbors : int, default=3
         The neighbours of each voter.
     n_jobs : int, optional
@@ -176,8 +176,8 @@ class MultiViewReductEnsemble(GuardedClassifier):
 
     def _learn_ranks(self, X: Floats) -> Floats:
         """Return the table that the views and the voters read."""
-        is_tuned = self.variant == "tuned"
-        self._ranks = NormalisedRanks.fit(X, thread_count(self.n_jobs)) if is_tuned else None
+        is_ranked, threads = is_tuned(self.variant, X.shape[1]), thread_count(self.n_jobs)
+        self._ranks = NormalisedRanks.fit(X, threads) if is_ranked else None
         return self._ranks(X) if self._ranks else X
 
     def _find_reducts(self, X: Floats, labels: Labels, models: list[Self]) -> list[list[Ints]]:
@@ -192,7 +192,7 @@ class MultiViewReductEnsemble(GuardedClassifier):
             resolve_rows(scaled, labels, labels.ambiguous, self.n_neighbors, threads),
             len(labels.classes),
             [model._selector() for model in models],
-            max(1, len(varying) // _PART) if self.variant == "tuned" else 1,
+            max(1, len(varying) // _PART) if is_tuned(self.variant, X.shape[1]) else 1,
             self.n_jobs,
         )
         by_view = run_tasks(_Search.choose, search, VIEWS, "Choosing features", self.verbose)

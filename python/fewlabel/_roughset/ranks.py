@@ -14,6 +14,11 @@ VARIANTS = ("paper", "tuned")
 _LEVELS = 256  # Enough quantiles of a column, and they keep a saved model small.
 
 
+def is_tuned(variant: str, n_columns: int) -> bool:
+    """Ranks and the mixture suit many noisy columns. In a few they can ruin a class's shape."""
+    return variant == "tuned" and n_columns >= WIDE
+
+
 @dataclass(frozen=True)
 class NormalisedRanks:
     """Of variance 1, or less where values tie: a column of nearly all zeros counts little."""
@@ -23,10 +28,8 @@ class NormalisedRanks:
 
     @classmethod
     def fit(cls, X: Floats, threads: int) -> Self:
-        normalisation, sample = (
-            Normalisation.fit(X, X.shape[1], 0, "auto", threads) if X.shape[1] >= WIDE else None,
-            sample_of(X, np.arange(X.shape[1])),
-        )
+        normalisation = Normalisation.fit(X, X.shape[1], 0, "auto", threads)
+        sample = sample_of(X, np.arange(X.shape[1]))
         sample = normalisation(sample.copy(), threads) if normalisation else sample
         return cls(normalisation, quantiles(sample, _LEVELS, threads))
 

@@ -26,7 +26,7 @@ from fewlabel._preprocessing.guarded import GuardedClassifier
 from fewlabel._preprocessing.scaling import Scaling, unit_range, unit_variance, varying_columns
 from fewlabel._roughset.disambiguation import class_codes
 from fewlabel._roughset.mixture import Mixture, fit_mixture
-from fewlabel._roughset.ranks import VARIANTS, NormalisedRanks
+from fewlabel._roughset.ranks import VARIANTS, NormalisedRanks, is_tuned
 from fewlabel._subspace.bases import BUILT_IN, fitted
 from fewlabel._subspace.pearson import two_class_codes
 from fewlabel._subspace.s3vm import S3VM
@@ -73,7 +73,7 @@ class SafeSubspaceEnsemble(GuardedClassifier):
     variant : {"paper", "tuned"}, default="paper"
         ``"tuned"`` is ours, and more accurate on wide tables. It reads normalised ranks, and the
         vote of a subspace's groups starts a Gaussian mixture of all rows on the whole subspace,
-        which then votes in their place. The other parameters mean the same in both.
+        which then votes in their place. Under 100 columns it is the paper's form.
     n_subspaces : int, default=20
     subspace_share : float, default=0.3
         The share of the features in a subspace, which has at least 10 if X does.
@@ -145,9 +145,9 @@ class SafeSubspaceEnsemble(GuardedClassifier):
 
     def _fit(self, X: Floats, labels: Labels) -> Floats:
         threads = thread_count(self.n_jobs)
-        is_tuned = self.variant == "tuned"
+        is_ranked = is_tuned(self.variant, X.shape[1])
         self._scaling: Scaling | NormalisedRanks = (
-            NormalisedRanks.fit(X, threads) if is_tuned else unit_variance(X)
+            NormalisedRanks.fit(X, threads) if is_ranked else unit_variance(X)
         )
         scaled = self._scaling(X)
         weights = candidate_weights(scaled, labels, self.n_jobs)
@@ -155,9 +155,10 @@ class SafeSubspaceEnsemble(GuardedClassifier):
             clone(self),  # Workers need the parameters, but not an earlier fit.
             scaled,
             varying_columns(unit_range(scaled)),
-            _starting_codes(scaled if is_tuned else X, labels, threads),
+            _starting_codes(scaled if is_ranked else X, labels, threads),
             labels,
             threads if effective_n_jobs(self.n_jobs) == 1 else 1,
+            is_ranked,
         )
         seeds = check_random_state(self.random_state).randint(2**31, size=self.n_subspaces).tolist()
         self._members = run_tasks(
@@ -198,10 +199,11 @@ class _Plan(NamedTuple):
     codes: Ints
     labels: Labels
     threads: int
+    is_ranked: bool
 
 
 def _fit_member(plan: _Plan, seed: int) -> _Member:
-    settings, X, varying, codes, labels, threads = plan
+    settings, X, varying, codes, labels, threads, is_ranked = plan
     candidates = labels.candidates
     random = np.random.RandomState(seed)
     drawn = np.sort(random.choice(varying, _part(len(varying), settings.subspace_share), False))
@@ -234,7 +236,7 @@ def _fit_member(plan: _Plan, seed: int) -> _Member:
         kept = found >= 0
         models.append(fitted(base, X[rows[kept]], found[kept]))
     member = _Member(columns, models)
-    if settings.variant == "paper":
+    if not is_ranked:
         return member
     start = member.ballot(plan.X, candidates.astype(float))
     return _Member(columns, [], fit_mixture(plan.X, drawn, labels, start))
