@@ -175,10 +175,25 @@ def test_a_hit_among_candidates_says_less_than_an_exact_one():
     assert np.quantile(ambiguous.sharpness, 0.1) < np.quantile(exact.sharpness, 0.1)
 
 
+def as_tests(scores, labels):
+    candidates = np.eye(scores.shape[1], dtype=bool)[labels]
+    return error_model.Tests(scores, candidates, np.ones(len(scores)), {})
+
+
 def test_offsets_give_known_priors():
-    scores, priors = world(np.random.default_rng(0), 500, 1)[0], np.array([0.4, 0.3, 0.2, 0.1])
-    model = known(0.5).with_shares(scores, {}, np.full(4, 5.0), priors)[0]
+    scores, labels = world(np.random.default_rng(0), 500, 1)
+    tests, priors = as_tests(scores[:20], labels[:20]), np.array([0.4, 0.3, 0.2, 0.1])
+    model = known(0.5).with_shares(scores, {}, tests, np.full(4, 5.0), priors)[0]
     assert_allclose(model.chances(scores, {}).mean(axis=0), priors, atol=0.005)
+
+
+@pytest.mark.parametrize(("n_blank", "priors"), [(500, None), (10, np.array([0.45, 0.45, 0.1]))])
+def test_a_class_with_one_label_in_thousands_does_not_win_the_other_rows(n_blank, priors):
+    labels = np.arange(2000) % 2
+    scores = np.array([[4.0, 1, 0], [1, 4, 0]])[labels]  # The third class keeps 1.7%.
+    counts, blank = np.array([1000.0, 1000, 1]), scores[:n_blank]
+    model = known(1.0, 3).with_shares(blank, {}, as_tests(scores, labels), counts, priors)[0]
+    assert_array_equal(model.chances(blank, {}).argmax(axis=1), labels[:n_blank])
 
 
 @given(st.integers(0, 999), st.floats(0.3, 0.99))

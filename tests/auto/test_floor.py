@@ -44,3 +44,15 @@ def test_a_rule_of_two_columns_is_learned_from_many_labels():
     truth = ((X[:, 0] == X[:, 1]) | (X[:, 4] == 0)).astype(int)
     model = AutoClassifier().fit(X, np.where(np.arange(500) < 200, truth, -1))
     assert np.mean(model.transduction_[200:] == truth[200:]) > 0.97
+
+
+def test_one_label_of_a_class_among_many_others_costs_little():
+    # Breiman's waveforms, whose classes overlap.
+    random, truth = np.random.default_rng(1), np.r_[0, 1 + np.arange(1800) % 2]
+    waves = np.maximum(6 - abs(np.arange(21) - np.array([[6], [14], [10]])), 0)
+    mix = random.random((len(truth), 1))
+    X = mix * waves[truth] + (1 - mix) * waves[truth - 1] + random.normal(size=(len(truth), 21))
+    model = AutoClassifier().fit(X, np.r_[truth[:1400], np.full(401, -1)])
+    accuracy = np.mean((model.transduction_ == truth)[1400:])
+    assert accuracy > 0.88
+    assert model.assessment_.accuracy == pytest.approx(accuracy, abs=0.05)

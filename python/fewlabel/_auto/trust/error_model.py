@@ -124,7 +124,7 @@ class ErrorModel:
         return cls(np.exp(draws), wrong_labels, np.zeros(len(codes)), dict(ROW_EFFECTS), codes)
 
     def with_shares(
-        self, scores: Floats, traits: Traits, counts: Floats, priors: Floats | None
+        self, scores: Floats, traits: Traits, tests: Tests, counts: Floats, priors: Floats | None
     ) -> tuple[Self, Floats]:
         """Fit the offsets to the blank rows, and also return the classes' shares of those.
 
@@ -133,10 +133,15 @@ class ErrorModel:
         Priori Probabilities", the further the more the scores beat guessing.
         """
         labelled = (counts + 1) / (counts + 1).sum()
+        # Scores leave any class some chance, however rare its labels. Taken for a sign that the
+        # class is commoner in the blank rows, that chance would grow until it won them all.
+        stray = softmax(self._logits(tests.scores, tests.traits), axis=1) * ~tests.candidates
+        assumed = np.maximum(labelled, stray.sum(axis=0) / max(len(stray), 1))
         if len(scores) < FEWEST_BLANK_ROWS:
-            shares = labelled if priors is None else priors
-            return replace(self, offsets=np.log(shares / labelled)), shares
-        logits = np.median(self.sharpness) * _scaled(scores, traits, self.effects)
+            if priors is None:
+                return self, labelled
+            return replace(self, offsets=np.log(priors / assumed)), priors
+        logits = self._logits(scores, traits)
         guessing = labelled[scores.argmax(axis=1)].mean()
         accuracy = self.chances(scores, traits).max(axis=1).mean()
         trust = _TRUST_IN_BLANK_ROWS * (max(accuracy - guessing, 0) / (1 - guessing)) ** 2
@@ -144,7 +149,7 @@ class ErrorModel:
         for _ in range(_STEPS_FOR_OFFSETS):
             found = softmax(logits + offsets, axis=1).mean(axis=0) + 1e-9
             if priors is None:
-                offsets = np.log(1 + trust * (found / labelled - 1))
+                offsets = np.log(1 + trust * (found / assumed - 1))
                 # A class with no label has only the chance that sheer doubt leaves it.
                 offsets[counts == 0] = offsets.min()
             else:
@@ -175,6 +180,9 @@ class ErrorModel:
         right *= 1 - SLIPS
         right[(second < support.unnamed) & (support.unnamed > NEGLIGIBLE)] = 0
         return right
+
+    def _logits(self, scores: Floats, traits: Traits) -> Floats:
+        return np.median(self.sharpness) * _scaled(scores, traits, self.effects)
 
     def _offsets(self, log_odds: Floats | None) -> Floats:
         return self.offsets[None] if log_odds is None else self.offsets + log_odds

@@ -63,7 +63,7 @@ def judge(
     scores, support, log_odds = by_subject(Pooling.of(first.data, fit), scores, support)
     tests = tests_of(first, fit, support.traits)
     errors, traits = fit_errors(fit, tests, scores[typical[:: len(typical) // _MOST_ROWS + 1]])
-    errors, shares = _with_shares(errors, fit, scores, support, blank, priors)
+    errors, shares = _with_shares(errors, fit, tests, scores, support, blank, priors)
     doubt = label_doubt(first, fit, errors, support.traits)
 
     everyone = Predictions(errors, scores, support, first.data.labels.groups, log_odds)
@@ -111,6 +111,7 @@ def _count_labels(fit: StackFit, rows: Ints) -> int:
 def _with_shares(
     errors: ErrorModel,
     fit: StackFit,
+    tests: Tests,
     scores: Floats,
     support: RowSupport,
     blank: Ints,
@@ -118,8 +119,8 @@ def _with_shares(
 ) -> tuple[ErrorModel, Floats]:
     rows = blank[support.unnamed[blank] < CLEARLY_UNNAMED]
     rows = rows[:: len(rows) // _MOST_ROWS + 1]
-    traits = support.take(rows).traits
-    shifted, shares = errors.with_shares(scores[rows], traits, fit.shares.sum(axis=0), priors)
+    traits, counts = support.take(rows).traits, fit.shares.sum(axis=0)
+    shifted, shares = errors.with_shares(scores[rows], traits, tests, counts, priors)
     # A lone member keeps its labels.
     return errors if priors is None and len(fit.members) == 1 else shifted, shares
 
