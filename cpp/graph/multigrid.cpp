@@ -14,7 +14,7 @@ using simd::Apply;
 // which keeps the cycle positive definite.
 constexpr double kDamping = 0.25;
 constexpr Index kMostBlockRows = 16'384, kLeastBlockWork = 100'000;
-constexpr Index kMostCachedValues = 400'000;
+constexpr Index kMostCachedValues = 400'000;  // So few stay in cache, where a prefetch only costs.
 constexpr double kStrong = 0.4;  // An edge is strong from this share of its node's heaviest.
 // Flat aggregates underestimate a smooth error. Below 2, to keep the cycle positive definite.
 constexpr double kOvercorrection = 1.6;

@@ -105,7 +105,20 @@ def test_the_demo_hands_on_the_variant(capsys):
     assert "--variant needs --method multiview or subspace" in capsys.readouterr().err
     assert not Path("demo").exists()
     assert main(["demo", "--method", "multiview", "--variant", "tuned", "--out", "demo"]) == 0
-    assert load("demo/model.npz").members_["MultiViewReductEnsemble"].variant == "tuned"
+    assert "the tuned variant is the paper's form" in "".join(capsys.readouterr())
+
+
+def test_a_narrow_table_gets_the_papers_form_with_its_preprocessing():
+    cells = pd.read_csv("cells.csv")
+    narrow = cells[["type", *(f"g{at}" for at in range(97))]]
+    # Its levels take the encoded table past 100 columns.
+    narrow = narrow.assign(site=np.resize(list("abcdefg"), len(cells)))
+    narrow.to_csv("narrow.csv", index=False)
+    for variant in "paper", "tuned":
+        words = "--method=subspace", "--preprocess=counts", "--variant", variant, "--out", variant
+        assert main(["label", "narrow.csv", "--target=type", *words]) == 0
+    assert Path("tuned/labels.csv").read_text() == Path("paper/labels.csv").read_text()
+    assert [member.variant for member in load("tuned/model.npz").members_.values()] == ["paper"]
 
 
 def test_priors_reach_the_model():

@@ -27,6 +27,7 @@ from fewlabel._cli.reading import (
 from fewlabel._io.output import check_folder
 from fewlabel._io.workbook import check_workbook
 from fewlabel._methods import METHODS
+from fewlabel._preprocessing.matrix import WIDE
 from fewlabel._report.queues import N_QUEUED
 from fewlabel._report.run import Run
 from fewlabel._results.folder import (
@@ -53,8 +54,6 @@ def check_method(options: Namespace) -> None:
     if options.variant is not None and not METHODS[options.method].has_variants:
         names = " or ".join(name for name, method in METHODS.items() if method.has_variants)
         raise ValueError(f"--variant needs --method {names}; {options.method} has only one form.")
-    if options.variant == "tuned" and getattr(options, "preprocess", None) not in (None, "auto"):
-        raise ValueError("--variant tuned does its own preprocessing. Omit --preprocess.")
     if getattr(options, "batch", None) and options.method != "auto":
         raise ValueError(
             f"--method {options.method} cannot correct batches. Use --method auto, or leave the "
@@ -63,6 +62,17 @@ def check_method(options: Namespace) -> None:
     for name in "hints", "markers":
         if getattr(options, name, None) and options.method != "auto":
             raise ValueError(f"--method {options.method} cannot use --{name}. Use --method auto.")
+
+
+def _variant(options: Namespace, n_features: int) -> str | None:
+    """Settle it on the file's columns, since the preprocessing depends on it."""
+    if is_tuned(options.variant, n_features):
+        if options.preprocess not in (None, "auto"):
+            raise ValueError("--variant tuned does its own preprocessing. Omit --preprocess.")
+    elif options.variant == "tuned":
+        say(f"With under {WIDE} features, the tuned variant is the paper's form.")
+        return "paper"
+    return options.variant
 
 
 def label_file(options: Namespace) -> AutoClassifier | None:
@@ -77,6 +87,7 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier | None:
     refuse_proven_results(options.out)
     table = read_input(options, stays_on_disk=options.method == "auto", may_lack_labels=True)
     features, method = list(table.X.columns), METHODS[options.method]
+    variant = _variant(options, len(features))
     markers, hierarchy = read_class_lists(options, table)
     named = NamedSets.read(table.y, None, "y")
     given = Supervision.read(named, table.hints, markers, hierarchy, features)
@@ -94,11 +105,9 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier | None:
         check_workbook(len(table.ids), len(headings), cells)
     priors = read_priors(options.priors, labels.classes.tolist()) if options.priors else None
     covariates = read_covariates(options, table)
-    is_ranked = is_tuned(options.variant, len(features))
-    preprocessor = "none" if is_ranked else options.preprocess
     model = method.assessed(
-        preprocessor,
-        options.variant,
+        "none" if variant == "tuned" else options.preprocess,
+        variant,
         priors=priors,
         hierarchy=hierarchy,
         verbose=sys.stderr.isatty(),
@@ -123,7 +132,7 @@ def _label(options: Namespace, warned: list[str]) -> AutoClassifier | None:
             warnings.warn(text, stacklevel=1)
         else:
             unsaid.append(text)
-    preprocessing = _TUNED if is_ranked else with_overruling(model.preprocessing_)
+    preprocessing = _TUNED if variant == "tuned" else with_overruling(model.preprocessing_)
     results = model.results(max_error=options.max_error)
     for message in (preprocessing, model.assessment_, *unsaid):
         say(message)

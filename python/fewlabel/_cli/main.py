@@ -49,7 +49,7 @@ def _add_method(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--variant",
         choices=VARIANTS,
-        help="for multiview and subspace: the paper's form (the default), or our tuned one",
+        help="for multiview and subspace: the paper's form (the default), or ours for wide tables",
     )
 
 

@@ -65,7 +65,7 @@ class Wild:
 
 
 class _Ranges(NamedTuple):
-    """By column. cpp/matrix/ranges.hpp gives the rules."""
+    """By column. After the extremes come the rows of ``RangeRow`` in cpp/matrix/ranges.hpp."""
 
     least: Floats
     greatest: Floats

@@ -52,7 +52,7 @@ def fit_mixture(X: Floats, columns: Ints, labels: Labels, start: Floats) -> Mixt
     pull = min(_MOST_SPHERE, _SPHERE_LABELS * len(labels.classes) / n_labelled)
     shares = as_distributions(start, labels.candidates)[order]
     barred = np.where(labels.candidates[order[:n_labelled]], 0, -np.inf)
-    options = STEPS, weight, pull, SOFTENING, 1.0
-    found = _core.fit_mixture((X[order] - centre) @ axes, shares, barred, *options)
+    task = (X[order] - centre) @ axes, shares, barred
+    found = _core.fit_mixture(*task, STEPS, weight, pull, SOFTENING, trust_in_labelled=1)
     weights = axes @ found[:-1]
     return Mixture(columns, weights, found[-1] - centre @ weights)

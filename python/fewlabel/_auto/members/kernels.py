@@ -46,10 +46,10 @@ class KernelRidge(Member):
 
     def with_labels(self, data: TrainingSet) -> Self:
         member = super().with_labels(data)
-        member._decompose()
+        member._prepare()
         return member
 
-    def _decompose(self) -> None:
+    def _prepare(self) -> None:
         data, space = self.data, self.space
         # Centred rows sum to 0, and so do balanced labels, which would give a left-out one away.
         # Blank rows break that tie, and then the centre is worth keeping as the border.
@@ -60,15 +60,16 @@ class KernelRidge(Member):
         self._dual = self._dual_of(space.places[data.tested])
         self._to_landmarks = self._kernel_with(space.places[data.tested])
         self._kernel = self._to_landmarks[space.places[data.tested]]
-        self._last_shares = np.empty(0)
-        # Fewer labels are fitted with the penalty that all get, which spares a decomposition each.
+        self._last: tuple[Floats, tuple[Floats, Floats]] | None = None
+        # Every fit takes the penalty that these labels choose, which spares a decomposition each.
         tuning = np.sort(np.argsort(space.turns[data.tested])[:_LABELS_TO_TUNE])
-        is_all, subjects = len(tuning) == data.n_tested, data.tested_groups
-        tuned = Ridge(self._kernel[np.ix_(tuning, tuning)], subjects if is_all else None)
+        subjects = data.tested_groups
+        of_tuning = None if subjects is None else subjects[tuning]
+        tuned = Ridge(self._kernel[np.ix_(tuning, tuning)], of_tuning)
         held = data.labels.candidates[data.tested[tuning]]
         self._penalty = tuned.solve(centred(held / held.sum(axis=1, keepdims=True))).penalty
         self._fixed = FixedRidge(self._kernel, self._penalty, subjects)
-        self._ridge = tuned if is_all else self._fixed
+        self._ridge = tuned if len(tuning) == data.n_tested else self._fixed
 
     @abstractmethod
     def _expand(self, landmarks: Floats, factors: Floats) -> tuple[Basis, Any]:
@@ -89,9 +90,7 @@ class KernelRidge(Member):
 
     def fit(self, rows: Ints, shares: Floats) -> Expansion:
         if len(rows) > self.data.n_tested:
-            weights = self._solve_with_untested(rows, shares)[0]
-            del self._last
-            self._last_shares = np.empty(0)
+            weights, self._last = self._solve_with_untested(rows, shares)[0], None
         else:
             weights = self._dual @ self._coefficients(rows, centred(shares))
         return Expansion(self._view, self._basis, weights)
@@ -113,15 +112,14 @@ class KernelRidge(Member):
 
     def _solve_with_untested(self, rows: Ints, shares: Floats) -> tuple[Floats, Floats]:
         """Keep the result, since ``fit`` asks for what ``out_of_fold`` has just taken long over."""
-        if not np.array_equal(self._last_shares, shares):
+        if self._last is None or not np.array_equal(self._last[0], shares):
             n_tested, threads, targets = self.data.n_tested, self.space.threads, centred(shares)
             points, others = self._points[rows[n_tested:]], targets[n_tested:]
             pieces = blocks(len(points), len(self._dual))
             more = ((self._basis(points[block], threads), others[block]) for block in pieces)
             parts = self._dual, targets[:n_tested], more, len(points)
-            self._last = self._fixed.solve_with_more(*parts)
-            self._last_shares = shares
-        return self._last
+            self._last = shares, self._fixed.solve_with_more(*parts)
+        return self._last[1]
 
     def training_scores(self, predictor: Any, asked: Ints) -> Floats:
         scores = (self._design @ predictor.weights)[self.space.places[asked]]
