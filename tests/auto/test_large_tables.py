@@ -176,6 +176,26 @@ def test_a_file_that_changes_goes_or_is_damaged_is_named(tmp_path):
         fit(table)
 
 
+def test_a_block_of_rows_reads_only_its_own_part_of_the_file(tmp_path, monkeypatch):
+    with h5py.File(write_cells(tmp_path / "c.h5ad")) as root:
+        table = FileMatrix.of(root["X"])
+    parts, read = [], h5py.Dataset.__getitem__
+    monkeypatch.setattr(
+        h5py.Dataset, "__getitem__", lambda *given: parts.append(read(*given)) or parts[-1]
+    )
+    block = table[7:10]
+    assert_array_equal(block.toarray(), COUNTS[7:10])
+    assert sum(map(len, parts)) == 4 + 2 * block.nnz
+
+
+@pytest.mark.parametrize("start", [-5, 0, 2**31 - 1])
+def test_a_row_that_starts_in_the_wrong_place_is_damage(tmp_path, start):
+    with h5py.File(path := write_cells(tmp_path / "c.h5ad"), "r+") as root:
+        root["X/indptr"][8] = start
+    with h5py.File(path) as root, pytest.raises(ValueError, match="is damaged"):
+        FileMatrix.of(root["X"])[7:10]
+
+
 def test_a_dask_array_of_unknown_shape_is_refused():
     X = da.from_array(COUNTS)
     with pytest.raises(ValueError, match="compute_chunk_sizes"):

@@ -48,7 +48,6 @@ class FileMatrix:
 
     def __getitem__(self, rows: slice) -> Matrix:
         import h5py
-        from anndata.io import sparse_dataset
 
         with suppress(ImportError):  # It adds zstd and others, which most files do not need.
             import hdf5plugin  # noqa: F401
@@ -62,7 +61,7 @@ class FileMatrix:
         try:
             with h5py.File(self.path, "r") as root:
                 part, rows = root[self.name], slice(*rows.indices(self.shape[0])[:2])
-                block = checked_sparse(sparse_dataset(part)[rows]) if self.is_sparse else part[rows]
+                block = self._sparse_rows(part, rows) if self.is_sparse else part[rows]
         except BlockingIOError as error:
             raise locked_error(self.path) from error
         except PermissionError:
@@ -70,6 +69,16 @@ class FileMatrix:
         except (OSError, KeyError, ValueError, IndexError) as error:
             raise ValueError(f"{self.path} is damaged ({error}). Copy or save it again.") from error
         return block if self.picked is None else _picked_columns(block, np.array(self.picked))
+
+    def _sparse_rows(self, part: Any, rows: slice) -> Matrix:
+        """anndata's own slicing costs 10 ms a block, which adds half to a large file's fit."""
+        starts = part["indptr"][rows.start : rows.stop + 1].astype(np.int64)
+        cells, shape = slice(starts[0], starts[-1]), (rows.stop - rows.start, self.shape_in_file[1])
+        starts -= starts[0]
+        if starts.min() < 0 or starts.max() > min(shape[0] * shape[1], 2**31 - 1):
+            raise ValueError("its rows claim more cells than they have")
+        arrays = part["data"][cells], part["indices"][cells], starts.astype(np.int32)
+        return checked_sparse(sparse.csr_array(arrays, shape))
 
 
 def _picked_columns(block: Matrix, picked: Ints) -> Matrix:
