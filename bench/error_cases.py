@@ -14,6 +14,7 @@ from sklearn.cluster import KMeans
 from sklearn.ensemble import RandomForestClassifier
 
 from fewlabel import GraphPropagation, PartialLabelKNN
+from fewlabel._auto.hints.hierarchy import Hierarchy
 from fewlabel._auto.members.training import training_set
 from fewlabel._auto.model import Stages
 from fewlabel._auto.pipeline import Analysis, Prepared, learn, prepare
@@ -239,7 +240,7 @@ def _case(table: str, kind: str, analysis: Analysis, y: np.ndarray, new: Any = N
         )
         subjects = analysis.fit.data.labels.take(blank).groups
     else:
-        found = Stages.of(analysis).walk(*new, threads=1)
+        found = Stages.of(analysis, Hierarchy({})).walk(*new, threads=1)
         rows, scores, support = found.rows, found.together.scores, found.together.support
         subjects = None
     around, regions = analysis.support.model.regions, analysis.support.regions
