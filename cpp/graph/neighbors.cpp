@@ -17,8 +17,8 @@ namespace {
 constexpr float kUnlimited = std::numeric_limits<float>::max();
 constexpr float kUnderflow = 1e-30f;  // More than all that float32 can lose to underflow.
 constexpr Index kQueriesAtOnce = 32'768;
-constexpr Index kMostCachedValues =
-    750'000;  // Up to here, sharing a walk saves no reads of memory.
+// Up to here, sharing a walk saves no reads of memory.
+constexpr Index kMostCachedValues = 750'000;
 constexpr Index kFewestForRecall =
     20'000;  // With fewer rows, the samples would cost what they save.
 

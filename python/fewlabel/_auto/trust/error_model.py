@@ -192,7 +192,7 @@ class ErrorModel:
 
         After Northcutt, Jiang and Chuang, "Confident Learning".
         """
-        logits = SHARPER_TAIL * np.median(self.sharpness) * _scaled(scores, traits, self.effects)
+        logits = SHARPER_TAIL * self._logits(scores, traits)
         held = (softmax(logits, axis=1) * candidates).sum(axis=1)
         sizes = candidates.sum(axis=1)
         if_wrong = self.wrong_labels * (1 - held).clip(0) / (candidates.shape[1] - sizes)
